@@ -1,0 +1,9 @@
+package main
+
+import "github.com/spf13/cobra"
+
+// commands holds the constructor of each command. A command lives in the file of its name and sets RunE,
+// unless it only groups others.
+var commands = []func() *cobra.Command{
+	// One on each line, in alphabetical order.
+}

@@ -1,0 +1,129 @@
+// Clew trains agents to follow tubes through 3D scans, and tracks with them.
+//
+// Run "clew help" for the commands. Each takes --json, which puts one JSON value on standard output;
+// progress and warnings always go to standard error. The exit status is 0, 1 for an error, or 2 for bad usage.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitOK    = 0
+	exitError = 1
+	exitUsage = 2
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal asks the command to stop. A second one gets the default handling, which kills it.
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// run executes a command line, given without the program's name, and returns the exit status.
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	return execute(ctx, newRoot(commands), args, stdout, stderr)
+}
+
+func newRoot(commands []func() *cobra.Command) *cobra.Command {
+	root := &cobra.Command{
+		Use:           "clew",
+		Short:         "Train agents to follow tubes through 3D scans",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().Bool(jsonFlag, false, "print the result as one JSON value")
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand())
+	}
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+func execute(ctx context.Context, root *cobra.Command, args []string, stdout, stderr io.Writer) int {
+	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args in place of nil
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	// Cobra's own errors have no type, but all of them come before a command starts.
+	started := false
+	instrument(root, &started)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exitOK
+	case !started || errors.As(err, new(usageError)):
+		fmt.Fprintf(stderr, "clew: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+		return exitUsage
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(stderr, "clew: interrupted")
+	default:
+		fmt.Fprintf(stderr, "clew: %v\n", err)
+	}
+	return exitError
+}
+
+// instrument makes cmd and the commands below it set *started and check their device before they run.
+func instrument(cmd *cobra.Command, started *bool) {
+	for _, sub := range cmd.Commands() {
+		instrument(sub, started)
+	}
+	body := cmd.RunE
+	if body == nil {
+		cmd.Args, cmd.RunE = cobra.ArbitraryArgs, requireSubcommand
+		cmd.SuggestionsMinimumDistance = 2
+		// In "clew trian --out run" the mistake to report is the command, not its flag.
+		cmd.FParseErrWhitelist.UnknownFlags = true
+		return
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		*started = true
+		if err := checkDevice(cmd); err != nil {
+			return err
+		}
+		return body(cmd, args)
+	}
+}
+
+// requireSubcommand is the body of a command that only groups others.
+func requireSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+			return usageErrorf("unknown command %q; did you mean %s?", args[0], strings.Join(near, " or "))
+		}
+		return usageErrorf("unknown command %q", args[0])
+	}
+	var names []string
+	for _, sub := range cmd.Commands() {
+		if sub.IsAvailableCommand() {
+			names = append(names, sub.Name())
+		}
+	}
+	return usageErrorf("name a command: %s", strings.Join(names, ", "))
+}
+
+// A usageError is a mistake in the command line itself, as opposed to one in the files it names.
+type usageError struct{ error }
+
+// usageErrorf returns an error that ends the program with the status for bad usage.
+func usageErrorf(format string, args ...any) error {
+	return usageError{fmt.Errorf(format, args...)}
+}
