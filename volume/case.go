@@ -29,4 +29,5 @@ type Preparation struct {
 	SpacingMM  float64    `json:"spacing_mm,omitempty"`
 	Window     [2]float64 `json:"window,omitzero"`       // the intensities that Image holds as 0 and 1
 	WallFilter string     `json:"wall_filter,omitempty"` // dark, bright or edge
+	WallRange  [2]float64 `json:"wall_range,omitzero"`   // the filter's responses to Image that Wall holds as 0 and 1
 }

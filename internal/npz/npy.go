@@ -1,0 +1,172 @@
+package npz
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clew/clew/internal/dtype"
+)
+
+const (
+	magic          = "\x93NUMPY"
+	maxHeaderBytes = 1 << 16
+	maxTextLength  = 1 << 20
+)
+
+var (
+	descrField = regexp.MustCompile(`['"]descr['"]\s*:\s*['"]([<>|=]?)([A-Za-z])(\d*)[^'"]*['"]`)
+	orderField = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
+	shapeField = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([^)]*)\)`)
+)
+
+// An array is a decoded .npy header and the bytes that follow it.
+type array struct {
+	shape   []int
+	dtype   dtype.Type // Kind may also be 'U' or 'S', for text
+	fortran bool
+	data    []byte
+}
+
+func readArray(r io.Reader) (*array, error) {
+	a, err := readHeader(r)
+	if err != nil {
+		return nil, err
+	}
+	n, err := dtype.Count(a.shape)
+	if err != nil {
+		return nil, err
+	}
+	if a.isText() && n != 1 {
+		return nil, errors.New("it holds several strings")
+	}
+	if a.data, err = dtype.ReadBytes(r, n*a.dtype.Size); err != nil {
+		return nil, err
+	}
+	// A zip entry's checksum is only verified once its end is read.
+	if _, err := io.CopyN(io.Discard, r, 1); err != nil && err != io.EOF {
+		return nil, err
+	}
+	return a, nil
+}
+
+func readHeader(r io.Reader) (*array, error) {
+	var lead [8]byte
+	if _, err := io.ReadFull(r, lead[:]); err != nil || string(lead[:6]) != magic {
+		return nil, errors.New("it is not in the .npy format")
+	}
+	var length [4]byte
+	width := 4
+	switch lead[6] {
+	case 1:
+		width = 2
+	case 2, 3:
+	default:
+		return nil, fmt.Errorf(".npy version %d is not supported", lead[6])
+	}
+	_, err := io.ReadFull(r, length[:width])
+	n := binary.LittleEndian.Uint32(length[:])
+	if err != nil || n > maxHeaderBytes {
+		return nil, errors.New("its header is damaged")
+	}
+	text, err := dtype.ReadBytes(r, int(n))
+	if err != nil {
+		return nil, err
+	}
+	return parseHeader(string(text))
+}
+
+func parseHeader(text string) (*array, error) {
+	descr, order, shape := descrField.FindStringSubmatch(text), orderField.FindStringSubmatch(text), shapeField.FindStringSubmatch(text)
+	if order == nil || shape == nil {
+		return nil, errors.New("its header is damaged")
+	}
+	if descr == nil {
+		return nil, errors.New("it has a structured dtype; save it as plain numbers")
+	}
+	size, _ := strconv.Atoi(descr[3]) // a missing or huge size fails the checks below
+	a := &array{
+		dtype:   dtype.Type{Kind: descr[2][0], Size: size, BigEndian: descr[1] == ">"},
+		fortran: order[1] == "True",
+	}
+	if !a.dtype.Valid() && !(a.isText() && size <= maxTextLength) {
+		return nil, fmt.Errorf("its dtype %q is not supported; save it as booleans, integers or floats", descr[2]+descr[3])
+	}
+	if a.dtype.Kind == 'U' {
+		a.dtype.Size *= 4
+	}
+	for _, field := range strings.FieldsFunc(shape[1], func(r rune) bool { return r == ',' || r == ' ' || r == 'L' }) {
+		n, err := strconv.Atoi(field)
+		if err != nil {
+			return nil, fmt.Errorf("its shape (%s) is not a list of sizes", shape[1])
+		}
+		a.shape = append(a.shape, n)
+	}
+	return a, nil
+}
+
+func (a *array) isText() bool { return a.dtype.Kind == 'U' || a.dtype.Kind == 'S' }
+
+func (a *array) text() string {
+	if a.dtype.Kind == 'S' {
+		return strings.TrimRight(string(a.data), "\x00")
+	}
+	var text strings.Builder
+	dtype.Type{Kind: 'i', Size: 4, BigEndian: a.dtype.BigEndian}.Each(a.data, func(_ int, codes []float64) {
+		for _, code := range codes {
+			text.WriteRune(rune(code))
+		}
+	})
+	return strings.TrimRight(text.String(), "\x00")
+}
+
+// values converts the array's numbers and returns them in C order.
+func values[T any](a *array, convert func(float64) T) []T {
+	out := make([]T, len(a.data)/a.dtype.Size)
+	if !a.fortran || len(a.shape) < 2 {
+		a.dtype.Each(a.data, func(first int, block []float64) {
+			for i, v := range block {
+				out[first+i] = convert(v)
+			}
+		})
+		return out
+	}
+
+	strides, index := make([]int, len(a.shape)), make([]int, len(a.shape))
+	stride := 1
+	for axis, size := range slices.Backward(a.shape) {
+		strides[axis] = stride
+		stride *= size
+	}
+	at := 0
+	a.dtype.Each(a.data, func(_ int, block []float64) {
+		for _, v := range block {
+			out[at] = convert(v)
+			for axis, size := range a.shape {
+				at += strides[axis]
+				if index[axis]++; index[axis] < size {
+					break
+				}
+				at -= size * strides[axis]
+				index[axis] = 0
+			}
+		}
+	})
+	return out
+}
+
+// header returns the bytes that precede a C-ordered array's data, padded to a multiple of 64.
+func header(descr string, shape []int) []byte {
+	sizes := ""
+	for _, size := range shape {
+		sizes += strconv.Itoa(size) + ", "
+	}
+	text := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", descr, strings.TrimSuffix(sizes, " "))
+	text += strings.Repeat(" ", 63-(len(magic)+4+len(text))%64) + "\n"
+	return append(binary.LittleEndian.AppendUint16([]byte(magic+"\x01\x00"), uint16(len(text))), text...)
+}

@@ -1,0 +1,165 @@
+package volume
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/clew/clew/internal/dtype"
+)
+
+// Validate returns an error, naming the case and the array as a case file does, if the case cannot be tracked.
+// Any intensity scale is valid, and so are peaks outside the mask.
+func (c *Case) Validate() error {
+	if c == nil {
+		return errors.New("the case is nil")
+	}
+	err := c.validate()
+	switch {
+	case err == nil:
+		return nil
+	case c.Name == "":
+		return fmt.Errorf("case: %w", err)
+	}
+	return fmt.Errorf("case %s: %w", c.Name, err)
+}
+
+func (c *Case) validate() error {
+	for _, check := range []func() error{c.checkSizes, c.Affine.validate, c.checkValues, c.checkEnds, c.checkPoints} {
+		if err := check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Case) checkSizes() error {
+	n, err := dtype.Count(c.Shape[:])
+	if err != nil {
+		return err
+	}
+	if n == 0 {
+		return fmt.Errorf("shape %v holds no voxels", c.Shape)
+	}
+	for _, a := range c.floatArrays() {
+		if len(*a.data) != n {
+			return fmt.Errorf("%s has %d values, but shape %v needs %d", a.name, len(*a.data), c.Shape, n)
+		}
+	}
+	if len(c.Seg) != n {
+		return fmt.Errorf("seg has %d values, but shape %v needs %d", len(c.Seg), c.Shape, n)
+	}
+	if c.TruePath != nil && len(c.TruePath) != n {
+		return fmt.Errorf("gt_path_vol has %d values, but shape %v needs %d", len(c.TruePath), c.Shape, n)
+	}
+	return nil
+}
+
+// A floatArray is one of a case's volumes under its name in a file.
+type floatArray struct {
+	name     string
+	data     *[]float32
+	geodesic bool
+}
+
+func (c *Case) floatArrays() []floatArray {
+	return []floatArray{
+		{"image", &c.Image, false},
+		{"wall_map", &c.Wall, false},
+		{"gdt_start", &c.GeodesicStart, true},
+		{"gdt_end", &c.GeodesicEnd, true},
+	}
+}
+
+func (c *Case) checkValues() error {
+	for _, a := range c.floatArrays() {
+		for i, v := range *a.data {
+			if finite(v) || a.geodesic && v < 0 {
+				continue
+			}
+			mend := "every value must be finite"
+			if a.geodesic {
+				mend = "a geodesic is finite inside the tube and -inf outside it"
+			}
+			return fmt.Errorf("%s holds %v at voxel (z,y,x) %v; %s", a.name, v, c.Shape.Voxel(i), mend)
+		}
+	}
+	if !slices.Contains(c.Seg, true) {
+		return errors.New("seg is empty: the mask has no voxel set")
+	}
+	return nil
+}
+
+func (c *Case) checkEnds() error {
+	for _, end := range []struct {
+		name  string
+		voxel Voxel
+	}{{"start_coord", c.Start}, {"end_coord", c.End}} {
+		if !c.Shape.Contains(end.voxel) {
+			return fmt.Errorf("%s (z,y,x) %v is outside the volume of shape %v", end.name, end.voxel, c.Shape)
+		}
+		if !c.Seg[c.Shape.Index(end.voxel)] {
+			return fmt.Errorf("%s (z,y,x) %v is outside the tube: seg is 0 there", end.name, end.voxel)
+		}
+	}
+	switch {
+	case c.Start == c.End:
+		return fmt.Errorf("start_coord and end_coord are the same voxel, %v", c.Start)
+	case !c.endsConnect():
+		return fmt.Errorf("end_coord %v cannot be reached from start_coord %v: they lie in separate pieces of seg", c.End, c.Start)
+	case !finite(c.GeodesicStart[c.Shape.Index(c.End)]):
+		return fmt.Errorf("end_coord %v cannot be reached from start_coord: gdt_start is not finite there", c.End)
+	case !finite(c.GeodesicEnd[c.Shape.Index(c.Start)]):
+		return fmt.Errorf("start_coord %v cannot be reached from end_coord: gdt_end is not finite there", c.Start)
+	case !finite(c.GeodesicStart[c.Shape.Index(c.Start)]):
+		return fmt.Errorf("gdt_start is not finite at start_coord %v", c.Start)
+	case !finite(c.GeodesicEnd[c.Shape.Index(c.End)]):
+		return fmt.Errorf("gdt_end is not finite at end_coord %v", c.End)
+	}
+	return nil
+}
+
+// endsConnect reports whether Seg joins Start to End. Touching at a corner is enough, as it is for an agent's move.
+func (c *Case) endsConnect() bool {
+	unseen := slices.Clone(c.Seg)
+	for stack := []Voxel{c.Start}; len(stack) > 0; {
+		v := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		if v == c.End {
+			return true
+		}
+		for z := max(v[0]-1, 0); z < min(v[0]+2, c.Shape[0]); z++ {
+			for y := max(v[1]-1, 0); y < min(v[1]+2, c.Shape[1]); y++ {
+				row := unseen[c.Shape.Index(Voxel{z, y, 0}):]
+				for x := max(v[2]-1, 0); x < min(v[2]+2, c.Shape[2]); x++ {
+					if row[x] {
+						row[x] = false
+						stack = append(stack, Voxel{z, y, x})
+					}
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (c *Case) checkPoints() error {
+	if len(c.Peaks) == 0 {
+		return errors.New("local_peaks is empty: a case needs at least one peak")
+	}
+	for i, peak := range c.Peaks {
+		if !c.Shape.Contains(peak) {
+			return fmt.Errorf("local_peaks row %d, (z,y,x) %v, is outside the volume of shape %v", i, peak, c.Shape)
+		}
+	}
+	if len(c.Centerline) == 1 {
+		return errors.New("centerline has one point; give at least two, or none")
+	}
+	for i, p := range c.Centerline {
+		if !finite(math.Abs(p[0]) + math.Abs(p[1]) + math.Abs(p[2])) {
+			return fmt.Errorf("centerline row %d, %v, is not finite", i, p)
+		}
+	}
+	return nil
+}
