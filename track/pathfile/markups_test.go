@@ -1,0 +1,59 @@
+package pathfile
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clew/clew/volume"
+)
+
+func TestMarkupsAreCurvesInLPS(t *testing.T) {
+	var file struct {
+		Schema  string `json:"@schema"`
+		Markups []map[string]json.RawMessage
+	}
+	require.NoError(t, json.Unmarshal([]byte(written(t, "p.mrk.json", twoPaths)), &file))
+	assert.Regexp(t, `markups-schema-v1\.\d+\.\d+\.json#$`, file.Schema)
+	require.Len(t, file.Markups, 2)
+	curve := file.Markups[0]
+	assert.JSONEq(t, `"Curve"`, string(curve["type"]))
+	assert.JSONEq(t, `"LPS"`, string(curve["coordinateSystem"]))
+	assert.JSONEq(t, `[
+		{"id": "1", "position": [-1.5, 2, 3], "positionStatus": "defined"},
+		{"id": "2", "position": [0, -5, 6.25], "positionStatus": "defined"}]`, string(curve["controlPoints"]))
+	assert.NotContains(t, string(curve["controlPoints"]), "-0")
+}
+
+func TestMarkupsFramesAndUnits(t *testing.T) {
+	paths, err := readText(t, "p.mrk.json", "\ufeff"+`{"markups": [
+		{"type": "Curve", "coordinateSystem": "RAS", "controlPoints": [{"position": [1, 2, 3]}]},
+		{"type": "Line", "controlPoints": [{"position": [1, 2, 3]}, {"position": "", "positionStatus": "undefined"}]},
+		{"type": "Curve"},
+		{"type": "Fiducial", "coordinateUnits": ["um", "UCUM", "micrometer"], "controlPoints": [{"position": [500, 0, 2000]}]},
+		{"type": "ClosedCurve", "coordinateSystem": "LPS", "controlPoints": [{"position": [0, 0, 1]}, {"position": [0, 0, 2]}]}]}`)
+	require.NoError(t, err)
+	assert.Equal(t, [][]volume.World{{{1, 2, 3}}, {{-1, -2, 3}}, {{-0.5, 0, 2}}, {{0, 0, 1}, {0, 0, 2}, {0, 0, 1}}}, paths)
+}
+
+func TestBadMarkups(t *testing.T) {
+	curve := func(rest string) string { return `{"markups": [{"type": "Curve", ` + rest + `}]}` }
+	for text, want := range map[string]string{
+		"{\n\"markups\": [":              "line 2: not valid JSON",
+		`[]`:                             "not a 3D Slicer markups file",
+		`{"points": []}`:                 "not a 3D Slicer markups file",
+		`{"markups": [{"type": "ROI"}]}`: `markup 1: type is "ROI"`,
+
+		curve(`"coordinateSystem": "IJK"`):                     `markup 1: coordinateSystem is "IJK"`,
+		curve(`"coordinateUnits": {"in": 1}`):                  "markup 1: coordinateUnits is",
+		curve(`"controlPoints": 3`):                            "line 1: unexpected number in markups.controlPoints",
+		curve(`"controlPoints": [{"position": [1, 2]}]`):       "markup 1: control point 1 needs a position",
+		curve(`"controlPoints": [{"position": [1, null, 3]}]`): "markup 1: control point 1 needs a position",
+		curve(`"controlPoints": [{"position": [1, "2", 3]}]`):  "markup 1: control point 1 needs a position",
+	} {
+		_, err := readText(t, "p.mrk.json", text)
+		assert.ErrorContains(t, err, "p.mrk.json: "+want, text)
+	}
+}
