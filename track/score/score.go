@@ -1,0 +1,174 @@
+package score
+
+import (
+	"math"
+	"slices"
+
+	"github.com/clew/clew/volume"
+)
+
+const (
+	spacingVox  = 0.5 // the most that samples lie apart
+	marginVox   = 1.0 // how far outside the lumen a path may stray
+	maxJumpVox  = 10.0
+	toleranceMM = 10.0 // of precision and recall
+
+	// slack keeps rounding error from deciding a sample that lies exactly on a limit.
+	slack = 1e-9
+)
+
+// An Episode is one attempt to track a case.
+type Episode struct {
+	Path        []volume.Point
+	Reversed    bool // it ran from the case's End toward its Start
+	ReachedGoal bool
+	Dice        float64 // of the drawn path mask and the case's mask
+}
+
+// Metrics says how well an episode tracked its case. Every number is finite, and fractions run from 0 to 1.
+type Metrics struct {
+	ReachedGoal bool `json:"reached_goal"`
+	// Success is reaching the goal with no error or, without a centreline, with no sample outside the mask.
+	Success        bool    `json:"success"`
+	LengthMM       float64 `json:"length_mm"`
+	Dice           float64 `json:"dice"`
+	InsideFraction float64 `json:"inside_fraction"` // of the path's length, inside the mask
+
+	// The rest are nil if the case has no centreline or the path has no points.
+
+	// TrackedFraction is how far along the centreline the path advanced before its first error.
+	TrackedFraction *float64 `json:"tracked_fraction,omitempty"`
+	// MaxLengthMM is the longest stretch of centreline followed without an error.
+	MaxLengthMM *float64 `json:"max_length_mm,omitempty"`
+	// Precision is the fraction of the path within 10 mm of the centreline.
+	Precision *float64 `json:"precision,omitempty"`
+	// Recall is the fraction of the centreline within 10 mm of the path.
+	Recall *float64 `json:"recall,omitempty"`
+	// CurveDistanceMM is the mean distance from one curve to the other, averaged over the two directions.
+	CurveDistanceMM *float64 `json:"curve_distance_mm,omitempty"`
+}
+
+// Measure scores an episode on its case, taking the case's mask as the true lumen.
+// A path with a NaN or infinite point is measured up to that point, and is no success.
+func Measure(c *volume.Case, e Episode) Metrics {
+	m := Metrics{ReachedGoal: e.ReachedGoal, Dice: orZero(e.Dice)}
+	points := usable(e.Path)
+	if len(points) == 0 {
+		return m
+	}
+	path := newCurve(points, c.Affine)
+	m.LengthMM = orZero(path.mm.length())
+	m.InsideFraction = path.mean(func(i int) float64 { return indicator(nearMask(c, path.samples[i].vox, 0)) })
+
+	var faultless bool
+	if line := usable(c.Centerline); slices.ContainsFunc(line, func(p volume.Point) bool { return p != line[0] }) {
+		if e.Reversed {
+			line = slices.Clone(line)
+			slices.Reverse(line)
+		}
+		truth := newCurve(line, c.Affine)
+		faultless = m.follow(c, path, truth)
+		m.compare(path, truth)
+	} else {
+		faultless = !slices.ContainsFunc(path.samples, func(s sample) bool { return !nearMask(c, s.vox, 0) })
+	}
+	m.Success = e.ReachedGoal && faultless && len(points) == len(e.Path)
+	return m
+}
+
+// follow walks the path along the centreline, which runs toward the goal, and reports whether it met no error.
+func (m *Metrics) follow(c *volume.Case, path, truth *curve) (faultless bool) {
+	var (
+		at                 place
+		firstMM, previous  float64
+		trackedMM, longest float64
+		low, high          = math.Inf(1), math.Inf(-1) // the arc lengths in mm reached since the last error
+	)
+	faultless = true
+	for i, s := range path.samples {
+		at, _ = truth.vox.nearest(s.vox, at)
+		arcVox, arcMM := truth.vox.arc(at), truth.mm.arc(at)
+		if i == 0 {
+			firstMM, previous = arcMM, arcVox
+		}
+		outside := !nearMask(c, s.vox, marginVox)
+		if outside || math.Abs(arcVox-previous) > maxJumpVox+slack {
+			faultless, low, high = false, math.Inf(1), math.Inf(-1)
+		}
+		previous = arcVox
+		if !outside {
+			low, high = min(low, arcMM), max(high, arcMM)
+			longest = max(longest, high-low)
+		}
+		if faultless {
+			trackedMM = max(trackedMM, arcMM-firstMM)
+		}
+	}
+	m.TrackedFraction = new(orZero(trackedMM / truth.mm.length()))
+	m.MaxLengthMM = new(orZero(longest))
+	return faultless
+}
+
+// compare fills in the metrics that ignore the order in which the curves are travelled.
+func (m *Metrics) compare(path, truth *curve) {
+	precision, fromPath := proximity(path, truth)
+	recall, fromTruth := proximity(truth, path)
+	m.Precision, m.Recall, m.CurveDistanceMM = &precision, &recall, new((fromPath+fromTruth)/2)
+}
+
+// proximity returns the fraction of one curve that lies within the tolerance of another, and its mean distance.
+func proximity(from, to *curve) (within, meanMM float64) {
+	distances := make([]float64, len(from.samples))
+	var at place
+	for i, s := range from.samples {
+		at, distances[i] = to.mm.nearest(s.mm, at)
+	}
+	return from.mean(func(i int) float64 { return indicator(distances[i] <= toleranceMM+slack) }),
+		from.mean(func(i int) float64 { return distances[i] })
+}
+
+// nearMask reports whether p is within reach voxels of the cube of some voxel of the mask.
+func nearMask(c *volume.Case, p vector, reach float64) bool {
+	reach += slack
+	var low, high volume.Voxel
+	for axis, x := range p {
+		low[axis] = max(int(math.Ceil(x-0.5-reach)), 0)
+		high[axis] = min(int(math.Floor(x+0.5+reach)), c.Shape[axis]-1)
+	}
+	gap := func(axis, index int) float64 { return max(math.Abs(p[axis]-float64(index))-0.5, 0) }
+	for z := low[0]; z <= high[0]; z++ {
+		for y := low[1]; y <= high[1]; y++ {
+			for x := low[2]; x <= high[2]; x++ {
+				i := c.Shape.Index(volume.Voxel{z, y, x})
+				if i < len(c.Seg) && c.Seg[i] && (vector{gap(0, z), gap(1, y), gap(2, x)}).norm() <= reach {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// usable returns the points before the first that is NaN, or too far out to be an index.
+func usable(points []volume.Point) []volume.Point {
+	for i, p := range points {
+		if !(vector(p).norm() < 1e9) {
+			return points[:i]
+		}
+	}
+	return points
+}
+
+func indicator(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func orZero(x float64) float64 {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return 0
+	}
+	return x
+}
