@@ -20,7 +20,7 @@ type Box struct {
 }
 
 // CopyBox sets the box at the start of dst to the one at the start of src, times scale, plus shift. The boxes
-// must not overlap.
+// must not overlap. The product is rounded before the sum, so the result is the same on every machine.
 func CopyBox(dst, src []float32, box *Box, scale, shift float32) {
 	planes, rows, n := box.Size[0], box.Size[1], box.Size[2]
 	if planes <= 0 || rows <= 0 || n <= 0 {
@@ -58,7 +58,7 @@ func copyBoxGo(dst, src []float32, box *Box, scale, shift float32) {
 		for r := range box.Size[1] {
 			to := dst[p*box.DstStride[0]+r*box.DstStride[1]:][:box.Size[2]]
 			for i, v := range src[p*box.SrcStride[0]+r*box.SrcStride[1]:][:len(to)] {
-				to[i] = v*scale + shift
+				to[i] = float32(v*scale) + shift
 			}
 		}
 	}

@@ -1,0 +1,14 @@
+// Package conv computes three-dimensional cross-correlations and their gradients.
+//
+// Activations are channels-last, (N,D,H,W,C), and weights have PyTorch's layout, (Out,In,kd,kh,kw).
+//
+// In a zero-padded copy of the input, the value that a filter tap meets at an output position lies at the sum of
+// an offset for the position and an offset for the tap. [simd.Product] multiplies through two such tables, so no
+// matrix of patches is ever written. The forward pass has positions for rows and sums over taps. The weight
+// gradient swaps the tables. The input gradient is a forward pass over dy, once for each phase of the stride, with
+// the taps that reach that phase.
+//
+// The unit of work is a slab: a few planes of one sample, whose padded copy fits the second cache.
+//
+// Results must not overlap operands or the workspace.
+package conv

@@ -1,0 +1,120 @@
+package conv
+
+import (
+	"github.com/clew/clew/internal/simd"
+	"github.com/clew/clew/internal/work"
+)
+
+const (
+	// blockVoxels is the number of output voxels summed at one time. Their panel of dy, and the lines of x that a
+	// tile reads, share the first cache.
+	blockVoxels = 128
+	// partVoxels is the fewest output voxels worth a partial gradient of their own, which must be cleared and added.
+	partVoxels = 512
+	// maxParts bounds the workspace, and with it the number of threads that can share the work.
+	maxParts = 64
+)
+
+// A weightGrad sums over the slabs of a forward sweep in parts whose number depends on the shapes alone, which is
+// what makes the result independent of the threads.
+//
+// A part is (panel, term, PanelWidth), with one more term in each panel for the bias.
+type weightGrad struct {
+	*sweep
+	parts, terms int
+	// termAt places each term in a panel of a part.
+	termAt simd.Offsets
+	// zeros is a table that reads one value over and over.
+	zeros simd.Offsets
+}
+
+func newWeightGrad(s *sweep) *weightGrad {
+	terms := s.phases[0].terms.Len()
+	return &weightGrad{
+		sweep:  s,
+		parts:  max(min(s.units(), s.samples*volume(s.dst.size)/partVoxels, maxParts), 1),
+		terms:  terms,
+		termAt: simd.Strided(terms, simd.PanelWidth),
+		zeros:  simd.Strided(blockVoxels, 0),
+	}
+}
+
+func (g *weightGrad) panelLen() int { return (g.terms + 1) * simd.PanelWidth }
+
+func (g *weightGrad) partLen() int { return simd.Panels(g.dst.channels) * g.panelLen() }
+
+// accumulate returns the task that sets the parts.
+func (g *weightGrad) accumulate(parts, x, dy []float32, withBias bool) work.Task {
+	packedLen := blockVoxels * simd.Panels(g.dst.channels) * simd.PanelWidth
+	return work.Task{
+		Items:   g.parts,
+		Cost:    g.slabNanos() * g.units() / g.parts,
+		Scratch: packedLen + g.window.scratch(),
+		Run: func(scratch []float32, lo, hi int) {
+			packed, padded := scratch[:packedLen], scratch[packedLen:]
+			clear(padded)
+			for i := lo; i < hi; i++ {
+				part := parts[i*g.partLen():][:g.partLen()]
+				clear(part)
+				for unit := i * g.units() / g.parts; unit < (i+1)*g.units()/g.parts; unit++ {
+					slabDy, slabX := g.load(padded, dy, x, unit)
+					g.addSlab(part, packed, slabX, slabDy, g.voxels(&g.phases[0], unit), withBias)
+				}
+			}
+		},
+	}
+}
+
+// one is the input whose weight is the bias.
+var one = []float32{1}
+
+func (g *weightGrad) addSlab(part, packed, x, dy []float32, voxels simd.Offsets, withBias bool) {
+	channels := g.dst.channels
+	weights := simd.Product{A: x, ARows: g.phases[0].terms, CRows: g.termAt, Cols: simd.PanelWidth, Accumulate: true}
+	bias := simd.Product{A: one, ARows: g.zeros.Slice(0, 1), CRows: g.zeros, Cols: simd.PanelWidth, Accumulate: true}
+	block := evenBlock(voxels.Len(), blockVoxels)
+	for lo := 0; lo < voxels.Len(); lo += block {
+		n := min(block, voxels.Len()-lo)
+		// Rows of exactly one panel's width are a panel already.
+		panels := dy[lo*channels:]
+		if channels != simd.PanelWidth {
+			simd.Pack(packed, panels, n, channels, channels)
+			panels = packed
+		}
+		for panel := range simd.Panels(channels) {
+			weights.C, weights.B = part[panel*g.panelLen():], panels[panel*n*simd.PanelWidth:]
+			weights.Depth = voxels.Slice(lo, lo+n)
+			weights.Run()
+			if withBias {
+				bias.C, bias.B, bias.Depth = weights.C[g.terms*simd.PanelWidth:], weights.B, g.zeros.Slice(0, n)
+				bias.Run()
+			}
+		}
+	}
+}
+
+// reduce returns the task that adds up the parts, in order, into dw and dbias. An item is a panel, so that no two
+// threads write the same lines of dw.
+func (g *weightGrad) reduce(dw, dbias, parts []float32) work.Task {
+	in, taps := g.window.src.channels, len(g.taps)
+	return work.Task{
+		Items: simd.Panels(g.dst.channels),
+		Cost:  g.panelLen() * (g.parts + 4) / 4,
+		Run: func(_ []float32, lo, hi int) {
+			for panel := lo; panel < hi; panel++ {
+				total := parts[panel*g.panelLen():][:g.panelLen()]
+				for i := 1; i < g.parts; i++ {
+					simd.Add(total, total, parts[i*g.partLen()+panel*g.panelLen():])
+				}
+				first := panel * simd.PanelWidth
+				cols := min(simd.PanelWidth, g.dst.channels-first)
+				for c := range in {
+					simd.Transpose(dw[first*g.terms+c*taps:], total[c*simd.PanelWidth:], taps, cols, g.terms, in*simd.PanelWidth)
+				}
+				if dbias != nil {
+					copy(dbias[first:first+cols], total[g.terms*simd.PanelWidth:])
+				}
+			}
+		},
+	}
+}

@@ -1,0 +1,163 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func move() {
+	transposeStrip()
+	copyBox()
+	expandBits()
+}
+
+// transposeStrip transposes 8 rows of at least 8 columns. The last block is moved back to end at the last column,
+// which writes some elements twice and spares a tail.
+func transposeStrip() {
+	begin("transposeStrip", "func(dst, src []float32, cols, dstStride, srcStride int)")
+	dst, src, last := baseOf("dst"), baseOf("src"), intParam("cols")
+	dstRows, srcRows := fourRows(strideParam("dstStride")), fourRows(strideParam("srcStride"))
+	build.SUBQ(operand.U8(vectorWidth), last)
+	col, lowerSrc := zeroed(), build.GP64()
+
+	build.Label("block")
+	from, to := build.GP64(), copyOf(col)
+	build.LEAQ(element(src, col), from)
+	build.LEAQ(srcRows(from, 4), lowerSrc)
+	build.IMULQ(dstRows(dst, 1).Index, to)
+	build.ADDQ(dst, to)
+	for half := range 2 {
+		// Loading rows r and r+4 into one register leaves only shuffles within 128-bit lanes.
+		in := make(bundle, 4).each(func(r int, v reg.VecVirtual) {
+			build.VMOVUPS(srcRows(from, r).Offset(half*vectorBytes/2), v.AsX())
+			build.VINSERTF128(operand.U8(1), srcRows(lowerSrc, r).Offset(half*vectorBytes/2), v, v)
+		})
+		even, odd := bundle{in[0], in[2]}, bundle{in[1], in[3]}
+		low, high := even.binary(build.VUNPCKLPS, odd), even.binary(build.VUNPCKHPS, odd)
+		for c, pair := range []bundle{low, low, high, high} {
+			out := build.YMM()
+			build.VSHUFPS([]operand.U8{0x44, 0xee}[c%2], pair[1], pair[0], out)
+			build.VMOVUPS(out, dstRows(to, c))
+		}
+		if half == 0 {
+			build.LEAQ(dstRows(to, 4), to)
+		}
+	}
+	build.CMPQ(col, last)
+	build.JE(label("done"))
+	build.ADDQ(operand.U8(vectorWidth), col)
+	build.CMPQ(col, last)
+	build.CMOVQGT(last, col)
+	build.JMP(label("block"))
+	build.Label("done")
+	end()
+}
+
+// fourRows returns a way to address rows 0 to 4 from a base, given their stride in bytes.
+func fourRows(stride reg.Register) func(base reg.Register, row int) operand.Mem {
+	triple := build.GP64()
+	build.LEAQ(operand.Mem{Base: stride, Index: stride, Scale: 2}, triple)
+	return func(base reg.Register, row int) operand.Mem {
+		switch row {
+		case 0:
+			return operand.Mem{Base: base}
+		case 3:
+			return operand.Mem{Base: base, Index: triple, Scale: 1}
+		}
+		return operand.Mem{Base: base, Index: stride, Scale: uint8(row)}
+	}
+}
+
+// copyBox takes rows of at least 8 elements; a row's last vector is moved back to end with it. Short rows far
+// apart defeat the hardware's prefetcher, so each row prefetches its counterpart in the next plane.
+func copyBox() {
+	begin("copyBox", "func(dst, src []float32, planes, rows, n, dstPlane, dstRow, srcPlane, srcRow int, scale, shift float32)")
+	dst, src, planes := baseOf("dst"), baseOf("src"), intParam("planes")
+	dstPlane, dstRow := strideParam("dstPlane"), strideParam("dstRow")
+	srcPlane, srcRow := strideParam("srcPlane"), strideParam("srcRow")
+	scale, shift := broadcastParam("scale"), broadcastParam("shift")
+	last := intParam("n")
+	build.SUBQ(operand.U8(vectorWidth), last)
+	to, from, next := build.GP64(), build.GP64(), build.GP64()
+
+	vector := func(to, from operand.Mem) {
+		v := build.YMM()
+		build.VMULPS(from, scale, v)
+		build.VADDPS(shift, v, v)
+		build.VMOVUPS(v, to)
+	}
+	// box writes the loops over planes and rows, around code that copies all of a row but its last vector.
+	box := func(name string, head func()) {
+		build.Label(name)
+		rows := intParam("rows")
+		build.MOVQ(dst, to)
+		build.MOVQ(src, from)
+		build.ADDQ(dstPlane, dst)
+		build.ADDQ(srcPlane, src)
+		build.MOVQ(src, next)
+		build.CMPQ(planes, operand.U8(1))
+		build.CMOVQEQ(from, next)
+		build.Label(name + "Row")
+		build.PREFETCHT0(operand.Mem{Base: next})
+		head()
+		build.PREFETCHT0(element(next, last).Offset(vectorBytes - floatBytes))
+		vector(element(to, last), element(from, last))
+		build.ADDQ(dstRow, to)
+		build.ADDQ(srcRow, from)
+		build.ADDQ(srcRow, next)
+		build.DECQ(rows)
+		build.JNZ(label(name + "Row"))
+		build.DECQ(planes)
+		build.JNZ(label(name))
+		end()
+	}
+
+	const unrolledVectors = 4
+	for whole := range unrolledVectors {
+		build.CMPQ(last, operand.U8(whole*vectorWidth))
+		build.JLE(label(fmt.Sprint("vectors", whole+1)))
+	}
+	box("long", func() {
+		i := zeroed()
+		build.Label("longVector")
+		build.PREFETCHT0(element(next, i))
+		vector(element(to, i), element(from, i))
+		build.ADDQ(operand.U8(vectorWidth), i)
+		build.CMPQ(i, last)
+		build.JL(label("longVector"))
+	})
+	for whole := range unrolledVectors {
+		box(fmt.Sprint("vectors", whole+1), func() {
+			for at := 0; at < whole*vectorBytes; at += vectorBytes {
+				if at == lineBytes {
+					build.PREFETCHT0(operand.Mem{Base: next, Disp: at})
+				}
+				vector(operand.Mem{Base: to, Disp: at}, operand.Mem{Base: from, Disp: at})
+			}
+		})
+	}
+}
+
+// expandBits takes a length that is a positive multiple of 8. Each lane shifts its bit of a byte into the sign.
+func expandBits() {
+	begin("expandBits", "func(dst []float32, bits []uint32, off, on float32)")
+	dst, left, bytes := baseOf("dst"), lenOf("dst"), baseOf("bits")
+	off, on := broadcastParam("off"), broadcastParam("on")
+	shifts := build.YMM()
+	build.VMOVDQU(table("bitToSign", 31, 30, 29, 28, 27, 26, 25, 24), shifts)
+
+	build.Label("loop")
+	v := build.YMM()
+	build.VPBROADCASTB(operand.Mem{Base: bytes}, v)
+	build.VPSLLVD(shifts, v, v)
+	build.VBLENDVPS(v, on, off, v)
+	build.VMOVUPS(v, operand.Mem{Base: dst})
+	build.INCQ(bytes)
+	build.ADDQ(operand.U8(vectorBytes), dst)
+	build.SUBQ(operand.U8(vectorWidth), left)
+	build.JG(label("loop"))
+	end()
+}

@@ -1,0 +1,149 @@
+package simd
+
+import "math"
+
+// Offsets is a table of positions in a slice. It knows how far it reaches, so that a Product checks all its
+// accesses with one comparison.
+type Offsets struct {
+	at []int32
+	// farthest[i] is the largest of at[i] and the offsets before it, those sliced away included.
+	farthest []int32
+}
+
+// NewOffsets returns a table of the given positions, which must lie between 0 and 2³¹-1.
+func NewOffsets(positions []int) Offsets {
+	o := Offsets{at: make([]int32, len(positions)), farthest: make([]int32, len(positions))}
+	farthest := 0
+	for i, p := range positions {
+		if p < 0 || p > math.MaxInt32 {
+			panic("simd: offset out of range")
+		}
+		farthest = max(farthest, p)
+		o.at[i], o.farthest[i] = int32(p), int32(farthest)
+	}
+	return o
+}
+
+// Strided returns the table 0, stride, 2*stride and so on, of length n.
+func Strided(n, stride int) Offsets {
+	positions := make([]int, n)
+	for i := range positions {
+		positions[i] = i * stride
+	}
+	return NewOffsets(positions)
+}
+
+// Len returns the number of offsets.
+func (o Offsets) Len() int { return len(o.at) }
+
+// Slice returns offsets lo to hi-1, without copying.
+func (o Offsets) Slice(lo, hi int) Offsets { return Offsets{o.at[lo:hi], o.farthest[lo:hi]} }
+
+func (o Offsets) reach() int { return int(o.farthest[len(o.farthest)-1]) }
+
+// A Product multiplies a matrix that is addressed through tables by a packed panel. For each row i, and each
+// column j below Cols,
+//
+//	C[CRows[i]+j] = Σ_k A[ARows[i]+Depth[k]] * B[k*PanelWidth+j] + Bias[j]
+//
+// With evenly spaced tables that is a matrix product. With the positions of an image in one table and the taps of
+// a filter in the other it is a convolution, or its weight gradient, and the patches are never written out.
+//
+// An element's bits do not depend on which other rows and columns are computed with it. C must overlap nothing.
+type Product struct {
+	C, A                []float32
+	CRows, ARows, Depth Offsets
+	// B is (Depth.Len(), PanelWidth). Its columns from Cols on are read but do not matter.
+	B []float32
+	// Bias is nil or holds at least Cols values.
+	Bias []float32
+	// Cols is between 1 and PanelWidth.
+	Cols int
+	// Accumulate adds the result to C. Each sum starts from zero, so a long one done in blocks rounds less.
+	Accumulate bool
+}
+
+// Run computes the product for every row of ARows.
+func (p *Product) Run() {
+	rows := p.ARows.Len()
+	if rows == 0 {
+		return
+	}
+	cRows := p.CRows.Slice(0, rows)
+	_ = p.C[cRows.reach()+p.Cols-1]
+	if k := p.Depth.Len(); k > 0 {
+		_, _ = p.A[p.ARows.reach()+p.Depth.reach()], p.B[k*PanelWidth-1]
+	}
+	if p.Bias != nil {
+		_ = p.Bias[p.Cols-1]
+	}
+	if p.Cols == PanelWidth {
+		product(p.C, cRows.at, p.A, p.ARows.at, p.Depth.at, p.B, p.Bias, p.Accumulate)
+	} else {
+		p.runNarrow()
+	}
+}
+
+// ProductNanos returns a rough time for the products that make a (rows, cols) matrix, for the cost of a task.
+func ProductNanos(rows, depth, cols int) int {
+	const storeSteps, stepsPerNano = 4, 2
+	return rows * (depth + storeSteps) * Panels(cols) / stepsPerNano
+}
+
+// stagedRows is the height of the buffer through which a narrow product goes.
+const stagedRows = 24
+
+var stagedOffsets = Strided(stagedRows, PanelWidth)
+
+// runNarrow computes whole panels aside and keeps the columns that exist, so the kernel needs no masks.
+func (p *Product) runNarrow() {
+	var stage [stagedRows * PanelWidth]float32
+	var wideBias [PanelWidth]float32
+	var bias []float32
+	if p.Bias != nil {
+		copy(wideBias[:], p.Bias[:p.Cols])
+		bias = wideBias[:]
+	}
+	for lo := 0; lo < p.ARows.Len(); lo += stagedRows {
+		hi := min(lo+stagedRows, p.ARows.Len())
+		product(stage[:], stagedOffsets.at, p.A, p.ARows.at[lo:hi], p.Depth.at, p.B, bias, false)
+		for i, at := range p.CRows.at[lo:hi] {
+			dst, src := p.C[at:][:p.Cols], stage[i*PanelWidth:][:p.Cols:PanelWidth]
+			if p.Accumulate {
+				addGo(dst, src, dst)
+			} else {
+				copy(dst, src)
+			}
+		}
+	}
+}
+
+// productGo works on half a panel's row at a time, which is as many sums as stay in registers.
+func productGo(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32, accumulate bool) {
+	const half = PanelWidth / 2
+	for i, start := range aRows {
+		row := a[min(int(start), len(a)):]
+		for j := 0; j < PanelWidth; j += half {
+			var s0, s1, s2, s3, s4, s5, s6, s7 float32
+			for k, offset := range depth {
+				x, y := row[offset], (*[half]float32)(b[k*PanelWidth+j:])
+				s0 += x * y[0]
+				s1 += x * y[1]
+				s2 += x * y[2]
+				s3 += x * y[3]
+				s4 += x * y[4]
+				s5 += x * y[5]
+				s6 += x * y[6]
+				s7 += x * y[7]
+			}
+			sums, dst := []float32{s0, s1, s2, s3, s4, s5, s6, s7}, c[int(cRows[i])+j:][:half]
+			if len(bias) > 0 {
+				addGo(sums, sums, bias[j:])
+			}
+			if accumulate {
+				addGo(sums, sums, dst)
+			}
+			copy(dst, sums)
+		}
+	}
+}
