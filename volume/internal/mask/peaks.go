@@ -1,0 +1,67 @@
+package mask
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/clew/clew/volume"
+)
+
+const (
+	// peakGapVox is the least distance between peaks along the axis on which they differ most.
+	peakGapVox = 4
+	// medialSlope is the steepest rise in depth next to a medial voxel. Depth rises by 1 per voxel toward the
+	// axis, by 0.7 out of the rim of a flat end, and slowly along a tube that widens.
+	medialSlope = 0.3
+)
+
+// Cubes is the spacing that measures in voxels.
+var Cubes = [3]float64{1, 1, 1}
+
+// Medial returns the voxels on the crest of the depth, which is given in voxels.
+func (m *Mask) Medial(depthVox []float32) []int {
+	neighbours := m.neighbours(Cubes)
+	var medial []int
+	for i, set := range m.Inside {
+		if set && !slices.ContainsFunc(neighbours, func(n neighbour) bool {
+			return float64(depthVox[i+n.offset]-depthVox[i]) > medialSlope*n.distance
+		}) {
+			medial = append(medial, i)
+		}
+	}
+	return medial
+}
+
+// Peaks returns well-spaced voxels of the crest of the depth, the deepest first, as voxels of the larger grid.
+// There is no least depth, so a thin stretch has peaks too; but none lies in the inscribed ball of a deeper one.
+func (m *Mask) Peaks(depthVox []float32) []volume.Voxel {
+	candidates := m.Medial(depthVox)
+	slices.SortStableFunc(candidates, func(a, b int) int { return cmp.Compare(depthVox[b], depthVox[a]) })
+	taken := make([]bool, len(m.Inside))
+	var peaks []volume.Voxel
+	for _, at := range candidates {
+		if taken[at] {
+			continue
+		}
+		peaks = append(peaks, m.Voxel(at))
+		v, reach := m.Shape.Voxel(at), max(peakGapVox-1, int(depthVox[at]))
+		for z := max(v[0]-reach, 0); z <= min(v[0]+reach, m.Shape[0]-1); z++ {
+			for y := max(v[1]-reach, 0); y <= min(v[1]+reach, m.Shape[1]-1); y++ {
+				for x := max(v[2]-reach, 0); x <= min(v[2]+reach, m.Shape[2]-1); x++ {
+					taken[m.Shape.Index(volume.Voxel{z, y, x})] = true
+				}
+			}
+		}
+	}
+	return peaks
+}
+
+// Fill sets the case's Seg, geodesics and peaks from the mask. The case must have its Shape, Affine, Start and
+// End, and the mask must be one piece that holds both ends.
+func (m *Mask) Fill(c *volume.Case) {
+	outside := unreached(1)[0]
+	c.Seg = Paste(m, m.Inside, c.Shape, false)
+	c.GeodesicStart = Paste(m, m.Geodesic(m.Index(c.Start), c.Affine.SpacingMM()), c.Shape, outside)
+	c.GeodesicEnd = Paste(m, m.Geodesic(m.Index(c.End), c.Affine.SpacingMM()), c.Shape, outside)
+	c.Peaks = m.Peaks(m.Depth(Cubes))
+}

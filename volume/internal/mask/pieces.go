@@ -1,0 +1,41 @@
+package mask
+
+// Pieces numbers the connected pieces from 1, in the order of their first voxels. It returns each voxel's
+// number, 0 where unset, and the size of piece n at sizes[n-1].
+func (m *Mask) Pieces() (labels []int32, sizes []int) {
+	labels = make([]int32, len(m.Inside))
+	faces := m.Faces()
+	var stack []int
+	for seed, set := range m.Inside {
+		if !set || labels[seed] != 0 {
+			continue
+		}
+		label, size := int32(len(sizes)+1), 0
+		labels[seed] = label
+		for stack = append(stack, seed); len(stack) > 0; size++ {
+			at := stack[len(stack)-1]
+			stack = stack[:len(stack)-1]
+			for _, face := range faces {
+				if next := at + face; m.Inside[next] && labels[next] == 0 {
+					labels[next] = label
+					stack = append(stack, next)
+				}
+			}
+		}
+		sizes = append(sizes, size)
+	}
+	return labels, sizes
+}
+
+// Piece returns the piece of that number, which must exist, cropped anew.
+func (m *Mask) Piece(labels []int32, label int32) *Mask {
+	inside := make([]bool, len(labels))
+	for i, l := range labels {
+		inside[i] = l == label
+	}
+	piece := Crop(m.Shape, inside)
+	for axis := range piece.Origin {
+		piece.Origin[axis] += m.Origin[axis]
+	}
+	return piece
+}

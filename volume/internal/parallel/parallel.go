@@ -1,0 +1,18 @@
+// Package parallel shares one long loop among the processors that Go may use.
+package parallel
+
+import (
+	"runtime"
+	"sync"
+)
+
+// Ranges splits 0 to n-1 into one range per processor, calls do on each, and waits for all of them.
+// The result of an item must not depend on the range it comes in.
+func Ranges(n int, do func(lo, hi int)) {
+	parts := min(n, runtime.GOMAXPROCS(0))
+	var wg sync.WaitGroup
+	for part := range parts {
+		wg.Go(func() { do(part*n/parts, (part+1)*n/parts) })
+	}
+	wg.Wait()
+}

@@ -1,0 +1,51 @@
+// Package wallmap turns a scan into the two channels an agent sees. Phantoms and real scans both go through it.
+package wallmap
+
+import (
+	"github.com/clew/clew/volume"
+	"github.com/clew/clew/volume/internal/filter"
+)
+
+// The filters, by the names that volume.Preparation records.
+const (
+	Dark   = "dark"
+	Bright = "bright"
+	Edge   = "edge"
+)
+
+// Filters lists every filter.
+var Filters = []string{Dark, Bright, Edge}
+
+// SoftTissue is the published window for the small bowel, in Hounsfield units.
+var SoftTissue = [2]float64{-150, 250}
+
+// BoundaryLevel is the median that a wall map is scaled to have on the voxels just outside its tube.
+const BoundaryLevel = 0.6
+
+const sigmaVox = 1
+
+// Response returns the unscaled response of one of Filters to a windowed image.
+func Response(name string, image []float32, shape volume.Shape) []float32 {
+	switch name {
+	case Dark:
+		return filter.Meijering(image, shape, sigmaVox, filter.Dark, filter.Nearest)
+	case Bright:
+		return filter.Meijering(image, shape, sigmaVox, filter.Bright, filter.Nearest)
+	}
+	return filter.GradientMagnitude(image, shape, sigmaVox)
+}
+
+// Make returns the wall map of a windowed image, in 0..1.
+func Make(image []float32, shape volume.Shape, p volume.Preparation) []float32 {
+	wall := Response(p.WallFilter, image, shape)
+	Rescale(wall, wall, p.WallRange)
+	return wall
+}
+
+// Rescale sets dst to src with the two limits mapped to 0 and 1, and clipped there. The two may be one slice.
+func Rescale(dst, src []float32, limits [2]float64) {
+	scale := 1 / (limits[1] - limits[0])
+	for i, v := range src {
+		dst[i] = min(max(float32((float64(v)-limits[0])*scale), 0), 1)
+	}
+}
