@@ -52,9 +52,13 @@ type sweep struct {
 	slabs, slabPlanes int
 	// dstStep is the number of values from one slab's destination to the next.
 	dstStep int
-	phases  []phase
+	// slabSteps is the number of rows times terms in all the products of a slab.
+	slabSteps int
+	phases    []phase
 	// taps lists the kernel's indices phase by phase, which is the order of the packed weights.
 	taps []int
+	// kernelLen is the number of taps in the kernel, those that reach no phase included.
+	kernelLen int
 }
 
 // A phase is a lattice of destination voxels that the same taps reach.
@@ -65,6 +69,8 @@ type phase struct {
 	srcAt, dstAt simd.Offsets
 	// terms holds the offset of each tap and source channel, the channel varying fastest.
 	terms simd.Offsets
+	// termBlock is the number of terms that are summed at one time.
+	termBlock int
 	// firstTap is where its taps start in the sweep's list.
 	firstTap int
 }
@@ -81,6 +87,7 @@ func newSweep(samples int, src, dst layout, axes [3]axis) *sweep {
 		dst:        dst,
 		slabs:      ceilDiv(axes[0].positions(), planes),
 		slabPlanes: planes,
+		kernelLen:  axes[0].kernel * axes[1].kernel * axes[2].kernel,
 		dstStep:    dst.at(planes*axes[0].dstStep, 0, 0, 0),
 	}
 	for _, d := range axes[0].phases {
@@ -107,7 +114,8 @@ func newWindow(src layout, axes [3]axis, planes int) window {
 		w.origin[a], w.view.size[a] = x.reach(x.positions())
 		w.copied = w.copied || w.origin[a] < 0 || w.origin[a]+w.view.size[a] > src.size[a]
 	}
-	_, w.view.size[0] = axes[0].reach(planes)
+	_, w.depth = axes[0].reach(planes)
+	w.view.size[0] = w.depth
 	if !w.copied {
 		w.view = src
 	}
@@ -136,29 +144,37 @@ func (s *sweep) addPhase(axes [3]axis, d, h, w axisPhase) {
 			}
 		}
 	}
+	s.slabSteps += len(srcAt) * len(terms) * simd.Panels(s.dst.channels)
 	s.phases = append(s.phases, phase{
-		planes:   d.count,
-		perPlane: h.count * w.count,
-		srcAt:    simd.NewOffsets(srcAt),
-		dstAt:    simd.NewOffsets(dstAt),
-		terms:    simd.NewOffsets(terms),
-		firstTap: firstTap,
+		planes:    d.count,
+		perPlane:  h.count * w.count,
+		srcAt:     simd.NewOffsets(srcAt),
+		dstAt:     simd.NewOffsets(dstAt),
+		terms:     simd.NewOffsets(terms),
+		termBlock: evenBlock(len(terms), blockTerms),
+		firstTap:  firstTap,
 	})
 }
 
 // units returns the number of slabs in all samples.
 func (s *sweep) units() int { return s.samples * s.slabs }
 
-// load returns the window of a slab, counted over all samples, and the destination from that slab's start on.
-func (s *sweep) load(scratch, dst, src []float32, unit int) (slabDst, slabSrc []float32) {
-	n, slab := unit/s.slabs, unit%s.slabs
-	srcLen, dstLen := s.window.src.len(), s.dst.len()
-	return dst[n*dstLen+slab*s.dstStep : (n+1)*dstLen], s.window.load(scratch, src[n*srcLen:(n+1)*srcLen], slab)
+// slabSrc returns the window of a slab, counted over all samples.
+func (s *sweep) slabSrc(scratch, src []float32, unit int) []float32 {
+	n, size := unit/s.slabs, s.window.src.len()
+	return s.window.load(scratch, src[n*size:(n+1)*size], unit%s.slabs)
 }
 
-// voxels returns where in its window the voxels of a phase lie, for a slab counted over all samples.
-func (s *sweep) voxels(p *phase, unit int) simd.Offsets {
-	return p.srcAt.Slice(0, min(s.slabPlanes, p.planes-unit%s.slabs*s.slabPlanes)*p.perPlane)
+// slabDst returns the planes of dst that belong to a slab, counted over all samples.
+func (s *sweep) slabDst(dst []float32, unit int) []float32 {
+	n, size := unit/s.slabs, s.dst.len()
+	start := n*size + unit%s.slabs*s.dstStep
+	return dst[start:min(start+s.dstStep, (n+1)*size)]
+}
+
+// voxels returns how many voxels of a phase lie in a slab, counted over all samples.
+func (s *sweep) voxels(p *phase, unit int) int {
+	return min(s.slabPlanes, p.planes-unit%s.slabs*s.slabPlanes) * p.perPlane
 }
 
 // slabNanos returns a rough time for the products of one slab.

@@ -43,6 +43,8 @@ func (g *weightGrad) panelLen() int { return (g.terms + 1) * simd.PanelWidth }
 
 func (g *weightGrad) partLen() int { return simd.Panels(g.dst.channels) * g.panelLen() }
 
+func (g *weightGrad) firstUnit(part int) int { return part * g.units() / g.parts }
+
 // accumulate returns the task that sets the parts.
 func (g *weightGrad) accumulate(parts, x, dy []float32, withBias bool) work.Task {
 	packedLen := blockVoxels * simd.Panels(g.dst.channels) * simd.PanelWidth
@@ -51,42 +53,60 @@ func (g *weightGrad) accumulate(parts, x, dy []float32, withBias bool) work.Task
 		Cost:    g.slabNanos() * g.units() / g.parts,
 		Scratch: packedLen + g.window.scratch(),
 		Run: func(scratch []float32, lo, hi int) {
-			packed, padded := scratch[:packedLen], scratch[packedLen:]
+			sum := g.newSummer(scratch[:packedLen], withBias)
+			padded := scratch[packedLen:]
 			clear(padded)
 			for i := lo; i < hi; i++ {
 				part := parts[i*g.partLen():][:g.partLen()]
 				clear(part)
-				for unit := i * g.units() / g.parts; unit < (i+1)*g.units()/g.parts; unit++ {
-					slabDy, slabX := g.load(padded, dy, x, unit)
-					g.addSlab(part, packed, slabX, slabDy, g.voxels(&g.phases[0], unit), withBias)
+				for unit := g.firstUnit(i); unit < g.firstUnit(i+1); unit++ {
+					sum.ahead.aim(g.sweep, dy, x, unit, g.firstUnit(hi))
+					sum.addSlab(part, g.slabSrc(padded, x, unit), g.slabDst(dy, unit))
 				}
 			}
 		},
 	}
 }
 
+// A summer is one thread's means of adding slabs to parts. Its products are set up once, since a slab may be tiny.
+type summer struct {
+	*weightGrad
+	weights, bias simd.Product
+	withBias      bool
+	packed        []float32
+	ahead         readAhead
+}
+
 // one is the input whose weight is the bias.
 var one = []float32{1}
 
-func (g *weightGrad) addSlab(part, packed, x, dy []float32, voxels simd.Offsets, withBias bool) {
-	channels := g.dst.channels
-	weights := simd.Product{A: x, ARows: g.phases[0].terms, CRows: g.termAt, Cols: simd.PanelWidth, Accumulate: true}
-	bias := simd.Product{A: one, ARows: g.zeros.Slice(0, 1), CRows: g.zeros, Cols: simd.PanelWidth, Accumulate: true}
-	block := evenBlock(voxels.Len(), blockVoxels)
-	for lo := 0; lo < voxels.Len(); lo += block {
-		n := min(block, voxels.Len()-lo)
+func (g *weightGrad) newSummer(packed []float32, withBias bool) summer {
+	s := summer{weightGrad: g, withBias: withBias, packed: packed}
+	s.weights = simd.Product{ARows: g.phases[0].terms, CRows: g.termAt, Cols: simd.PanelWidth, Accumulate: true}
+	s.bias = simd.Product{A: one, ARows: g.zeros.Slice(0, 1), CRows: g.zeros, Cols: simd.PanelWidth, Accumulate: true}
+	return s
+}
+
+func (s *summer) addSlab(part, x, dy []float32) {
+	channels := s.dst.channels
+	voxels := len(dy) / channels
+	block := evenBlock(voxels, blockVoxels)
+	weights, bias := &s.weights, &s.bias
+	for lo := 0; lo < voxels; lo += block {
+		n := min(block, voxels-lo)
 		// Rows of exactly one panel's width are a panel already.
 		panels := dy[lo*channels:]
 		if channels != simd.PanelWidth {
-			simd.Pack(packed, panels, n, channels, channels)
-			panels = packed
+			simd.Pack(s.packed, panels, n, channels, channels)
+			panels = s.packed
 		}
+		weights.A, weights.Depth, bias.Depth = x, s.phases[0].srcAt.Slice(lo, lo+n), s.zeros.Slice(0, n)
 		for panel := range simd.Panels(channels) {
-			weights.C, weights.B = part[panel*g.panelLen():], panels[panel*n*simd.PanelWidth:]
-			weights.Depth = voxels.Slice(lo, lo+n)
+			weights.C, weights.B = part[panel*s.panelLen():], panels[panel*n*simd.PanelWidth:]
+			weights.Ahead = s.ahead.take(n * s.terms)
 			weights.Run()
-			if withBias {
-				bias.C, bias.B, bias.Depth = weights.C[g.terms*simd.PanelWidth:], weights.B, g.zeros.Slice(0, n)
+			if s.withBias {
+				bias.C, bias.B = weights.C[s.terms*simd.PanelWidth:], weights.B
 				bias.Run()
 			}
 		}

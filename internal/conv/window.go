@@ -9,10 +9,10 @@ type layout struct {
 	planar   bool
 }
 
-func (l layout) len() int { return volume(l.size) * l.channels }
+func (l *layout) len() int { return volume(l.size) * l.channels }
 
 // at returns the index of channel c of voxel (d, h, w). It is linear, so it also gives strides and offsets.
-func (l layout) at(d, h, w, c int) int {
+func (l *layout) at(d, h, w, c int) int {
 	voxel := (d*l.size[1]+h)*l.size[2] + w
 	if l.planar {
 		return c*volume(l.size) + voxel
@@ -25,8 +25,8 @@ type window struct {
 	src layout
 	// origin is the corner of the first slab's box, in the voxels of the sample.
 	origin [3]int
-	// step is the number of planes from one slab's box to the next.
-	step int
+	// depth is the number of planes in a box, and step the number from one slab's box to the next.
+	depth, step int
 	// copied says that boxes are read from a padded copy. Without padding they are read where they lie.
 	copied bool
 	// view is the layout in which load presents a box.
@@ -39,6 +39,13 @@ func (w *window) scratch() int {
 		return w.view.len()
 	}
 	return 0
+}
+
+// planes returns the range of the sample's planes that lie in a slab's box.
+func (w *window) planes(slab int) (first, end int) {
+	corner := w.origin[0] + slab*w.step
+	first = min(max(corner, 0), w.src.size[0])
+	return first, min(max(corner+w.depth, first), w.src.size[0])
 }
 
 // load returns a slab's box, from its corner on. The scratch must be cleared before its first use: the padding

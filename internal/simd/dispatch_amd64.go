@@ -176,12 +176,22 @@ func normalizeGrad(dst, dy, gain, x, center, scale, shift []float32) {
 	}
 }
 
-func product(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32, accumulate bool) {
-	if hasAVX2 {
-		productAVX2(c, cRows, a, aRows, depth, b, bias, accumulate)
-	} else {
+func product(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32, accumulate bool, ahead []float32) {
+	if !hasAVX2 {
 		productGo(c, cRows, a, aRows, depth, b, bias, accumulate)
+		return
 	}
+	// The kernel prefetches twice for every 4 steps of a tile of 6 rows. The pace spreads ahead evenly over those
+	// prefetches, but never skips a line.
+	const tileRows, lineBytes = 6, 64
+	pace := 0
+	if prefetches := (len(aRows) + tileRows - 1) / tileRows * (len(depth) / 4) * 2; len(ahead) > 0 && prefetches > 0 {
+		pace = min((4*len(ahead)+prefetches-1)/prefetches, lineBytes)
+	} else {
+		// Prefetching nil would cost a page walk each time.
+		ahead = b
+	}
+	productAVX2(c, cRows, a, aRows, depth, b, bias, accumulate, ahead, pace)
 }
 
 func adamW(w, m, v, g []float32, s *AdamWStep) {

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func momentsAVX2(sum []float64, dot []float64, a []float32, b []float32, center []float64)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·momentsAVX2(SB), NOSPLIT, $0-120
 	MOVQ sum_base+0(FP), AX
 	MOVQ dot_base+24(FP), CX
@@ -16,22 +16,24 @@ TEXT ·momentsAVX2(SB), NOSPLIT, $0-120
 	XORQ R8, R8
 
 loop:
-	VCVTPS2PD (DX)(R8*4), Y0
-	VCVTPS2PD (BX)(R8*4), Y1
-	VSUBPD    (SI)(R8*8), Y1, Y1
-	VMULPD    Y0, Y1, Y1
-	VADDPD    (AX)(R8*8), Y0, Y0
-	VADDPD    (CX)(R8*8), Y1, Y1
-	VMOVUPD   Y0, (AX)(R8*8)
-	VMOVUPD   Y1, (CX)(R8*8)
-	ADDQ      $0x04, R8
-	CMPQ      R8, DI
-	JL        loop
+	PREFETCHT0 2048(DX)(R8*4)
+	PREFETCHT0 2048(BX)(R8*4)
+	VCVTPS2PD  (DX)(R8*4), Y0
+	VCVTPS2PD  (BX)(R8*4), Y1
+	VSUBPD     (SI)(R8*8), Y1, Y1
+	VMULPD     Y0, Y1, Y1
+	VADDPD     (AX)(R8*8), Y0, Y0
+	VADDPD     (CX)(R8*8), Y1, Y1
+	VMOVUPD    Y0, (AX)(R8*8)
+	VMOVUPD    Y1, (CX)(R8*8)
+	ADDQ       $0x04, R8
+	CMPQ       R8, DI
+	JL         loop
 	VZEROUPPER
 	RET
 
 // func normalizeAVX2(dst []float32, x []float32, center []float32, scale []float32, shift []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·normalizeAVX2(SB), NOSPLIT, $0-120
 	XORQ AX, AX
 	MOVQ dst_base+0(FP), CX
@@ -43,6 +45,10 @@ TEXT ·normalizeAVX2(SB), NOSPLIT, $0-120
 	JMP  unrolledTest
 
 unrolled:
+	PREFETCHT0  2048(CX)(AX*4)
+	PREFETCHT0  2112(CX)(AX*4)
+	PREFETCHT0  2048(DX)(AX*4)
+	PREFETCHT0  2112(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Y0
 	VMOVUPS     32(DX)(AX*4), Y1
 	VMOVUPS     64(DX)(AX*4), Y2
@@ -121,7 +127,7 @@ DATA laneNumbers<>+28(SB)/4, $0x00000007
 GLOBL laneNumbers<>(SB), RODATA|NOPTR, $32
 
 // func normalizeGradAVX2(dst []float32, dy []float32, gain []float32, x []float32, center []float32, scale []float32, shift []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·normalizeGradAVX2(SB), NOSPLIT, $0-168
 	XORQ AX, AX
 	MOVQ dst_base+0(FP), CX
@@ -135,6 +141,9 @@ TEXT ·normalizeGradAVX2(SB), NOSPLIT, $0-168
 	JMP  unrolledTest
 
 unrolled:
+	PREFETCHT0  2048(CX)(AX*4)
+	PREFETCHT0  2048(DX)(AX*4)
+	PREFETCHT0  2048(SI)(AX*4)
 	VMOVUPS     (SI)(AX*4), Y0
 	VMOVUPS     32(SI)(AX*4), Y1
 	VMOVUPS     (DI)(AX*4), Y2

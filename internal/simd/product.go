@@ -34,12 +34,13 @@ func Strided(n, stride int) Offsets {
 }
 
 // Len returns the number of offsets.
-func (o Offsets) Len() int { return len(o.at) }
+func (o *Offsets) Len() int { return len(o.at) }
 
 // Slice returns offsets lo to hi-1, without copying.
-func (o Offsets) Slice(lo, hi int) Offsets { return Offsets{o.at[lo:hi], o.farthest[lo:hi]} }
+func (o *Offsets) Slice(lo, hi int) Offsets { return Offsets{o.at[lo:hi], o.farthest[lo:hi]} }
 
-func (o Offsets) reach() int { return int(o.farthest[len(o.farthest)-1]) }
+// reach returns a bound on the first n offsets.
+func (o *Offsets) reach(n int) int { return int(o.farthest[n-1]) }
 
 // A Product multiplies a matrix that is addressed through tables by a packed panel. For each row i, and each
 // column j below Cols,
@@ -61,6 +62,8 @@ type Product struct {
 	Cols int
 	// Accumulate adds the result to C. Each sum starts from zero, so a long one done in blocks rounds less.
 	Accumulate bool
+	// Ahead is memory that will be needed soon. It is prefetched, as far as time allows, during the product.
+	Ahead []float32
 }
 
 // Run computes the product for every row of ARows.
@@ -69,16 +72,18 @@ func (p *Product) Run() {
 	if rows == 0 {
 		return
 	}
-	cRows := p.CRows.Slice(0, rows)
-	_ = p.C[cRows.reach()+p.Cols-1]
+	if p.Cols < 1 || p.Cols > PanelWidth {
+		panic("simd: columns do not fit a panel")
+	}
+	_ = p.C[p.CRows.reach(rows)+p.Cols-1]
 	if k := p.Depth.Len(); k > 0 {
-		_, _ = p.A[p.ARows.reach()+p.Depth.reach()], p.B[k*PanelWidth-1]
+		_, _ = p.A[p.ARows.reach(rows)+p.Depth.reach(k)], p.B[k*PanelWidth-1]
 	}
 	if p.Bias != nil {
 		_ = p.Bias[p.Cols-1]
 	}
 	if p.Cols == PanelWidth {
-		product(p.C, cRows.at, p.A, p.ARows.at, p.Depth.at, p.B, p.Bias, p.Accumulate)
+		product(p.C, p.CRows.at, p.A, p.ARows.at, p.Depth.at, p.B, p.Bias, p.Accumulate, p.Ahead)
 	} else {
 		p.runNarrow()
 	}
@@ -106,7 +111,7 @@ func (p *Product) runNarrow() {
 	}
 	for lo := 0; lo < p.ARows.Len(); lo += stagedRows {
 		hi := min(lo+stagedRows, p.ARows.Len())
-		product(stage[:], stagedOffsets.at, p.A, p.ARows.at[lo:hi], p.Depth.at, p.B, bias, false)
+		product(stage[:], stagedOffsets.at, p.A, p.ARows.at[lo:hi], p.Depth.at, p.B, bias, false, nil)
 		for i, at := range p.CRows.at[lo:hi] {
 			dst, src := p.C[at:][:p.Cols], stage[i*PanelWidth:][:p.Cols:PanelWidth]
 			if p.Accumulate {

@@ -5,4 +5,4 @@
 package simd
 
 //go:noescape
-func productAVX2(c []float32, cRows []int32, a []float32, aRows []int32, depth []int32, b []float32, bias []float32, accumulate bool)
+func productAVX2(c []float32, cRows []int32, a []float32, aRows []int32, depth []int32, b []float32, bias []float32, accumulate bool, ahead []float32, pace int)

@@ -38,6 +38,15 @@ func (s step) store(slice string, b bundle) {
 	}
 }
 
+// prefetch asks for what the unrolled loop will reach in the given slices a little later.
+func (s step) prefetch(slices ...string) {
+	for _, slice := range slices {
+		for i := 0; i+1 < s.vectors; i += lineBytes / vectorBytes {
+			build.PREFETCHT0(s.address(slice, i).Offset(streamAhead))
+		}
+	}
+}
+
 // scalar returns a float32 argument in every lane. It must not be overwritten.
 func (s step) scalar(name string) bundle {
 	b := make(bundle, s.vectors)

@@ -17,6 +17,9 @@ const (
 	vectorWidth = 8
 	vectorBytes = vectorWidth * floatBytes
 	lineBytes   = 64
+	// streamAhead is how far ahead, in bytes, a pass over a large tensor prefetches. The hardware's own prefetcher
+	// stops at the end of each page.
+	streamAhead = 2048
 )
 
 var topics = map[string]func(){

@@ -8,9 +8,11 @@ import (
 func norm() {
 	moments()
 	elementwise("normalize", []string{"dst", "x", "center", "scale", "shift"}, nil, 4, func(s step) {
+		s.prefetch("dst", "x")
 		s.store("dst", s.load("x").sub(s.load("center")).mulAdd(s.load("scale"), s.load("shift")))
 	})
 	elementwise("normalizeGrad", []string{"dst", "dy", "gain", "x", "center", "scale", "shift"}, nil, 2, func(s step) {
+		s.prefetch("dst", "dy", "x")
 		affine := s.load("x").sub(s.load("center")).mulAdd(s.load("scale"), s.load("shift"))
 		s.store("dst", affine.addProduct(s.load("dy"), s.load("gain")))
 	})
@@ -27,6 +29,8 @@ func moments() {
 	sumAt.Base, dotAt.Base, centerAt.Base = sum, dot, center
 
 	build.Label("loop")
+	build.PREFETCHT0(element(a, i).Offset(streamAhead))
+	build.PREFETCHT0(element(b, i).Offset(streamAhead))
 	x, y := build.YMM(), build.YMM()
 	build.VCVTPS2PD(element(a, i), x)
 	build.VCVTPS2PD(element(b, i), y)

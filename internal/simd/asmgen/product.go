@@ -15,6 +15,8 @@ const (
 	// fullRateRows is the fewest rows whose independent sums hide the latency of an FMA.
 	fullRateRows = 4
 	depthUnroll  = 4
+	// prefetchEvery is the number of steps in depth between prefetches, which move on by pace bytes.
+	prefetchEvery = 2
 
 	offsetBytes   = 4
 	panelRowBytes = tileVectors * vectorBytes
@@ -23,8 +25,9 @@ const (
 // product writes the micro-kernel. It walks down the rows in tiles, and every sum runs over the depth in order,
 // so a row gets the same bits in a tile of any height.
 func product() {
-	begin("product", "func(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32, accumulate bool)")
-	w := rowWalk{cRows: baseOf("cRows"), aRows: baseOf("aRows"), left: lenOf("aRows")}
+	begin("product", "func(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32, "+
+		"accumulate bool, ahead []float32, pace int)")
+	w := rowWalk{cRows: baseOf("cRows"), aRows: baseOf("aRows"), left: lenOf("aRows"), ahead: baseOf("ahead")}
 
 	build.Label("next")
 	build.CMPQ(w.left, operand.U8(tileRows+fullRateRows))
@@ -51,8 +54,8 @@ func product() {
 
 func tileLabel(rows int) string { return fmt.Sprint("rows", rows) }
 
-// A rowWalk points at the offsets of the rows that are left.
-type rowWalk struct{ cRows, aRows, left reg.Register }
+// A rowWalk points at the offsets of the rows that are left, and at the next byte to prefetch.
+type rowWalk struct{ cRows, aRows, left, ahead reg.Register }
 
 func loadOffset(table reg.Register, i int) reg.GPVirtual {
 	offset := build.GP64()
@@ -77,6 +80,10 @@ func (w rowWalk) multiply(name string, rows int) []bundle {
 		build.JL(label(name + "Done"))
 		build.Label(name)
 		for k := range steps {
+			if k%prefetchEvery == prefetchEvery-1 {
+				build.PREFETCHT1(operand.Mem{Base: w.ahead})
+				build.ADDQ(paramAddr("pace"), w.ahead)
+			}
 			offset := loadOffset(depth, k)
 			panel := make(bundle, tileVectors).each(func(j int, v reg.VecVirtual) {
 				build.VMOVUPS(operand.Mem{Base: b, Disp: k*panelRowBytes + j*vectorBytes}, v)

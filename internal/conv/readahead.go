@@ -1,0 +1,53 @@
+package conv
+
+// A readAhead hands out the memory of the next slab, piece by piece, for the products of the current slab to
+// prefetch. Waiting for memory then overlaps arithmetic, which a layer with few channels has little of.
+type readAhead struct {
+	// span is what remains of the stretch being handed out.
+	span []float32
+	// The source has stretches stretches left, each of srcLen values, srcStride apart. The destination follows.
+	src                          []float32
+	stretches, srcLen, srcStride int
+	dst                          []float32
+	// perStep is the number of values to hand out for each row and term of a product.
+	perStep float32
+}
+
+// aheadMargin hands out memory a little faster than evenly, because a piece stops at the end of a stretch.
+const aheadMargin = 1.25
+
+// aim turns to the slab after unit, or to nothing if that slab is at end and so belongs to another thread.
+func (r *readAhead) aim(s *sweep, dst, src []float32, unit, end int) {
+	r.span, r.dst, r.stretches = nil, nil, 0
+	if unit+1 >= end {
+		return
+	}
+	in := &s.window.src
+	r.src, r.dst = src[(unit+1)/s.slabs*in.len():], s.slabDst(dst, unit+1)
+	r.stretches, r.srcLen = 1, in.len()
+	if s.slabs > 1 {
+		first, last := s.window.planes((unit + 1) % s.slabs)
+		r.src, r.srcLen = r.src[in.at(first, 0, 0, 0):], in.at(last-first, 0, 0, 0)
+		if in.planar {
+			r.stretches, r.srcStride = in.channels, in.at(0, 0, 0, 1)
+		}
+	}
+	r.perStep = aheadMargin * float32(r.stretches*r.srcLen+len(r.dst)) / float32(max(s.slabSteps, 1))
+}
+
+// take returns the share of a product with the given number of rows times terms.
+func (r *readAhead) take(steps int) []float32 {
+	switch {
+	case len(r.span) > 0:
+	case r.stretches > 0:
+		r.span = r.src[:r.srcLen]
+		if r.stretches--; r.stretches > 0 {
+			r.src = r.src[r.srcStride:]
+		}
+	default:
+		r.span, r.dst = r.dst, nil
+	}
+	piece := r.span[:min(int(r.perStep*float32(steps)), len(r.span))]
+	r.span = r.span[len(piece):]
+	return piece
+}
