@@ -27,7 +27,8 @@ func (s Spec) lengths() (x, y, w int) {
 
 // reference computes all the results from the definition, one product at a time.
 func reference(s Spec, x, w, bias, dy []float32) (y, dx, dw, dbias []float64) {
-	y, dx, dw, dbias = make([]float64, len(dy)), make([]float64, len(x)), make([]float64, len(w)), make([]float64, s.Out)
+	y, dx = make([]float64, len(dy)), make([]float64, len(x))
+	dw, dbias = make([]float64, len(w)), make([]float64, s.Out)
 	for i, v := range dy {
 		dbias[i%s.Out] += float64(v)
 		if bias != nil {
@@ -67,7 +68,8 @@ func reference(s Spec, x, w, bias, dy []float32) (y, dx, dw, dbias []float64) {
 func check(t *testing.T, rng *rand.Rand, s Spec, withBias bool) {
 	poisoned := func(n int) []float32 { return kerneltest.Poisoned(t, n) }
 	xLen, yLen, wLen := s.lengths()
-	x, dx, y, dy, w, dw := poisoned(xLen), poisoned(xLen), poisoned(yLen), poisoned(yLen), poisoned(wLen), poisoned(wLen)
+	x, y, w := poisoned(xLen), poisoned(yLen), poisoned(wLen)
+	dx, dy, dw := poisoned(xLen), poisoned(yLen), poisoned(wLen)
 	var bias, dbias []float32
 	if withBias {
 		bias, dbias = poisoned(s.Out), poisoned(s.Out)
@@ -117,9 +119,15 @@ func TestLayersMatchReference(t *testing.T) {
 func TestSamplesOfSeveralSlabsMatchReference(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for _, s := range []Spec{
-		{N: 2, In: 3, Out: 5, Size: [3]int{11, 45, 47}, Kernel: [3]int{3, 1, 2}, Stride: cube(1), Pad: cube(1), PlanarInput: true},
+		{
+			N: 2, In: 3, Out: 5, PlanarInput: true,
+			Size: [3]int{11, 45, 47}, Kernel: [3]int{3, 1, 2}, Stride: cube(1), Pad: cube(1),
+		},
 		{N: 1, In: 16, Out: 16, Size: [3]int{23, 21, 20}, Kernel: cube(2), Stride: cube(2)},
-		{N: 1, In: 16, Out: 3, Size: [3]int{22, 21, 20}, Kernel: [3]int{3, 2, 1}, Stride: [3]int{3, 2, 2}, Pad: [3]int{1, 0, 0}},
+		{
+			N: 1, In: 16, Out: 3,
+			Size: [3]int{22, 21, 20}, Kernel: [3]int{3, 2, 1}, Stride: [3]int{3, 2, 2}, Pad: [3]int{1, 0, 0},
+		},
 		// Whole slabs lie in the padding.
 		{N: 1, In: 16, Out: 16, Size: [3]int{3, 46, 46}, Kernel: cube(1), Stride: cube(1), Pad: [3]int{2, 0, 0}},
 	} {
@@ -134,13 +142,20 @@ func TestSamplesOfSeveralSlabsMatchReference(t *testing.T) {
 func TestRandomShapesMatchReference(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
 	for range 200 {
-		s := Spec{N: 1 + rng.IntN(3), In: 1 + rng.IntN(1+rng.IntN(20)), Out: 1 + rng.IntN(20), PlanarInput: rng.IntN(2) == 0}
+		s := Spec{N: 1 + rng.IntN(3), In: 1 + rng.IntN(1+rng.IntN(20)), Out: 1 + rng.IntN(20)}
+		s.PlanarInput = rng.IntN(2) == 0
 		for a := range 3 {
 			s.Size[a], s.Stride[a], s.Pad[a] = 1+rng.IntN(7), 1+rng.IntN(3), rng.IntN(1+rng.IntN(4))
 			s.Kernel[a] = 1 + rng.IntN(min(4, s.Size[a]+2*s.Pad[a]))
 		}
 		t.Run(fmt.Sprintf("%+v", s), func(t *testing.T) { check(t, rng, s, rng.IntN(2) == 0) })
 	}
+}
+
+func TestWeightGradWorkspaceDoesNotGrowWithTheBatch(t *testing.T) {
+	s := layer(4096, 128, 128, 8, 3, 1, 1)
+	_, _, wLen := s.lengths()
+	require.Less(t, s.WeightGradWorkspace(), 2*fewParts*wLen)
 }
 
 func TestNaNReachesOnlyTheOutputsThatSeeIt(t *testing.T) {
@@ -179,7 +194,8 @@ func BenchmarkLayers(b *testing.B) {
 				kerneltest.Bench(b, l.Forward(y, x, w, bias, operand(l.ForwardWorkspace())), flops, "GFLOP/s")
 			})
 			b.Run("dw", func(b *testing.B) {
-				kerneltest.Bench(b, l.WeightGrad(operand(wLen), bias, x, y, operand(l.WeightGradWorkspace())), flops, "GFLOP/s")
+				tasks := l.WeightGrad(operand(wLen), bias, x, y, operand(l.WeightGradWorkspace()))
+				kerneltest.Bench(b, tasks, flops, "GFLOP/s")
 			})
 			if !l.PlanarInput {
 				b.Run("dx", func(b *testing.B) {

@@ -124,12 +124,13 @@ func newWindow(src layout, axes [3]axis, planes int) window {
 
 func (s *sweep) addPhase(axes [3]axis, d, h, w axisPhase) {
 	view, origin := s.window.view, s.window.origin
+	first := s.dst.at(d.first, h.first, w.first, 0)
 	var srcAt, dstAt, terms []int
 	for i := range s.slabPlanes {
 		for j := range h.count {
 			for k := range w.count {
 				srcAt = append(srcAt, view.at(i*axes[0].srcStep, j*axes[1].srcStep, k*axes[2].srcStep, 0))
-				dstAt = append(dstAt, s.dst.at(d.first+i*axes[0].dstStep, h.first+j*axes[1].dstStep, w.first+k*axes[2].dstStep, 0))
+				dstAt = append(dstAt, first+s.dst.at(i*axes[0].dstStep, j*axes[1].dstStep, k*axes[2].dstStep, 0))
 			}
 		}
 	}

@@ -11,8 +11,11 @@ const (
 	blockVoxels = 128
 	// partVoxels is the fewest output voxels worth a partial gradient of their own, which must be cleared and added.
 	partVoxels = 512
-	// maxParts bounds the workspace, and with it the number of threads that can share the work.
-	maxParts = 64
+	// maxParts is the most threads that can share the work. Large weights get fewer parts, down to fewParts, so
+	// that the workspace stays within partsValues, which is 8 MB.
+	maxParts    = 64
+	fewParts    = 8
+	partsValues = 2 << 20
 )
 
 // A weightGrad sums over the slabs of a forward sweep in parts whose number depends on the shapes alone, which is
@@ -30,13 +33,17 @@ type weightGrad struct {
 
 func newWeightGrad(s *sweep) *weightGrad {
 	terms := s.phases[0].terms.Len()
-	return &weightGrad{
+	g := &weightGrad{
 		sweep:  s,
 		parts:  max(min(s.units(), s.samples*volume(s.dst.size)/partVoxels, maxParts), 1),
 		terms:  terms,
 		termAt: simd.Strided(terms, simd.PanelWidth),
 		zeros:  simd.Strided(blockVoxels, 0),
 	}
+	for g.parts >= 2*fewParts && g.parts*g.partLen() > partsValues {
+		g.parts /= 2
+	}
+	return g
 }
 
 func (g *weightGrad) panelLen() int { return (g.terms + 1) * simd.PanelWidth }
@@ -47,14 +54,14 @@ func (g *weightGrad) firstUnit(part int) int { return part * g.units() / g.parts
 
 // accumulate returns the task that sets the parts.
 func (g *weightGrad) accumulate(parts, x, dy []float32, withBias bool) work.Task {
-	packedLen := blockVoxels * simd.Panels(g.dst.channels) * simd.PanelWidth
+	dyLen := blockVoxels * simd.Panels(g.dst.channels) * simd.PanelWidth
 	return work.Task{
 		Items:   g.parts,
 		Cost:    g.slabNanos() * g.units() / g.parts,
-		Scratch: packedLen + g.window.scratch(),
+		Scratch: dyLen + g.window.scratch(),
 		Run: func(scratch []float32, lo, hi int) {
-			sum := g.newSummer(scratch[:packedLen], withBias)
-			padded := scratch[packedLen:]
+			sum := g.newSummer(scratch[:dyLen], withBias)
+			padded := scratch[dyLen:]
 			clear(padded)
 			for i := lo; i < hi; i++ {
 				part := parts[i*g.partLen():][:g.partLen()]
@@ -129,7 +136,8 @@ func (g *weightGrad) reduce(dw, dbias, parts []float32) work.Task {
 				first := panel * simd.PanelWidth
 				cols := min(simd.PanelWidth, g.dst.channels-first)
 				for c := range in {
-					simd.Transpose(dw[first*g.terms+c*taps:], total[c*simd.PanelWidth:], taps, cols, g.terms, in*simd.PanelWidth)
+					filters, sums := dw[first*g.terms+c*taps:], total[c*simd.PanelWidth:]
+					simd.Transpose(filters, sums, taps, cols, g.terms, in*simd.PanelWidth)
 				}
 				if dbias != nil {
 					copy(dbias[first:first+cols], total[g.terms*simd.PanelWidth:])

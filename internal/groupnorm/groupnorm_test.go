@@ -82,8 +82,10 @@ func TestBothPassesMatchReference(t *testing.T) {
 			kerneltest.RequireClose(t, wantY, y, 1e-6, "y")
 			kerneltest.RequireClose(t, wantStats, stats, 1e-6, "stats")
 
-			dx, dweight, dbias, workspace := poisoned(size), poisoned(s.Channels), poisoned(s.Channels), poisoned(s.BackwardWorkspace())
-			kerneltest.Run(t, s.Backward(dx, dweight, dbias, dy, x, stats, weight, workspace), workspace, dx, dweight, dbias)
+			dx, dweight, dbias := poisoned(size), poisoned(s.Channels), poisoned(s.Channels)
+			workspace := poisoned(s.BackwardWorkspace())
+			backward := s.Backward(dx, dweight, dbias, dy, x, stats, weight, workspace)
+			kerneltest.Run(t, backward, workspace, dx, dweight, dbias)
 			wantDx, wantDweight, wantDbias := referenceBackward(s, widen(x), wantStats, dy, weight)
 			tolerance := 1e-6 * math.Sqrt(float64(s.N*s.Spatial))
 			kerneltest.RequireClose(t, wantDx, dx, 2e-6, "dx")
@@ -143,12 +145,14 @@ func BenchmarkLayers(b *testing.B) {
 		s := groupnorm.Spec{N: 64, Spatial: shape[0], Channels: shape[1], Groups: shape[1] / 2, Epsilon: 1e-5}
 		b.Run(fmt.Sprintf("%dx%d", s.Spatial, s.Channels), func(b *testing.B) {
 			operand, size := kerneltest.Operand, s.N*s.Spatial*s.Channels
-			x, y, dx, stats, weight := operand(size), operand(size), operand(size), operand(2*s.N*s.Groups), operand(s.Channels)
+			x, y, dx := operand(size), operand(size), operand(size)
+			stats, weight := operand(2*s.N*s.Groups), operand(s.Channels)
 			b.Run("forward", func(b *testing.B) {
 				kerneltest.Bench(b, s.Forward(y, stats, x, weight, weight), 2*4*size, "GB/s")
 			})
 			b.Run("backward", func(b *testing.B) {
-				tasks := s.Backward(dx, operand(s.Channels), operand(s.Channels), y, x, stats, weight, operand(s.BackwardWorkspace()))
+				dweight, dbias := operand(s.Channels), operand(s.Channels)
+				tasks := s.Backward(dx, dweight, dbias, y, x, stats, weight, operand(s.BackwardWorkspace()))
 				kerneltest.Bench(b, tasks, 3*4*size, "GB/s")
 			})
 		})

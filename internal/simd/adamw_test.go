@@ -13,7 +13,9 @@ import (
 
 type adamWFunc = func(w, m, v, g []float32, s *AdamWStep)
 
-var testStep = AdamWStep{GradScale: 0.5, Beta1: 0.9, Beta2: 0.999, Decay: 0.99, StepSize: 0.01, InvSqrtBias2: 3, Epsilon: 1e-3}
+var testStep = AdamWStep{
+	GradScale: 0.5, Beta1: 0.9, Beta2: 0.999, Decay: 0.99, StepSize: 0.01, InvSqrtBias2: 3, Epsilon: 1e-3,
+}
 
 func TestAdamWMatchesFloat64(t *testing.T) {
 	eachForm(t, AdamW, adamWGo, func(t *testing.T, f adamWFunc) {
@@ -39,7 +41,7 @@ func TestAdamWMatchesFloat64(t *testing.T) {
 			kerneltest.RequireClose(t, wantW, w, 2e-7, "w")
 			kerneltest.RequireClose(t, wantM, m, 2e-7, "m")
 			kerneltest.RequireClose(t, wantV, v, 2e-7, "v")
-			kerneltest.RequireSameBits(t, slices.Concat(w, m, v), slices.Concat(singleW, singleM, singleV), "one by one")
+			kerneltest.RequireSameBits(t, slices.Concat(w, m, v), slices.Concat(singleW, singleM, singleV), "singly")
 		}
 	})
 }

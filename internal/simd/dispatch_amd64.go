@@ -176,7 +176,9 @@ func normalizeGrad(dst, dy, gain, x, center, scale, shift []float32) {
 	}
 }
 
-func product(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32, accumulate bool, ahead []float32) {
+func product(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32,
+	accumulate bool, ahead []float32,
+) {
 	if !hasAVX2 {
 		productGo(c, cRows, a, aRows, depth, b, bias, accumulate)
 		return
@@ -234,9 +236,10 @@ func transpose(dst, src []float32, rows, cols, dstStride, srcStride int) {
 	}
 	for col := 0; col < cols; col += transposeCols {
 		c := min(col, cols-vectorWidth)
+		width := min(transposeCols, cols-c)
 		for row := 0; row < rows; row += vectorWidth {
 			r := min(row, rows-vectorWidth)
-			transposeStripAVX2(dst[c*dstStride+r:], src[r*srcStride+c:], min(transposeCols, cols-c), dstStride, srcStride)
+			transposeStripAVX2(dst[c*dstStride+r:], src[r*srcStride+c:], width, dstStride, srcStride)
 		}
 	}
 }

@@ -6,5 +6,7 @@
 //
 // The destination comes first and gives the length; a shorter source panics. Unless a routine says otherwise,
 // the destination may be exactly the same slice as a source but must not overlap one in any other way. No
-// routine allocates, needs more than 4-byte alignment, or touches memory outside its slices.
+// routine allocates, needs more than 4-byte alignment, or reads or writes outside its slices.
+//
+// The assembly is written by the program in asmgen, which go generate runs.
 package simd

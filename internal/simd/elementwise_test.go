@@ -24,7 +24,9 @@ type elementwiseCase struct {
 	ulps, absolute, perB float64
 }
 
-func unaryCase(name string, chosen, twin func(dst, a []float32), want func(float64) float64, ulps, absolute float64) elementwiseCase {
+func unaryCase(name string, chosen, twin func(dst, a []float32), want func(float64) float64,
+	ulps, absolute float64,
+) elementwiseCase {
 	return elementwiseCase{
 		name: name, chosen: ignoringB(chosen), twin: ignoringB(twin), ulps: ulps, absolute: absolute,
 		want: func(a, _ float64) float64 { return want(a) },
@@ -136,7 +138,8 @@ func TestElementwiseGivesTheSameBitsAtAnyPlace(t *testing.T) {
 	for _, c := range elementwiseCases {
 		t.Run(c.name, func(t *testing.T) {
 			eachForm(t, c.chosen, c.twin, func(t *testing.T, f binaryFunc) {
-				a, b, want := kerneltest.Random(t, rng, longest), kerneltest.Random(t, rng, longest), make([]float32, longest)
+				a, b := kerneltest.Random(t, rng, longest), kerneltest.Random(t, rng, longest)
+				want := make([]float32, longest)
 				f(want, a, b)
 				for start := range longest + 1 {
 					got := kerneltest.Poisoned(t, longest-start)

@@ -13,13 +13,14 @@ import (
 )
 
 func TestTransposeMovesBitsAndSparesTheGaps(t *testing.T) {
-	eachForm(t, Transpose, transposeGo, func(t *testing.T, f func(dst, src []float32, rows, cols, dstStride, srcStride int)) {
+	eachForm(t, Transpose, transposeGo, func(t *testing.T, f func(dst, src []float32, _, _, _, _ int)) {
 		rng := rand.New(rand.NewPCG(1, 2))
 		sizes := []int{1, 3, 7, 8, 9, 16, 23, 259}
 		for _, rows := range sizes {
 			for _, cols := range sizes {
 				dstStride, srcStride := rows+rng.IntN(3), cols+rng.IntN(3)
-				got, src := kerneltest.Poisoned(t, (cols-1)*dstStride+rows), kerneltest.Poisoned(t, (rows-1)*srcStride+cols)
+				got := kerneltest.Poisoned(t, (cols-1)*dstStride+rows)
+				src := kerneltest.Poisoned(t, (rows-1)*srcStride+cols)
 				want := slices.Clone(got)
 				for r := range rows {
 					for c := range cols {

@@ -49,6 +49,8 @@ func TestNormalizeAndItsGradient(t *testing.T) {
 		check("chosen", want, func(dst []float32) { Normalize(dst, x, &f) })
 		check("twin", want, func(dst []float32) { normalizeGo(dst, x, f.Center, f.Scale, f.Shift) })
 		check("chosen gradient", wantGrad, func(dst []float32) { NormalizeGrad(dst, dy, gain, x, &f) })
-		check("twin gradient", wantGrad, func(dst []float32) { normalizeGradGo(dst, dy, gain, x, f.Center, f.Scale, f.Shift) })
+		check("twin gradient", wantGrad, func(dst []float32) {
+			normalizeGradGo(dst, dy, gain, x, f.Center, f.Scale, f.Shift)
+		})
 	}
 }

@@ -123,10 +123,12 @@ func (p *Product) runNarrow() {
 	}
 }
 
-// productGo works on half a panel's row at a time, which is as many sums as stay in registers.
+// productGo works on half a panel's row at a time, which gives it enough independent sums to
+// hide the latency of an addition.
 func productGo(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32, accumulate bool) {
 	const half = PanelWidth / 2
 	for i, start := range aRows {
+		// With no depth, a need not reach the rows.
 		row := a[min(int(start), len(a)):]
 		for j := 0; j < PanelWidth; j += half {
 			var s0, s1, s2, s3, s4, s5, s6, s7 float32

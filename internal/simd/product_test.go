@@ -100,6 +100,9 @@ func TestProductChecksItsBounds(t *testing.T) {
 		*operand = (*operand)[:len(*operand)-1]
 		require.Panics(t, p.Run)
 	}
+	p = exact()
+	p.Cols, p.Bias = 0, nil
+	require.Panics(t, p.Run)
 	require.Panics(t, func() { NewOffsets([]int{-1}) })
 }
 

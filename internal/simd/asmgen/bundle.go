@@ -124,7 +124,7 @@ func (b bundle) polynomial(coefficients ...float32) bundle {
 	return p
 }
 
-// A predicate is a comparison of VCMPPS. Only those that begin with "not", and unordered, hold for NaN.
+// A predicate is a comparison of VCMPPS. Only unordered and those that begin with "not" hold for NaN.
 type predicate uint8
 
 const (

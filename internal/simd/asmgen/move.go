@@ -74,7 +74,8 @@ func fourRows(stride reg.Register) func(base reg.Register, row int) operand.Mem 
 // copyBox takes rows of at least 8 elements; a row's last vector is moved back to end with it. Short rows far
 // apart defeat the hardware's prefetcher, so each row prefetches its counterpart in the next plane.
 func copyBox() {
-	begin("copyBox", "func(dst, src []float32, planes, rows, n, dstPlane, dstRow, srcPlane, srcRow int, scale, shift float32)")
+	begin("copyBox", "func(dst, src []float32, planes, rows, n, "+
+		"dstPlane, dstRow, srcPlane, srcRow int, scale, shift float32)")
 	dst, src, planes := baseOf("dst"), baseOf("src"), intParam("planes")
 	dstPlane, dstRow := strideParam("dstPlane"), strideParam("dstRow")
 	srcPlane, srcRow := strideParam("srcPlane"), strideParam("srcRow")
