@@ -41,13 +41,21 @@ type Options struct {
 	Seed uint64
 }
 
+// Validate returns an error if a setting is out of range.
+func (o Options) Validate() error {
+	if o.Size != 0 && (o.Size < minSize || o.Size > maxSize) {
+		return fmt.Errorf("phantom size %d is out of range: use %d to %d voxels", o.Size, minSize, maxSize)
+	}
+	return nil
+}
+
 // Generate makes a phantom with 1.5 mm voxels. Its lumen has a radius of 3 to 4 voxels and, at size 64, a length
 // of 300 to 600; a larger cube holds a longer tube. Image and Wall are in 0..1.
 func Generate(o Options) (*volume.Case, error) {
-	size := cmp.Or(o.Size, standardSize)
-	if size < minSize || size > maxSize {
-		return nil, fmt.Errorf("phantom size %d is out of range: use %d to %d voxels", size, minSize, maxSize)
+	if err := o.Validate(); err != nil {
+		return nil, err
 	}
+	size := cmp.Or(o.Size, standardSize)
 	random := rand.New(rand.NewPCG(o.Seed, uint64(size)))
 	centerline, radiusVox := randomTube(random, size)
 	if centerline == nil {

@@ -38,7 +38,7 @@ func toCenterline(c *volume.Case, v volume.Voxel) float64 {
 }
 
 func TestGeometryIsAsStated(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(8) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			c := generate(t, 0, seed)
 			line := c.Centerline

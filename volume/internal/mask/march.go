@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"context"
 	"math"
 	"slices"
 )
@@ -66,83 +67,51 @@ func upwind(arrival []float32, at int, strides [3]int, spacing [3]float64) float
 	return float32(axes[0].time + solution)
 }
 
-// Farthest returns the position of the greatest value of a geodesic map.
-func Farthest(geodesic []float32) int { return slices.Index(geodesic, slices.Max(geodesic)) }
+// Greatest returns the position of the greatest value of a distance map.
+func Greatest(distance []float32) int { return slices.Index(distance, slices.Max(distance)) }
 
-// Routes holds the way from every voxel of a piece to one source, along the middle of the mask.
-type Routes struct {
-	neighbours []neighbour
-	back       []int8 // 1 + the neighbour that leads to the source; 0 at the source and where there is no way
-}
-
-// Routes finds the cheapest ways to the set voxel at source, where a step costs its length over the fourth power
-// of the depth. That is steep enough that a route goes round a bend on the medial axis.
-func (m *Mask) Routes(source int, depth []float32, spacing [3]float64) Routes {
-	r := Routes{m.neighbours(spacing), make([]int8, len(m.Inside))}
-	// Costs span many orders of magnitude: sums are kept in float64, and only their order is rounded.
-	cost := slices.Repeat([]float64{math.Inf(1)}, len(m.Inside))
-	cost[source] = 0
-	for front := (queue{{0, source}}); len(front) > 0; {
-		queued, at := front.pop()
-		if queued > float32(cost[at]) {
-			continue
+// Extremities returns two voxels of the seed's piece that are about as far apart, through it, as any.
+//
+// Marching from the farthest voxel twice is enough for a tree, but not where loops have fused into rings. So each
+// march tightens bounds on every voxel's distance to its own farthest (Takes and Kosters, CIKM 2011), and when the
+// farthest voxel leads no further, the next starts by turns from the highest upper bound and the lowest lower one.
+func (m *Mask) Extremities(ctx context.Context, seed int, spacing [3]float64) (a, b int, err error) {
+	const maxMarches, tolerance = 14, 1.05
+	upper := slices.Repeat([]float32{math.MaxFloat32}, len(m.Inside))
+	lower := make([]float32, len(m.Inside))
+	longest := float32(-1)
+	for march := range maxMarches {
+		if err := ctx.Err(); err != nil {
+			return 0, 0, err
 		}
-		for k, n := range r.neighbours {
-			next := at - n.offset
-			if !m.Inside[next] {
-				continue
-			}
-			d := float64(depth[at]+depth[next]) / 2
-			if through := cost[at] + n.distance/(d*d*d*d); through < cost[next] {
-				cost[next], r.back[next] = through, int8(k+1)
-				front.push(float32(through), next)
+		distance := m.Geodesic(seed, spacing)
+		far := Greatest(distance)
+		improved := distance[far] > longest
+		if improved {
+			a, b, longest = seed, far, distance[far]
+		}
+		central := seed
+		for i, d := range distance {
+			upper[i] = min(upper[i], distance[far]+d)
+			if d >= 0 {
+				lower[i] = max(lower[i], d, distance[far]-d)
 			}
 		}
-	}
-	return r
-}
-
-// From returns the route from a voxel to the source, both included.
-func (r Routes) From(at int) []int {
-	route := []int{at}
-	for r.back[at] != 0 {
-		at += r.neighbours[r.back[at]-1].offset
-		route = append(route, at)
-	}
-	return route
-}
-
-// A queue is a binary heap of voxels, the earliest first. It avoids container/heap's allocation per entry.
-type queue []entry
-
-type entry struct {
-	time float32
-	at   int
-}
-
-func (q *queue) push(time float32, at int) {
-	h := append(*q, entry{})
-	i := len(h) - 1
-	for ; i > 0 && h[(i-1)/2].time > time; i = (i - 1) / 2 {
-		h[i] = h[(i-1)/2]
-	}
-	h[i], *q = entry{time, at}, h
-}
-
-func (q *queue) pop() (time float32, at int) {
-	h := *q
-	n := len(h) - 1
-	top, last := h[0], h[n]
-	i := 0
-	for child := 1; child < n; i, child = child, 2*child+1 {
-		if child+1 < n && h[child+1].time < h[child].time {
-			child++
+		for i, d := range distance {
+			if d >= 0 && lower[i] < lower[central] {
+				central = i
+			}
 		}
-		if last.time <= h[child].time {
-			break
+		switch outer := Greatest(upper); {
+		case improved:
+			seed = far
+		case upper[outer] <= tolerance*longest:
+			return a, b, nil
+		case march%2 == 1:
+			seed = central
+		default:
+			seed = outer
 		}
-		h[i] = h[child]
 	}
-	h[i], *q = last, h[:n]
-	return top.time, top.at
+	return a, b, nil
 }

@@ -22,17 +22,21 @@ var SoftTissue = [2]float64{-150, 250}
 // BoundaryLevel is the median that a wall map is scaled to have on the voxels just outside its tube.
 const BoundaryLevel = 0.6
 
-const sigmaVox = 1
+const (
+	ridgeSigmaVox = 1
+	// An edge spreads inward as far as outward, so it takes a finer scale to leave a thin lumen clear.
+	edgeSigmaVox = 0.7
+)
 
 // Response returns the unscaled response of one of Filters to a windowed image.
 func Response(name string, image []float32, shape volume.Shape) []float32 {
 	switch name {
 	case Dark:
-		return filter.Meijering(image, shape, sigmaVox, filter.Dark, filter.Nearest)
+		return filter.Meijering(image, shape, ridgeSigmaVox, filter.Dark, filter.Nearest)
 	case Bright:
-		return filter.Meijering(image, shape, sigmaVox, filter.Bright, filter.Nearest)
+		return filter.Meijering(image, shape, ridgeSigmaVox, filter.Bright, filter.Nearest)
 	}
-	return filter.GradientMagnitude(image, shape, sigmaVox)
+	return filter.GradientMagnitude(image, shape, edgeSigmaVox)
 }
 
 // Make returns the wall map of a windowed image, in 0..1.

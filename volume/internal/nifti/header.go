@@ -1,0 +1,185 @@
+package nifti
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/clew/clew/internal/dtype"
+)
+
+var errNotNIfTI = errors.New("it is not a NIfTI file (.nii or .nii.gz)")
+
+// A field is a run of numbers in the header.
+type field struct {
+	offset int
+	kind   byte
+	size   int
+}
+
+// A layout places the fields that matter. The two versions hold the same ones, at different widths.
+type layout struct {
+	size, magicAt     int
+	magic, pairMagic  string
+	dim, datatype     field
+	pixdim, voxOffset field
+	scaling           field // slope, intercept
+	units             field
+	formCodes         field // qform, sform
+	quaternion        field // b, c, d, then the x, y and z offsets
+	sform             field // three rows of four
+}
+
+var layouts = []layout{
+	{
+		size: 348, magicAt: 344, magic: "n+1\x00", pairMagic: "ni1\x00",
+		dim: field{40, 'i', 2}, datatype: field{70, 'i', 2}, pixdim: field{76, 'f', 4}, voxOffset: field{108, 'f', 4},
+		scaling: field{112, 'f', 4}, units: field{123, 'u', 1}, formCodes: field{252, 'i', 2},
+		quaternion: field{256, 'f', 4}, sform: field{280, 'f', 4},
+	},
+	{
+		size: 540, magicAt: 4, magic: "n+2\x00", pairMagic: "ni2\x00",
+		dim: field{16, 'i', 8}, datatype: field{12, 'i', 2}, pixdim: field{104, 'f', 8}, voxOffset: field{168, 'i', 8},
+		scaling: field{176, 'f', 8}, units: field{500, 'i', 4}, formCodes: field{344, 'i', 4},
+		quaternion: field{352, 'f', 8}, sform: field{400, 'f', 8},
+	},
+}
+
+var datatypes = map[int]dtype.Type{
+	2: {Kind: 'u', Size: 1}, 512: {Kind: 'u', Size: 2}, 768: {Kind: 'u', Size: 4}, 1280: {Kind: 'u', Size: 8},
+	256: {Kind: 'i', Size: 1}, 4: {Kind: 'i', Size: 2}, 8: {Kind: 'i', Size: 4}, 1024: {Kind: 'i', Size: 8},
+	16: {Kind: 'f', Size: 4}, 64: {Kind: 'f', Size: 8},
+}
+
+type header struct {
+	layout
+	bigEndian bool
+	bytes     []byte
+}
+
+func readHeader(r io.Reader) (*header, error) {
+	var lead [4]byte
+	if _, err := io.ReadFull(r, lead[:]); err == io.EOF {
+		return nil, errors.New("the file is empty")
+	} else if err != nil {
+		return nil, errNotNIfTI
+	}
+	for _, l := range layouts {
+		// The header opens with its own size, which also tells the byte order.
+		bigEndian := binary.BigEndian.Uint32(lead[:]) == uint32(l.size)
+		if !bigEndian && binary.LittleEndian.Uint32(lead[:]) != uint32(l.size) {
+			continue
+		}
+		rest, err := dtype.ReadBytes(r, l.size-len(lead))
+		if err != nil {
+			return nil, fmt.Errorf("header: %w", err)
+		}
+		h := &header{l, bigEndian, append(lead[:], rest...)}
+		switch string(h.bytes[l.magicAt:][:4]) {
+		case l.magic:
+			return h, nil
+		case l.pairMagic:
+			return nil, errors.New("it is the header of a .hdr/.img pair; convert the pair to one .nii file")
+		}
+	}
+	return nil, errNotNIfTI
+}
+
+func (h *header) numbers(f field, n int) []float64 {
+	values := make([]float64, n)
+	dtype.Type{Kind: f.kind, Size: f.size, BigEndian: h.bigEndian}.Decode(values, h.bytes[f.offset:])
+	return values
+}
+
+func (h *header) number(f field) float64 { return h.numbers(f, 1)[0] }
+
+func (h *header) shape() ([]int, error) {
+	dim := h.numbers(h.dim, 8)
+	if dim[0] < 1 || dim[0] > 7 {
+		return nil, fmt.Errorf("the header claims %v axes", dim[0])
+	}
+	var shape []int
+	for axis, size := range dim[1:][:int(dim[0])] {
+		if size < 1 || size > dtype.MaxValues {
+			return nil, fmt.Errorf("the header claims a size of %v for axis %d", size, axis+1)
+		}
+		shape = append(shape, int(size))
+	}
+	return shape, nil
+}
+
+func (h *header) valueType() (dtype.Type, error) {
+	code := int(h.number(h.datatype))
+	t, ok := datatypes[code]
+	if !ok {
+		return t, fmt.Errorf("datatype %d is not supported: voxels must be integers or 32- or 64-bit floats", code)
+	}
+	t.BigEndian = h.bigEndian
+	return t, nil
+}
+
+// scale returns the line that maps stored values to real ones. Writers say "none" with a slope of 0 or NaN.
+func (h *header) scale() (slope, intercept float64) {
+	s := h.numbers(h.scaling, 2)
+	if s[0] == 0 || math.IsNaN(s[0]) || math.IsInf(s[0], 0) {
+		return 1, 0
+	}
+	if math.IsNaN(s[1]) {
+		return s[0], 0
+	}
+	return s[0], s[1]
+}
+
+// affine returns the sform, or else the qform, or else the bare voxel sizes, in millimetres.
+func (h *header) affine() (a [4][4]float64, oriented bool) {
+	codes, pixdim := h.numbers(h.formCodes, 2), h.numbers(h.pixdim, 4)
+	var sizes [3]float64
+	for axis, size := range pixdim[1:] {
+		if sizes[axis] = math.Abs(size); size == 0 {
+			sizes[axis] = 1
+		}
+	}
+	switch {
+	case codes[1] > 0:
+		for i, v := range h.numbers(h.sform, 12) {
+			a[i/4][i%4] = v
+		}
+	case codes[0] > 0:
+		if pixdim[0] < 0 {
+			sizes[2] = -sizes[2]
+		}
+		q := h.numbers(h.quaternion, 6)
+		for row, r := range rotation(q[0], q[1], q[2]) {
+			a[row] = [4]float64{r[0] * sizes[0], r[1] * sizes[1], r[2] * sizes[2], q[3+row]}
+		}
+	default:
+		a[0][0], a[1][1], a[2][2] = sizes[0], sizes[1], sizes[2]
+	}
+
+	const metres, microns = 1, 3
+	if toMM, ok := map[int]float64{metres: 1e3, microns: 1e-3}[int(h.number(h.units))&7]; ok {
+		for i := range 12 {
+			a[i/4][i%4] *= toMM
+		}
+	}
+	a[3][3] = 1
+	return a, codes[0] > 0 || codes[1] > 0
+}
+
+// rotation returns the matrix of the unit quaternion (a, b, c, d) whose a is not negative.
+func rotation(b, c, d float64) [3][3]float64 {
+	a, norm := 0.0, b*b+c*c+d*d
+	if norm < 1-1e-7 {
+		a = math.Sqrt(1 - norm)
+	} else { // a half turn, but for rounding
+		length := math.Sqrt(norm)
+		b, c, d = b/length, c/length, d/length
+	}
+	return [3][3]float64{
+		{1 - 2*(c*c+d*d), 2 * (b*c - a*d), 2 * (b*d + a*c)},
+		{2 * (b*c + a*d), 1 - 2*(b*b+d*d), 2 * (c*d - a*b)},
+		{2 * (b*d - a*c), 2 * (c*d + a*b), 1 - 2*(b*b+c*c)},
+	}
+}

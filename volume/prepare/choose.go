@@ -1,0 +1,79 @@
+package prepare
+
+import (
+	"math"
+	"slices"
+
+	"github.com/clew/clew/volume"
+	"github.com/clew/clew/volume/internal/wallmap"
+)
+
+// The agent's step, patch and path radius suit tubes of these radii.
+const minRadiusVox, maxRadiusVox = 3.0, 4.0
+
+// chooseSpacing returns a round spacing at which the median subject's tube has a suitable radius. Scans that
+// already have such a spacing keep it.
+func chooseSpacing(members []*member) float64 {
+	var radii, spacings []float64
+	for _, m := range members {
+		radii, spacings = append(radii, m.RadiusMM), append(spacings, m.scanSpacingMM[:]...)
+	}
+	radius, own := quantile(radii, 0.5), slices.Max(spacings)
+	if slices.Min(spacings) > 0.9999*own && minRadiusVox*own <= radius && radius <= maxRadiusVox*own {
+		return roundDigits(own, 6)
+	}
+	return roundDigits(radius/((minRadiusVox+maxRadiusVox)/2), 2)
+}
+
+// chooseWindow returns the published window, widened on any side where it would saturate a quarter of the lumen.
+func chooseWindow(scan *volume.Volume, t *tube, depthMM []float32) [2]float64 {
+	window := wallmap.SoftTissue
+	lowest, highest := float64(slices.Min(scan.Data)), float64(slices.Max(scan.Data))
+	if span := highest - lowest; span > 0 && span < (window[1]-window[0])/10 {
+		return [2]float64{lowest, highest} // normalised already, and not in Hounsfield units
+	}
+
+	var lumen []float64
+	toScan := between(t.affine, scan.Affine)
+	for i, depth := range depthMM {
+		if float64(depth) >= t.radiusMM/2 {
+			lumen = append(lumen, float64(scan.Data[scan.Shape.Index(toScan(t.Voxel(i)).Voxel())]))
+		}
+	}
+	const headroom = 0.1
+	if quantile(lumen, 0.75) > window[1] {
+		top := quantile(lumen, 0.99)
+		window[1] = 10 * math.Ceil((top+headroom*(top-window[0]))/10)
+	}
+	if quantile(lumen, 0.25) < window[0] {
+		bottom := quantile(lumen, 0.01)
+		window[0] = 10 * math.Floor((bottom-headroom*(window[1]-bottom))/10)
+	}
+	return window
+}
+
+// sharedWindow returns the narrowest window that holds every subject's.
+func sharedWindow(members []*member) [2]float64 {
+	window := members[0].window
+	for _, m := range members {
+		window = [2]float64{min(window[0], m.window[0]), max(window[1], m.window[1])}
+	}
+	return window
+}
+
+// quantile sorts the values, of which there must be some, and interpolates between them.
+func quantile(values []float64, q float64) float64 {
+	slices.Sort(values)
+	whole, fraction := math.Modf(q * float64(len(values)-1))
+	below, above := values[int(whole)], values[min(int(whole)+1, len(values)-1)]
+	return below + fraction*(above-below)
+}
+
+// roundDigits rounds a number that is not negative to n significant digits.
+func roundDigits(x float64, n int) float64 {
+	if x == 0 {
+		return 0
+	}
+	scale := math.Pow10(n - 1 - int(math.Floor(math.Log10(x))))
+	return math.Round(x*scale) / scale
+}

@@ -1,0 +1,157 @@
+package prepare
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/clew/clew/volume"
+	"github.com/clew/clew/volume/internal/filter"
+	"github.com/clew/clew/volume/internal/wallmap"
+)
+
+const (
+	// A case covers its whole scan unless that takes more voxels than both the scan and roomyVoxels.
+	roomyVoxels = 1 << 25
+	// cropMarginVox is what a cropped case keeps around its tube: room for the largest patch.
+	cropMarginVox = 32
+	// maxCaseVoxels is 4.6 GB of arrays.
+	maxCaseVoxels = 1 << 28
+)
+
+// A grid has cubic voxels along the axes of a scan.
+type grid struct {
+	shape  volume.Shape
+	affine volume.Affine
+	origin volume.Point // the first voxel, in the scan's voxels
+	step   [3]float64   // in the scan's voxels
+}
+
+// caseGrid returns the grid of a case, and whether it had to be cropped to the tube.
+func caseGrid(scan *volume.Volume, t *tube, spacingMM float64) (g grid, cropped bool, err error) {
+	tooFine := fmt.Errorf("at a spacing of %g mm the case would exceed the limit of %d voxels; use a larger spacing", spacingMM, maxCaseVoxels)
+	for axis, scanMM := range scan.Affine.SpacingMM() {
+		g.step[axis] = spacingMM / scanMM
+		n := max(math.Round(float64(scan.Shape[axis])/g.step[axis]), 1)
+		if n > maxCaseVoxels {
+			return g, false, tooFine
+		}
+		if g.step[axis] > 2*float64(max(scan.Shape[0], scan.Shape[1], scan.Shape[2])) {
+			return g, false, fmt.Errorf("a spacing of %g mm is larger than the whole scan", spacingMM)
+		}
+		// Centring makes the grid the same whichever way the file's axes run.
+		g.shape[axis], g.origin[axis] = int(n), (float64(scan.Shape[axis]-1)-(n-1)*g.step[axis])/2
+	}
+	g.affine = rescale(scan.Affine, g.origin, g.step)
+
+	if cropped = g.voxels() > float64(max(scan.Shape.Len(), roomyVoxels)); cropped {
+		lo, hi := t.bounds(g)
+		g, _ = g.part(lo, hi, cropMarginVox)
+	}
+	if g.voxels() > maxCaseVoxels {
+		return g, false, tooFine
+	}
+	return g, cropped, nil
+}
+
+// voxels is shape.Len without overflow.
+func (g grid) voxels() float64 {
+	return float64(g.shape[0]) * float64(g.shape[1]) * float64(g.shape[2])
+}
+
+// part returns the part of the grid within margin of the box from lo to hi, and that part's first voxel.
+func (g grid) part(lo, hi volume.Voxel, margin int) (grid, volume.Voxel) {
+	for axis := range lo {
+		lo[axis] = max(lo[axis]-margin, 0)
+		g.shape[axis] = min(hi[axis]+margin+1, g.shape[axis]) - lo[axis]
+		g.origin[axis] += float64(lo[axis]) * g.step[axis]
+	}
+	g.affine = rescale(g.affine, lo.Point(), [3]float64{1, 1, 1})
+	return g, lo
+}
+
+// nearest returns the grid's voxel that is nearest to w, even if w is outside it.
+func (g grid) nearest(w volume.World) volume.Voxel {
+	p := g.affine.ToVoxel(w)
+	for axis := range p {
+		p[axis] = min(max(p[axis], 0), float64(g.shape[axis]-1))
+	}
+	return p.Voxel()
+}
+
+// image returns the scan on this grid, in 0..1. Windowing first keeps air and bone from bleeding into the tube.
+func (g grid) image(scan *volume.Volume, window [2]float64) []float32 {
+	windowed := make([]float32, len(scan.Data))
+	wallmap.Rescale(windowed, scan.Data, window)
+	image := filter.Resample(windowed, scan.Shape, g.shape, g.origin, g.step)
+	wallmap.Rescale(image, image, [2]float64{0, 1}) // rounding can overshoot
+	return image
+}
+
+// rescale returns the affine of the grid whose voxel v is a's origin + v·step.
+func rescale(a volume.Affine, origin volume.Point, step [3]float64) volume.Affine {
+	for row, at := range a.ToWorld(origin) {
+		a[row] = [4]float64{a[row][0] * step[2], a[row][1] * step[1], a[row][2] * step[0], at}
+	}
+	return a
+}
+
+// between returns the map from the voxels of one affine to positions in another's.
+func between(from, to volume.Affine) func(volume.Voxel) volume.Point {
+	at := func(p volume.Point) volume.Point { return to.ToVoxel(from.ToWorld(p)) }
+	o, z, y, x := at(volume.Point{}), at(volume.Point{1, 0, 0}), at(volume.Point{0, 1, 0}), at(volume.Point{0, 0, 1})
+	return func(v volume.Voxel) (p volume.Point) {
+		for i := range p {
+			p[i] = o[i] + float64(v[0])*(z[i]-o[i]) + float64(v[1])*(y[i]-o[i]) + float64(v[2])*(x[i]-o[i])
+		}
+		return p
+	}
+}
+
+// reorient permutes and flips a volume's axes to lie as near to RAS as they can, so that a case does not depend
+// on the order in which its scan was saved.
+func reorient(v *volume.Volume) *volume.Volume {
+	spacing := v.Affine.SpacingMM()
+	var order [3]int // for each of R, A and S, the affine's column that runs along it
+	best := -1.0
+	for _, o := range [][3]int{{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}} {
+		alignment := 0.0
+		for row, column := range o {
+			alignment += math.Abs(v.Affine[row][column]) / spacing[2-column]
+		}
+		if alignment > best {
+			order, best = o, alignment
+		}
+	}
+
+	out := &volume.Volume{Affine: v.Affine, Warnings: v.Warnings}
+	var first volume.Voxel // the voxel of v that comes first in out
+	var strides [3]int     // in v, along out's axes
+	for direction, column := range order {
+		var unit volume.Voxel
+		sign, axis := 1, 2-column
+		if v.Affine[direction][column] < 0 {
+			sign, first[axis] = -1, v.Shape[axis]-1
+		}
+		unit[axis] = sign
+		out.Shape[2-direction], strides[2-direction] = v.Shape[axis], v.Shape.Index(unit)
+		for row := range 3 {
+			out.Affine[row][direction] = float64(sign)*v.Affine[row][column] + 0 // adding 0 turns -0 into 0
+		}
+	}
+	if order == [3]int{0, 1, 2} && first == (volume.Voxel{}) && out.Affine == v.Affine {
+		return v
+	}
+	for row, at := range v.Affine.ToWorld(first.Point()) {
+		out.Affine[row][3] = at
+	}
+	out.Data = make([]float32, 0, len(v.Data))
+	for z := range out.Shape[0] {
+		for y := range out.Shape[1] {
+			at := v.Shape.Index(first) + z*strides[0] + y*strides[1]
+			for x := range out.Shape[2] {
+				out.Data = append(out.Data, v.Data[at+x*strides[2]])
+			}
+		}
+	}
+	return out
+}

@@ -1,0 +1,118 @@
+package prepare
+
+import (
+	"math"
+
+	"github.com/clew/clew/volume"
+	"github.com/clew/clew/volume/internal/filter"
+	"github.com/clew/clew/volume/internal/mask"
+	"github.com/clew/clew/volume/internal/parallel"
+)
+
+// A lumen is a tube on a case's grid: one piece, which holds both ends.
+type lumen struct {
+	*mask.Mask
+	start, end volume.Voxel
+}
+
+// bounds returns the least and greatest voxels of g that the tube's box can touch.
+func (t *tube) bounds(g grid) (lo, hi volume.Voxel) {
+	lo = volume.Voxel(g.shape)
+	for corner := range 8 {
+		at := t.Origin
+		for axis := range at {
+			at[axis] += (corner >> axis & 1) * (t.Shape[axis] - 1)
+		}
+		for axis, i := range g.nearest(t.affine.ToWorld(at.Point())) {
+			lo[axis], hi[axis] = min(lo[axis], i), max(hi[axis], i)
+		}
+	}
+	return lo, hi
+}
+
+// onto resamples the tube. Where it is too thin to fill half a voxel, its axis is drawn in to keep it whole.
+func (t *tube) onto(g grid) *lumen {
+	m := t.covered(g)
+	start, end := g.nearest(t.axis[0]), g.nearest(t.axis[len(t.axis)-1])
+	from := start
+	for _, w := range t.axis {
+		from = join(m, from, g.nearest(w))
+	}
+
+	// Side branches can break off too: lead each back along the way it had.
+	labels, sizes := m.Pieces()
+	main, joined := labels[m.Index(start)], make([]bool, len(sizes)+1)
+	toTube := between(g.affine, t.affine)
+	for i, label := range labels {
+		if label == 0 || label == main || joined[label] {
+			continue
+		}
+		from := m.Voxel(i)
+		source := toTube(from).Voxel()
+		if !t.Has(source) {
+			continue
+		}
+		joined[label] = true
+		for _, at := range t.routes.From(t.Index(source)) {
+			if from = join(m, from, g.nearest(t.world(at))); labels[m.Index(from)] == main {
+				break
+			}
+		}
+	}
+	labels, _ = m.Pieces()
+	return &lumen{m.Piece(labels, labels[m.Index(start)]), start, end}
+}
+
+// covered returns the voxels of g that are at least half inside the tube.
+func (t *tube) covered(g grid) *mask.Mask {
+	share := make([]float32, len(t.Inside))
+	for i, set := range t.Inside {
+		if set {
+			share[i] = 1
+		}
+	}
+	// This blur widens a source voxel's box to a target voxel's, in variance.
+	var sigma [3]float64
+	for axis, sourceMM := range t.affine.SpacingMM() {
+		ratio := g.affine.SpacingMM()[0] / sourceMM
+		sigma[axis] = math.Sqrt(max(ratio*ratio-1, 0) / 12)
+	}
+	share = filter.Smooth(share, t.Shape, sigma)
+
+	lo, hi := t.bounds(g)
+	m, toTube := mask.New(lo, hi), between(g.affine, t.affine)
+	parallel.Ranges(hi[0]-lo[0]+1, func(first, last int) {
+		for z := lo[0] + first; z < lo[0]+last; z++ {
+			for y := lo[1]; y <= hi[1]; y++ {
+				for x := lo[2]; x <= hi[2]; x++ {
+					v := volume.Voxel{z, y, x}
+					// A voxel centred on the boundary is half inside but for rounding, which must not decide.
+					m.Inside[m.Index(v)] = filter.Interpolate(share, t.Shape, t.inBox(toTube(v))) > 0.499
+				}
+			}
+		}
+	})
+	return m
+}
+
+// join sets a chain of voxels, each sharing a face with the next, between two voxels. It returns the second.
+func join(m *mask.Mask, from, to volume.Voxel) volume.Voxel {
+	for m.Inside[m.Index(from)] = true; from != to; m.Inside[m.Index(from)] = true {
+		// Of the steps toward the target, take one that is already set, or else the one along the longest way.
+		var next volume.Voxel
+		best := 0
+		for axis := range from {
+			left := to[axis] - from[axis]
+			step, worth := from, max(left, -left)
+			step[axis] += min(max(left, -1), 1)
+			if worth > 0 && m.Has(step) {
+				worth += maxCaseVoxels
+			}
+			if worth > best {
+				next, best = step, worth
+			}
+		}
+		from = next
+	}
+	return to
+}
