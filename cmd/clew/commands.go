@@ -6,4 +6,7 @@ import "github.com/spf13/cobra"
 // unless it only groups others.
 var commands = []func() *cobra.Command{
 	// One on each line, in alphabetical order.
+	newInfoCommand,
+	newPhantomCommand,
+	newPrepareCommand,
 }

@@ -1,0 +1,176 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clew/clew/track/pathfile"
+	"github.com/clew/clew/volume"
+)
+
+func newInfoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "info FILE",
+		Short: "Describe a scan, a case or a path file",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch path := args[0]; {
+			case strings.EqualFold(filepath.Ext(path), ".npz"):
+				return describeCase(cmd, path)
+			case pathfile.Check(path) == nil:
+				return describePaths(cmd, path)
+			default:
+				return describeVolume(cmd, path)
+			}
+		},
+	}
+}
+
+// arrayInfo describes a scan, or a case's image. A statistic that is not finite is nil, since JSON cannot hold it.
+type arrayInfo struct {
+	Kind   string        `json:"kind"`
+	Shape  []int         `json:"shape"` // in the file's order
+	Affine volume.Affine `json:"affine"`
+	Sum    *float64      `json:"sum"`
+	Min    *float64      `json:"min"`
+	Max    *float64      `json:"max"`
+	NaNs   int           `json:"nans"`
+}
+
+func newArrayInfo(kind string, shape []int, affine volume.Affine, data []float32) arrayInfo {
+	info := arrayInfo{Kind: kind, Shape: shape, Affine: affine}
+	sum, lowest, highest := 0.0, math.Inf(1), math.Inf(-1)
+	for _, value := range data {
+		if v := float64(value); math.IsNaN(v) {
+			info.NaNs++
+		} else {
+			sum, lowest, highest = sum+v, min(lowest, v), max(highest, v)
+		}
+	}
+	ifFinite := func(v float64) *float64 {
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			return nil
+		}
+		return &v
+	}
+	info.Sum, info.Min, info.Max = ifFinite(sum), ifFinite(lowest), ifFinite(highest)
+	return info
+}
+
+func (a arrayInfo) print(w io.Writer, axes string) {
+	number := func(v *float64, digits int) string {
+		if v == nil {
+			return "not finite"
+		}
+		return strconv.FormatFloat(*v, 'g', digits, 64)
+	}
+	spacing := a.Affine.SpacingMM()
+	fmt.Fprintf(w, "shape     %s (%s)\n", formatSizes(a.Shape), axes)
+	fmt.Fprintf(w, "spacing   %.4g × %.4g × %.4g mm (x, y, z)\n", spacing[2], spacing[1], spacing[0])
+	for i, title := range []string{"affine", "", ""} {
+		row := a.Affine[i]
+		fmt.Fprintf(w, "%-9s %8.4f %8.4f %8.4f %10.4f\n", title, row[0], row[1], row[2], row[3])
+	}
+	fmt.Fprintf(w, "values    %s to %s, sum %s, %d NaN\n", number(a.Min, 6), number(a.Max, 6), number(a.Sum, 12), a.NaNs)
+}
+
+func describeVolume(cmd *cobra.Command, path string) error {
+	v, err := volume.Read(path)
+	if err != nil {
+		return err
+	}
+	for _, warning := range v.Warnings {
+		warnf(cmd, "%s: %s", path, warning)
+	}
+	info := struct {
+		arrayInfo
+		Labels map[int]string `json:"labels,omitempty"`
+	}{newArrayInfo("volume", v.FileShape, v.Affine, v.Data), v.Labels}
+	return printResult(cmd, info, func(w io.Writer) {
+		info.print(w, "x first")
+		for _, number := range slices.Sorted(maps.Keys(v.Labels)) {
+			fmt.Fprintf(w, "label     %d %s\n", number, v.Labels[number])
+		}
+	})
+}
+
+func describeCase(cmd *cobra.Command, path string) error {
+	c, err := volume.ReadCase(path)
+	if err != nil {
+		return err
+	}
+	info := struct {
+		arrayInfo
+		TubeVoxels       int                `json:"tube_voxels"`
+		Peaks            int                `json:"peaks"`
+		Start            volume.World       `json:"start"`
+		End              volume.World       `json:"end"`
+		LengthMM         float32            `json:"length_mm"`
+		CenterlinePoints int                `json:"centerline_points"`
+		Preparation      volume.Preparation `json:"preparation"`
+	}{
+		arrayInfo: newArrayInfo("case", c.Shape[:], c.Affine, c.Image),
+		Peaks:     len(c.Peaks),
+		Start:     c.Affine.ToWorld(c.Start.Point()), End: c.Affine.ToWorld(c.End.Point()),
+		LengthMM:         c.GeodesicStart[c.Shape.Index(c.End)],
+		CenterlinePoints: len(c.Centerline),
+		Preparation:      c.Preparation,
+	}
+	for _, inside := range c.Seg {
+		if inside {
+			info.TubeVoxels++
+		}
+	}
+	return printResult(cmd, info, func(w io.Writer) {
+		info.print(w, "z, y, x")
+		fmt.Fprintf(w, "tube      %.0f mm long, %d voxels, %d peaks\n", info.LengthMM, info.TubeVoxels, info.Peaks)
+		fmt.Fprintf(w, "start     %s\nend       %s\n", formatRAS(info.Start), formatRAS(info.End))
+		if c.Centerline != nil {
+			fmt.Fprintf(w, "truth     a centreline of %d points\n", len(c.Centerline))
+		}
+		if p := c.Preparation; p.Window != [2]float64{} {
+			fmt.Fprintf(w, "window    %.6g to %.6g\n", p.Window[0], p.Window[1])
+		}
+		if p := c.Preparation; p.WallFilter != "" {
+			fmt.Fprintf(w, "wall map  %s\n", p.WallFilter)
+		}
+	})
+}
+
+func describePaths(cmd *cobra.Command, path string) error {
+	paths, err := pathfile.Read(path)
+	if err != nil {
+		return err
+	}
+	info := struct {
+		Kind        string  `json:"kind"`
+		Streamlines int     `json:"streamlines"`
+		Points      int     `json:"points"`
+		LengthMM    float64 `json:"length_mm"`
+	}{Kind: "paths", Streamlines: len(paths)}
+	for _, points := range paths {
+		info.Points += len(points)
+		for i, b := range points[1:] {
+			a := points[i]
+			info.LengthMM += math.Hypot(math.Hypot(a[0]-b[0], a[1]-b[1]), a[2]-b[2])
+		}
+	}
+	return printResult(cmd, info, func(w io.Writer) {
+		fmt.Fprintf(w, "paths     %d\npoints    %d\nlength    %.1f mm in all\n", info.Streamlines, info.Points, info.LengthMM)
+	})
+}
+
+func formatSizes(sizes []int) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(sizes), "[]"), " ", " × ")
+}
+
+// formatRAS gives a position as --start and --end take it.
+func formatRAS(w volume.World) string { return fmt.Sprintf("%.1f,%.1f,%.1f", w[0], w[1], w[2]) }

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"path/filepath"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clew/clew/volume"
+	"github.com/clew/clew/volume/phantom"
+)
+
+func newPhantomCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "phantom --out DIR",
+		Short: "Make synthetic cases with a known centreline",
+		Long: `Make synthetic cases with a known centreline: a coiled tube, imaged like the small bowel in CT.
+
+They are written as DIR/phantom-000.npz and so on. Different seeds give unrelated sets, so one can
+serve for training and another for evaluation.`,
+		Example: "  clew phantom --out train --count 32\n  clew phantom --out test --count 25 --seed 1",
+		Args:    cobra.NoArgs,
+	}
+	out := cmd.Flags().String("out", "", "write the cases in this `DIR`")
+	count := cmd.Flags().Int("count", 32, "make `N` cases")
+	seed := cmd.Flags().Uint64("seed", 0, "make the set numbered `N`")
+	size := cmd.Flags().Int("size", 64, "use a cube of `N` voxels a side, from 32 to 512")
+	threads := addComputeFlags(cmd)
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		switch {
+		case *out == "":
+			return usageErrorf("--out is required: name a folder for the cases")
+		case *count < 1:
+			return usageErrorf("--count %d: want 1 or more", *count)
+		case *size == 0:
+			return usageErrorf("--size 0: use 32 to 512 voxels")
+		}
+		if err := (phantom.Options{Size: *size}).Validate(); err != nil {
+			return usageErrorf("--size: %w", err)
+		}
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(*threads))
+		files, err := writePhantoms(cmd, *out, *count, *size, *seed)
+		if err != nil {
+			return err
+		}
+		return printResult(cmd, map[string]any{"files": files}, func(w io.Writer) {
+			if len(files) == 1 {
+				fmt.Fprintf(w, "Wrote %s\n", files[0])
+			} else {
+				fmt.Fprintf(w, "Wrote %d phantoms to %s\n", len(files), *out)
+			}
+		})
+	}
+	return cmd
+}
+
+func writePhantoms(cmd *cobra.Command, dir string, count, size int, seed uint64) (files []string, err error) {
+	bar := newProgress(cmd, "phantoms")
+	defer bar.finish()
+	// Counting up from the seed would make the sets of neighbouring seeds overlap.
+	seeds := rand.NewPCG(seed, 0)
+	for i := range count {
+		if err := cmd.Context().Err(); err != nil {
+			return nil, err
+		}
+		c, err := phantom.Generate(phantom.Options{Size: size, Seed: seeds.Uint64()})
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, filepath.Join(dir, fmt.Sprintf("phantom-%03d.npz", i)))
+		if err := volume.WriteCase(files[i], c); err != nil {
+			return nil, err
+		}
+		bar.update(i+1, count, "")
+	}
+	return files, nil
+}

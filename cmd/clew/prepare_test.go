@@ -1,0 +1,86 @@
+package main
+
+import (
+	"math"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clew/clew/internal/niftitest"
+	"github.com/clew/clew/volume"
+	"github.com/clew/clew/volume/prepare"
+)
+
+// rodSubject writes a subject folder whose tube runs along z at x = y = -10, with a stray voxel in a corner.
+func rodSubject(t *testing.T, name string, radiusMM float64) (dir, ct, seg string) {
+	shape, affine := volume.Shape{50, 21, 21}, volume.Affine{{-1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}
+	image, mask := make([]float32, shape.Len()), make([]float32, shape.Len())
+	for i := range mask {
+		if p := shape.Voxel(i).Point(); math.Hypot(p[1]-10, p[2]-10) < radiusMM || i == 0 && radiusMM > 0 {
+			image[i], mask[i] = 200, 1
+		}
+	}
+	dir = filepath.Join(t.TempDir(), name)
+	return dir, niftitest.Write(t, filepath.Join(dir, "ct.nii"), shape, affine, image),
+		niftitest.Write(t, filepath.Join(dir, "segmentations", "small_bowel.nii"), shape, affine, mask)
+}
+
+func TestPrepareSaysWhatItPicked(t *testing.T) {
+	_, ct, seg := rodSubject(t, "a", 7)
+	out := filepath.Join(t.TempDir(), "a.npz")
+	o := clew(t, "prepare", "--ct", ct, "--seg", seg, "--out", out).ok(t)
+	for _, phrase := range []string{"spacing   2 mm", "-150 to 250", "wall map  edge", "start   -10.0,-10.0,4", out} {
+		assert.Contains(t, o.stdout, phrase)
+	}
+	assert.Contains(t, o.stderr, "warning: "+seg+": the mask is in 2 pieces; kept the largest")
+
+	clew(t, "prepare", "--ct", ct, "--seg", seg, "--out", out, "--label", "1", "--spacing", "1", "--wall", "dark",
+		"--start", "-9,-12,5", "--end", "-10, -10, 40").ok(t)
+	c, err := volume.ReadCase(out)
+	require.NoError(t, err)
+	assert.Equal(t, "dark", c.Preparation.WallFilter)
+	assert.Equal(t, volume.World{-9, -12, 5}, c.Affine.ToWorld(c.Start.Point()))
+	assert.Equal(t, volume.World{-10, -10, 40}, c.Affine.ToWorld(c.End.Point()))
+}
+
+func TestPrepareFoldersTogether(t *testing.T) {
+	a, _, _ := rodSubject(t, "a", 6)
+	b, _, _ := rodSubject(t, "b", 8)
+	out := t.TempDir()
+	var result struct {
+		Files []string
+		prepare.Report
+	}
+	clew(t, "prepare", a, b+"/", "--out", out, "--json").decode(t, &result)
+	require.Equal(t, []string{filepath.Join(out, "a.npz"), filepath.Join(out, "b.npz")}, result.Files)
+	assert.Equal(t, 2.0, result.SpacingMM)
+	for _, file := range result.Files {
+		c, err := volume.ReadCase(file)
+		require.NoError(t, err)
+		assert.Equal(t, result.Preparation, c.Preparation)
+	}
+}
+
+func TestPrepareWritesNothingOnBadInput(t *testing.T) {
+	a, ct, seg := rodSubject(t, "a", 7)
+	blank, _, blankSeg := rodSubject(t, "blank", 0)
+	out := filepath.Join(t.TempDir(), "cases")
+
+	clew(t, "prepare", a, blank, "--out", out).fails(t, exitError, blankSeg, "empty")
+	clew(t, "prepare", a, "--out", out, "--start", "0,-19,9").fails(t, exitError, seg, "outside the tube")
+	clew(t, "prepare", a, "--out", out, "--label", "colon").fails(t, exitError, a, "colon.nii")
+	clew(t, "prepare", "--ct", ct+".gz", "--seg", seg, "--out", out).fails(t, exitError, ct+".gz")
+
+	clew(t, "prepare", a).fails(t, exitUsage, "--out")
+	clew(t, "prepare", "--ct", ct, "--out", out).fails(t, exitUsage, "--seg")
+	clew(t, "prepare", a, "--ct", ct, "--seg", seg, "--out", out).fails(t, exitUsage, "either")
+	clew(t, "prepare", a, blank, "--out", out+".npz").fails(t, exitUsage, "name a folder")
+	clew(t, "prepare", a, a, "--out", out).fails(t, exitUsage, "both be written")
+	clew(t, "prepare", a, blank, "--out", out, "--end", "1,2,3").fails(t, exitUsage, "one subject")
+	clew(t, "prepare", a, "--out", out, "--start", "1,2").fails(t, exitUsage, "--start", "X,Y,Z")
+	clew(t, "prepare", a, "--out", out, "--spacing", "-1").fails(t, exitUsage, "--spacing")
+	clew(t, "prepare", a, "--out", out, "--wall", "thick").fails(t, exitUsage, "--wall")
+	assert.NoDirExists(t, out)
+}
