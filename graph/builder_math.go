@@ -1,0 +1,157 @@
+package graph
+
+import (
+	"slices"
+
+	"gorgonia.org/tensor"
+
+	"github.com/clew/clew/internal/gemm"
+	"github.com/clew/clew/internal/memory"
+)
+
+// Map applies an elementwise function to operands, which broadcast against each other.
+// The compiler fuses chains of them into one launch.
+func (b *Builder) Map(fn Fn, operands ...Value) Value {
+	b.Check(fn != convert && fn <= Select, "%d is not an elementwise function", fn)
+	b.Check(len(operands) == fn.arity(), "%v takes %d operands, not %d", fn, fn.arity(), len(operands))
+	alike := operands
+	if fn == Select {
+		b.Check(operands[0].Dtype() == tensor.Bool, "the condition is %v, want bool", operands[0].Dtype())
+		alike = operands[1:]
+	}
+	dtype := alike[0].Dtype()
+	for _, v := range alike {
+		b.Check(v.Dtype() == dtype, "%v of %v and %v: the dtypes differ", fn, dtype, v.Dtype())
+	}
+	b.Check(loopFor(fn, kindOf(dtype), kindOf(dtype)) != nil, "%v is not defined on %v", fn, dtype)
+	if fn.compares() {
+		dtype = tensor.Bool
+	}
+	return b.elementwise(fn, dtype, operands)
+}
+
+// Cast converts v to another dtype. Floats become integers by rounding toward zero and saturating, with NaN
+// as 0. Anything but 0 is true, and true is 1.
+func (b *Builder) Cast(v Value, dtype tensor.Dtype) Value {
+	if v.Dtype() == dtype {
+		return v
+	}
+	return b.elementwise(convert, dtype, []Value{v})
+}
+
+// Assign overwrites a version of state with v, which broadcasts to it, and returns the next version.
+func (b *Builder) Assign(state, v Value) Value {
+	b.Check(v.Dtype() == state.Dtype(), "cannot assign %v to a state of %v", v.Dtype(), state.Dtype())
+	return b.emit(&step{fn: convert, in: []Value{b.Broadcast(v, state.shape...)}}, []Value{state}, nil)[0]
+}
+
+func (b *Builder) elementwise(fn Fn, dtype tensor.Dtype, operands []Value) Value {
+	shape := b.commonShape(operands)
+	if !slices.ContainsFunc(operands, func(v Value) bool { return v.array.constant == nil || !v.uniform() }) {
+		return b.Broadcast(b.fold(fn, dtype, operands), shape...)
+	}
+
+	// Work in the memory order of a transposed operand, and leave the result in that order.
+	in := make([]Value, len(operands))
+	var order []int
+	for i, v := range operands {
+		in[i] = b.Broadcast(v, shape...)
+		if own, ok := in[i].memoryOrder(); ok && order == nil {
+			order = own
+		}
+	}
+	for i, v := range in {
+		if order != nil {
+			v = v.transposed(order)
+		}
+		if _, ok := asTranspose(v); ok {
+			v = b.contiguous(v)
+		}
+		b.Check(len(v.coalesced().shape) <= maxAxes, "a view of shape %v has more than %d axes", v.shape, maxAxes)
+		in[i] = v
+	}
+	result := b.emit(&step{fn: fn, in: in}, nil, []Type{{dtype, in[0].shape}})[0]
+	if order != nil {
+		result = result.transposed(inverse(order))
+	}
+	return result
+}
+
+// fold computes a function of scalar constants now.
+func (b *Builder) fold(fn Fn, dtype tensor.Dtype, operands []Value) Value {
+	b.Check(kindOf(dtype) != unsupported, "dtype %v is not supported", dtype)
+	var at pointers
+	for i, v := range operands {
+		at[i] = pointerTo(v.array.constant[v.offset*int(v.Dtype().Size()):])
+	}
+	result := memory.Zeros[byte](int(dtype.Size()))
+	loopFor(fn, kindOf(operands[len(operands)-1].Dtype()), kindOf(dtype))(pointerTo(result), at, 1)
+	return b.constant(dtype, nil, result)
+}
+
+// Reduce folds v along the given axes, which it drops, with Add, Min, Max, And or Or. With no axes it folds
+// them all. The order of folding depends on the shape alone.
+func (b *Builder) Reduce(fn Fn, v Value, axes ...int) Value {
+	k := kindOf(v.Dtype())
+	b.Check(slices.Contains([]Fn{Add, Min, Max, And, Or}, fn) && loopFor(fn, k, k) != nil,
+		"cannot reduce %v with %v", v.Dtype(), fn)
+	for _, axis := range axes {
+		b.checkAxis(v, axis)
+	}
+	folded := func(axis int) bool { return len(axes) == 0 || slices.Contains(axes, axis) }
+
+	// One launch for each run of neighbouring axes, from the last.
+	for end := len(v.shape); end > 0; end-- {
+		if !folded(end - 1) {
+			continue
+		}
+		start := end - 1
+		for start > 0 && folded(start-1) {
+			start--
+		}
+		kernel := reduceKernel{
+			fn: fn, kind: k, elementBytes: int(v.Dtype().Size()),
+			outer: product(v.shape[:start]), length: product(v.shape[start:end]), inner: product(v.shape[end:]),
+		}
+		shape := slices.Delete(v.Shape(), start, end)
+		if kernel.length == 1 {
+			v = b.Reshape(v, shape...)
+		} else {
+			v = b.call(kernel, v.Dtype(), shape, v)
+		}
+		end = start + 1
+	}
+	return v
+}
+
+// MatMul returns the product of two matrices, plus an optional bias that is added to every row.
+// A transposed operand costs nothing.
+func (b *Builder) MatMul(x, y Value, bias ...Value) Value {
+	dtype := x.Dtype()
+	b.Check(kindOf(dtype).isFloat(), "matrix products are not defined on %v", dtype)
+	left := b.Expect("the left matrix", x, dtype, -1, -1)
+	right := b.Expect("the right matrix", y, dtype, left[1], -1)
+	b.Check(len(bias) <= 1, "a matrix product takes one bias, not %d", len(bias))
+	for _, v := range bias {
+		b.Expect("the bias", v, dtype, right[1])
+	}
+
+	spec := gemm.Spec{M: left[0], K: left[1], N: right[1]}
+	x, spec.TransA = untransposed(x)
+	y, spec.TransB = untransposed(y)
+	call := Call{In: append([]Value{x, y}, bias...), Out: []Type{{dtype, []int{spec.M, spec.N}}}}
+	if dtype == tensor.Float32 {
+		call.Kernel = matMul32{spec}
+		call.Out = append(call.Out, Type{dtype, []int{max(spec.Workspace(), 1)}})
+	} else {
+		call.Kernel = matMul64{spec}
+	}
+	return b.Call(call)[0]
+}
+
+func untransposed(matrix Value) (stored Value, wasTransposed bool) {
+	if order, ok := matrix.memoryOrder(); ok {
+		return matrix.transposed(order), true
+	}
+	return matrix, false
+}

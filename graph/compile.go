@@ -1,0 +1,148 @@
+package graph
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+)
+
+// An Option changes how Compile works.
+type Option func(*settings)
+
+type settings struct {
+	device                     Device
+	only, keep                 []*G.Node
+	noFusion, noReuse          bool
+	allowCopies, allowFallback bool
+}
+
+// On runs the program on a device, which the caller closes. Without it the program has a CPU device of its own.
+func On(d Device) Option { return func(s *settings) { s.device = d } }
+
+// Keep makes nodes hold their values after a run, as roots and gradients do.
+func Keep(nodes ...*G.Node) Option { return func(s *settings) { s.keep = append(s.keep, nodes...) } }
+
+// Only puts nodes in place of the graph's roots and gradients: the program computes them, and does only the
+// work and the writes that they depend on.
+func Only(nodes ...*G.Node) Option {
+	return func(s *settings) { s.only = append(append([]*G.Node{}, s.only...), nodes...) }
+}
+
+// NoFusion gives every elementwise function a launch of its own. The results are the same.
+func NoFusion() Option { return func(s *settings) { s.noFusion = true } }
+
+// NoReuse gives every computed value memory of its own. The results are the same.
+func NoReuse() Option { return func(s *settings) { s.noReuse = true } }
+
+// AllowCopies lets the compiler copy a version of state that is needed after the write that ends it.
+func AllowCopies() Option { return func(s *settings) { s.allowCopies = true } }
+
+// AllowFallback lets an op that has no kernel run through its own Do method, which copies and allocates.
+func AllowFallback() Option { return func(s *settings) { s.allowFallback = true } }
+
+// A Report says what one run of a program does and how much memory it takes.
+type Report struct {
+	Launches       int      `json:"launches"`
+	StateCopies    int      `json:"state_copies"`
+	StateBytes     int      `json:"state_bytes"`     // of the inputs that the program writes
+	ArenaBytes     int      `json:"arena_bytes"`     // of computed values
+	UnplannedBytes int      `json:"unplanned_bytes"` // what ArenaBytes would be with NoReuse
+	Fallbacks      []string `json:"fallbacks"`       // the nodes that run through their own Do
+}
+
+// Compile turns a graph into a program. Nodes added to the graph afterwards are not part of it.
+func Compile(g *G.ExprGraph, options ...Option) (*Program, error) {
+	var s settings
+	for _, option := range options {
+		option(&s)
+	}
+	p, err := compile(g, s)
+	if err != nil {
+		return nil, fmt.Errorf("compile: %w", err)
+	}
+	return p, nil
+}
+
+func compile(g *G.ExprGraph, s settings) (*Program, error) {
+	if g == nil {
+		return nil, errors.New("the graph is nil")
+	}
+	wanted := s.only
+	if wanted == nil {
+		wanted = defaultOutputs(g)
+	}
+	wanted = append(wanted, s.keep...)
+	if slices.ContainsFunc(wanted, func(n *G.Node) bool { return n == nil || n.Graph() != g }) {
+		return nil, errors.New("a node given to Keep or Only is nil or belongs to another graph")
+	}
+
+	l := lowering{builder: newBuilder(), values: map[*G.Node]Value{}, allowFallback: s.allowFallback}
+	outputs, err := l.lowerAll(wanted)
+	if err != nil {
+		return nil, err
+	}
+	planned, report, err := makePlan(l.builder, outputs, s)
+	if err != nil {
+		return nil, err
+	}
+
+	p := &Program{device: s.device, report: report}
+	if p.device == nil {
+		p.device, p.ownsDevice = NewCPU(0), true
+	}
+	p.executable = p.device.load(planned)
+	for _, a := range l.inputs {
+		p.inputs = append(p.inputs, binding{array: a})
+		if a.writer != nil {
+			p.report.StateBytes += a.bytes()
+		}
+	}
+	for _, o := range outputs {
+		p.results = append(p.results, result{output: o, into: readTarget(o.node.Op())})
+	}
+	return p, nil
+}
+
+func makePlan(b *Builder, outputs []output, s settings) (*plan, Report, error) {
+	steps, copies, err := orderSteps(b, outputs, s.allowCopies)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	p := &plan{launches: makeLaunches(steps, outputs, !s.noFusion)}
+	p.arena = planArena(p.launches, outputs, !s.noReuse)
+	report := Report{
+		Launches: len(p.launches), StateCopies: copies, ArenaBytes: p.arena.bytes, UnplannedBytes: p.arena.unplannedBytes,
+	}
+	for _, l := range p.launches {
+		if _, ok := l.kernel.(*fallbackKernel); ok {
+			report.Fallbacks = append(report.Fallbacks, describe(l.node))
+		}
+	}
+	return p, report, nil
+}
+
+// defaultOutputs returns the graph's roots, the gradients of its inputs, and the costs those were taken of.
+// ExprGraph.Roots is no help: it is cached, and its order changes from run to run.
+func defaultOutputs(g *G.ExprGraph) []*G.Node {
+	nodes := g.AllNodes()
+	used := map[*G.Node]bool{}
+	for _, n := range nodes {
+		for _, child := range childrenOf(n) {
+			used[child] = true
+		}
+	}
+	var outputs []*G.Node
+	for _, n := range nodes {
+		switch gradient := n.Deriv(); {
+		case n.Op() == nil:
+			if gradient != nil {
+				outputs = append(outputs, gradient)
+			}
+		case !used[n], gradient != nil && isConstant(gradient.Op()):
+			outputs = append(outputs, n)
+		}
+	}
+	return outputs
+}

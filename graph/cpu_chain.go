@@ -1,0 +1,215 @@
+package graph
+
+import (
+	"unsafe"
+
+	"github.com/clew/clew/internal/simd"
+)
+
+const (
+	// blockLen is how many elements a chain carries through all its functions at a time. The intermediate
+	// values of a block stay in the first-level cache.
+	blockLen = 512
+	// registerBytes holds a block of the widest dtype.
+	registerBytes = 8 * blockLen
+	// maxAxes bounds the axes of a strided operand, once neighbours are merged.
+	maxAxes = 8
+)
+
+// A chain is the kernel of fused elementwise steps. Its inputs are views, which need not be contiguous.
+type chain struct {
+	size  int
+	in    []Value
+	links []link // the last gives the output
+}
+
+// A link is one function of a chain. Its operands number the chain's inputs first, then earlier links.
+type link struct {
+	fn       Fn
+	operands []int
+	result   *array
+}
+
+// A place is where a block of a value is: in the buffer at base, or else in a register of the scratch.
+type place struct {
+	base         unsafe.Pointer
+	elementBytes int
+	register     int
+}
+
+func (p *place) at(scratch unsafe.Pointer, start int) unsafe.Pointer {
+	if p.base != nil {
+		return unsafe.Add(p.base, start*p.elementBytes)
+	}
+	return unsafe.Add(scratch, p.register*registerBytes)
+}
+
+// An instruction fills a place by loading a strided input or by running a loop.
+type instruction struct {
+	load func(dst unsafe.Pointer, start, n int)
+	loop loop
+	dst  place
+	in   []place
+}
+
+// CPU compiles the chain for a block interpreter. Each of args.In starts at its view's first element.
+func (c *chain) CPU(args Args) []Task {
+	output := append(args.State, args.Out...)[0]
+	code, registers, nanos := c.assemble(args.In, output)
+	size := c.size
+	return []Task{{
+		Items:   (size + blockLen - 1) / blockLen,
+		Cost:    int(nanos * float64(min(size, blockLen))),
+		Scratch: registers * registerBytes / 4,
+		Run: func(registers []float32, lo, hi int) {
+			scratch := pointerTo(registers)
+			for start := lo * blockLen; start < min(hi*blockLen, size); start += blockLen {
+				n := min(blockLen, size-start)
+				for i := range code {
+					ins := &code[i]
+					if ins.load != nil {
+						ins.load(ins.dst.at(scratch, start), start, n)
+						continue
+					}
+					var in pointers
+					for j := range ins.in {
+						in[j] = ins.in[j].at(scratch, start)
+					}
+					ins.loop(ins.dst.at(scratch, start), in, n)
+				}
+			}
+		},
+	}}
+}
+
+func (c *chain) assemble(in []Buffer, output Buffer) (code []instruction, registers int, nanos float64) {
+	var free []int
+	newRegister := func() place {
+		if n := len(free); n > 0 {
+			r := free[n-1]
+			free = free[:n-1]
+			return place{register: r}
+		}
+		registers++
+		return place{register: registers - 1}
+	}
+	uses := make([]int, len(c.in)+len(c.links))
+	for _, l := range c.links {
+		for _, operand := range l.operands {
+			uses[operand]++
+		}
+	}
+
+	places := make([]*place, len(uses))
+	for i, l := range c.links {
+		var ins instruction
+		var operandKind kind
+		for _, operand := range l.operands {
+			if places[operand] == nil {
+				v := c.in[operand]
+				p := place{base: pointerTo(in[operand].bytes), elementBytes: int(v.Dtype().Size())}
+				if !v.Contiguous() {
+					load := loader(v, p.base)
+					p = newRegister()
+					code = append(code, instruction{load: load, dst: p})
+					nanos += 0.3
+				}
+				places[operand] = &p
+			}
+			ins.in = append(ins.in, *places[operand])
+			operandKind = c.kindOf(operand)
+		}
+
+		elementBytes := int(l.result.dtype.Size())
+		if i == len(c.links)-1 {
+			ins.dst = place{base: pointerTo(output.bytes), elementBytes: elementBytes}
+		} else {
+			ins.dst = newRegister()
+		}
+		if resultKind := kindOf(l.result.dtype); l.fn == convert && resultKind == operandKind {
+			ins.loop = copyLoop(elementBytes)
+		} else {
+			ins.loop = loopFor(l.fn, operandKind, resultKind)
+		}
+		places[len(c.in)+i] = &ins.dst
+		code = append(code, ins)
+		nanos += l.fn.nanos()
+
+		// Freed only now: a result that is wider than an operand cannot share its register.
+		for _, operand := range l.operands {
+			if uses[operand]--; uses[operand] == 0 && places[operand].base == nil {
+				free = append(free, places[operand].register)
+			}
+		}
+	}
+	return code, registers, nanos
+}
+
+func (c *chain) kindOf(operand int) kind {
+	if operand < len(c.in) {
+		return kindOf(c.in[operand].Dtype())
+	}
+	return kindOf(c.links[operand-len(c.in)].result.dtype)
+}
+
+// loader returns a function that copies elements start to start+n-1 of a view, in C order.
+func loader(v Value, first unsafe.Pointer) func(dst unsafe.Pointer, start, n int) {
+	v = v.coalesced()
+	switch v.Dtype().Size() {
+	case 1:
+		return stridedLoader(v, first, fill[uint8])
+	case 4:
+		return stridedLoader(v, first, func(dst []float32, x float32) {
+			if len(dst) < 16 {
+				fill(dst, x)
+			} else {
+				simd.Fill(dst, x)
+			}
+		})
+	}
+	return stridedLoader(v, first, fill[uint64])
+}
+
+func fill[T any](dst []T, x T) {
+	for i := range dst {
+		dst[i] = x
+	}
+}
+
+func stridedLoader[T any](v Value, first unsafe.Pointer, fill func([]T, T)) func(unsafe.Pointer, int, int) {
+	src := slice[T](first, v.array.size-v.offset)
+	shape, strides, last := v.shape, v.strides, len(v.shape)-1
+	return func(to unsafe.Pointer, start, n int) {
+		var index [maxAxes]int
+		at := 0
+		for axis := last; start > 0; axis-- {
+			index[axis] = start % shape[axis]
+			start /= shape[axis]
+			at += index[axis] * strides[axis]
+		}
+		for dst := slice[T](to, n); len(dst) > 0; {
+			row := dst[:min(shape[last]-index[last], len(dst))]
+			switch stride := strides[last]; stride {
+			case 0:
+				fill(row, src[at])
+			case 1:
+				copy(row, src[at:])
+			default:
+				for i := range row {
+					row[i] = src[at+i*stride]
+				}
+			}
+			dst = dst[len(row):]
+
+			for axis := last; axis >= 0; axis-- {
+				if axis < last && index[axis]+1 < shape[axis] {
+					index[axis]++
+					at += strides[axis]
+					break
+				}
+				at -= index[axis] * strides[axis]
+				index[axis] = 0
+			}
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package graph
+
+import (
+	"gorgonia.org/tensor"
+
+	"github.com/clew/clew/internal/memory"
+	"github.com/clew/clew/internal/work"
+)
+
+// A Kernel is the code of one launch.
+//
+// Make it a comparable struct of sizes and settings. The compiler merges calls of equal kernels on equal
+// inputs, which lets several nodes share the outputs of one launch.
+type Kernel interface {
+	// CPU binds the kernel to memory and returns its loops. It may allocate; they may not.
+	CPU(args Args) []Task
+}
+
+// A Call describes one launch of a kernel.
+type Call struct {
+	Kernel Kernel
+	In     []Value // read
+	State  []Value // versions of state, read and written in place
+	Out    []Type  // written in full; one that nothing reads serves as workspace
+}
+
+// A Type is the dtype and shape of a kernel's output.
+type Type struct {
+	Dtype tensor.Dtype
+	Shape []int
+}
+
+// Args holds the memory of a Call's values, in the same order. Each buffer is contiguous and in C order.
+type Args struct {
+	In, State, Out []Buffer
+}
+
+// A Buffer is the memory of one value. Data gives its elements.
+type Buffer struct{ bytes []byte }
+
+// Data returns a buffer's memory as elements of type T.
+func Data[T any](b Buffer) []T { return memory.As[T](b.bytes) }
+
+// A Task is a loop over independent items. Threads take ranges of it in no fixed order, so the result of an
+// item must not depend on the range it comes in. A task ends before the next one starts.
+type Task struct {
+	// Items is the length of the loop.
+	Items int
+	// Cost is a rough time for one item, in nanoseconds. It decides whether and how finely the loop is shared.
+	Cost int
+	// Scratch is the number of float32 values that Run needs for itself.
+	Scratch int
+	// Run does items lo to hi-1. Its scratch is 64-byte aligned and holds leftovers.
+	Run func(scratch []float32, lo, hi int)
+}
+
+func fromWork(tasks []work.Task) []Task {
+	converted := make([]Task, len(tasks))
+	for i, t := range tasks {
+		converted[i] = Task(t)
+	}
+	return converted
+}

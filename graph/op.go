@@ -1,0 +1,195 @@
+package graph
+
+import (
+	"errors"
+	"fmt"
+	"hash"
+	"slices"
+	"sync/atomic"
+
+	"github.com/chewxy/hm"
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+)
+
+// An Op defines an operation by what it compiles to. Apply makes an ordinary Gorgonia node of it.
+type Op struct {
+	// Name appears in the node's name and in errors.
+	Name string
+
+	// Lower checks the inputs and builds the result from them. It is called for the node's shape, by Compile,
+	// and whenever one of Gorgonia's machines runs the node, and must do the same each time.
+	Lower func(b *Builder, in []Value) Value
+
+	// Grad returns the gradient with respect to input i, given the gradient of the output. It is asked only
+	// about float inputs that are not in Fixed. If it is nil, the op's result counts as a constant.
+	Grad func(i int, in []*G.Node, out, grad *G.Node) (*G.Node, error)
+
+	// Fixed lists the inputs that get no gradient.
+	Fixed []int
+}
+
+// Apply adds op to the graph of its inputs, of which there must be at least one. Every call gives a new node;
+// the compiler merges the work of equal ones.
+func Apply(op Op, inputs ...*G.Node) (*G.Node, error) {
+	n, err := apply(op, inputs)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", op.Name, err)
+	}
+	return n, nil
+}
+
+func apply(op Op, inputs []*G.Node) (*G.Node, error) {
+	if op.Lower == nil {
+		return nil, errors.New("the op has no Lower function")
+	}
+	if len(inputs) == 0 || slices.Contains(inputs, nil) {
+		return nil, errors.New("an input is missing")
+	}
+	i := slices.IndexFunc(inputs, func(n *G.Node) bool { return n.Graph() != nil })
+	if i < 0 {
+		return nil, errors.New("no input belongs to a graph")
+	}
+	g := inputs[i].Graph()
+	inputs = slices.Clone(inputs)
+	for i, n := range inputs {
+		if n.Graph() == nil {
+			inputs[i] = constantIn(g, n.Value())
+		} else if n.Graph() != g {
+			return nil, errors.New("the inputs belong to different graphs")
+		}
+	}
+
+	made := &nodeOp{Op: op, serial: serials.Add(1), inputs: inputs}
+	_, result, err := made.trace(nil)
+	if err != nil {
+		return nil, err
+	}
+	made.result = Type{result.Dtype(), result.shape}
+	if result.whole() {
+		made.state = result.array.input
+	}
+	made.node = G.NewUniqueNode(
+		G.WithType(typeOf(result.Dtype(), result.shape)), G.WithOp(made), G.WithChildren(inputs), G.In(g),
+		G.WithShape(result.shape...),
+	)
+	return made.node, nil
+}
+
+// constantIn adds a constant to a graph. Gorgonia merges constants that print alike, as 1 and 1.0 do, and
+// large tensors that differ only in the middle; a constant that would be lost like that becomes an input.
+func constantIn(g *G.ExprGraph, value G.Value) *G.Node {
+	if want, err := bytesOf(value); err == nil && value.Shape().IsScalar() {
+		n := g.AddNode(G.NewConstant(value, G.WithName(fmt.Sprintf("%v(%v)", value.Dtype(), value.Data()))))
+		if got, err := bytesOf(n.Value()); err == nil && n.Dtype() == value.Dtype() && slices.Equal(got, want) {
+			return n
+		}
+	}
+	return Input(g, "constant", value)
+}
+
+func typeOf(dtype tensor.Dtype, shape []int) hm.Type {
+	if len(shape) == 0 {
+		return dtype
+	}
+	return G.TensorType{Dims: len(shape), Of: dtype}
+}
+
+// serials numbers the nodes that Apply makes. Gorgonia merges nodes whose 32-bit hashes and op codes are equal
+// without comparing their children, so only a code of its own keeps a node apart.
+var serials atomic.Uint32
+
+// A nodeOp is the G.Op of one node.
+type nodeOp struct {
+	Op
+	serial uint32
+	inputs []*G.Node
+	result Type
+	state  *G.Node // the input that the result is a version of, if any
+	node   *G.Node
+}
+
+var _ G.SDOp = (*nodeOp)(nil)
+
+// trace lowers the op by itself. If each is not nil, it is given the array of each distinct input.
+func (op *nodeOp) trace(each func(i int, a *array)) (b *Builder, result Value, err error) {
+	b = newBuilder()
+	b.node = op.node
+	err = try(func() {
+		in := make([]Value, len(op.inputs))
+		for i, n := range op.inputs {
+			if first := slices.Index(op.inputs, n); first < i {
+				in[i] = in[first]
+				continue
+			}
+			a := b.newArray(n.Dtype(), n.Shape())
+			a.input = stateOf(n)
+			in[i] = viewOf(a, n.Shape())
+			if each != nil {
+				each(i, a)
+			}
+		}
+		result = op.Lower(b, in)
+		b.Check(result.array != nil, "Lower gave no value")
+	})
+	return b, result, err
+}
+
+func (op *nodeOp) Arity() int { return len(op.inputs) }
+
+func (op *nodeOp) Type() hm.Type {
+	var types []hm.Type
+	for _, n := range op.inputs {
+		types = append(types, typeOf(n.Dtype(), n.Shape()))
+	}
+	return hm.NewFnType(append(types, typeOf(op.result.Dtype, op.result.Shape))...)
+}
+
+func (op *nodeOp) InferShape(...G.DimSizer) (tensor.Shape, error) {
+	return slices.Clone(op.result.Shape), nil
+}
+
+func (op *nodeOp) ReturnsPtr() bool      { return false }
+func (op *nodeOp) CallsExtern() bool     { return false }
+func (op *nodeOp) OverwritesInput() int  { return -1 }
+func (op *nodeOp) WriteHash(h hash.Hash) { fmt.Fprint(h, op.Name, op.serial) }
+func (op *nodeOp) Hashcode() uint32      { return op.serial }
+func (op *nodeOp) String() string        { return op.Name }
+
+func (op *nodeOp) DiffWRT(inputs int) []bool {
+	differentiable := make([]bool, inputs)
+	for i, n := range op.inputs {
+		differentiable[i] = op.Grad != nil && kindOf(op.result.Dtype).isFloat() && kindOf(n.Dtype()).isFloat() &&
+			!slices.Contains(op.Fixed, i)
+	}
+	return differentiable
+}
+
+func (op *nodeOp) SymDiff(inputs G.Nodes, output, grad *G.Node) (G.Nodes, error) {
+	grad, err := reshaped(grad, op.result.Shape)
+	if err != nil {
+		return nil, err
+	}
+	grads := make(G.Nodes, len(inputs))
+	for i, differentiable := range op.DiffWRT(len(inputs)) {
+		if differentiable {
+			if grads[i], err = op.Grad(i, inputs, output, grad); err != nil {
+				return nil, fmt.Errorf("gradient of %s: %w", op.Name, err)
+			}
+		}
+	}
+	return grads, nil
+}
+
+// reshaped gives a gradient its node's shape: those of Gorgonia's ops can lack axes of length 1.
+func reshaped(grad *G.Node, shape []int) (*G.Node, error) {
+	if slices.Equal(grad.Shape(), shape) {
+		return grad, nil
+	}
+	return Apply(Op{Name: "Reshape", Lower: func(b *Builder, in []Value) Value {
+		if in[0].Size() == 1 {
+			return b.Broadcast(b.Reshape(in[0]), shape...)
+		}
+		return b.Reshape(in[0], shape...)
+	}}, grad)
+}

@@ -1,0 +1,138 @@
+package graph
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"unsafe"
+
+	G "gorgonia.org/gorgonia"
+)
+
+// A Program is a compiled graph. It is a G.VM, and like the graph it is for one goroutine at a time.
+//
+// It reads and writes the memory of its inputs' values directly. Changing their elements between runs is free;
+// giving an input another tensor with G.Let makes the next run allocate, as the first does.
+// The values it leaves in nodes are overwritten by its next run.
+type Program struct {
+	device     Device
+	ownsDevice bool
+	executable executable // nil once closed
+	report     Report
+	inputs     []binding
+	results    []result
+}
+
+var _ G.VM = (*Program)(nil)
+
+// A binding is the memory that an input had in the last run.
+type binding struct {
+	array *array
+	data  []byte
+}
+
+// A result is an output with the value that shows it to Gorgonia.
+type result struct {
+	output
+	shown G.Value
+	into  *G.Value // for a node made by G.Read
+}
+
+// Report returns the counts of the plan that the program runs.
+func (p *Program) Report() Report {
+	r := p.report
+	r.Fallbacks = slices.Clone(r.Fallbacks)
+	return r
+}
+
+// RunAll runs the program once.
+func (p *Program) RunAll() error { return p.Run(context.Background(), 1) }
+
+// Run runs the program the given number of times, each run taking up the state that the one before left.
+// If ctx ends, it stops between two runs.
+func (p *Program) Run(ctx context.Context, times int) error {
+	if p.executable == nil {
+		return errors.New("the program is closed")
+	}
+	if times < 0 {
+		return fmt.Errorf("cannot run a program %d times", times)
+	}
+	if err := p.bindInputs(); err != nil {
+		return err
+	}
+	if err := p.executable.run(ctx, times); err != nil || times == 0 {
+		return err
+	}
+	return p.showResults()
+}
+
+// Reset does nothing: a program is always ready to run, and its state lives on.
+func (p *Program) Reset() {}
+
+// Close releases the program. The values it left in nodes stay readable.
+func (p *Program) Close() error {
+	p.executable = nil
+	if p.ownsDevice {
+		return p.device.Close()
+	}
+	return nil
+}
+
+func (p *Program) bindInputs() error {
+	for i := range p.inputs {
+		in := &p.inputs[i]
+		node := in.array.input
+		value := node.Value()
+		data, err := bytesOf(value)
+		if err == nil && (value.Dtype() != in.array.dtype || len(data) != in.array.bytes()) {
+			err = fmt.Errorf("it is %v of shape %v, but its value is %v of shape %v",
+				in.array.dtype, node.Shape(), value.Dtype(), value.Shape())
+		}
+		if err != nil {
+			return fmt.Errorf("input %q: %w", node.Name(), err)
+		}
+		if unsafe.SliceData(data) == unsafe.SliceData(in.data) {
+			continue
+		}
+
+		// Inputs further on may be about to move as well, so go by their nodes and not by their bindings.
+		for _, other := range p.inputs {
+			theirs, _ := bytesOf(other.array.input.Value())
+			if other.array != in.array && (other.array.writer != nil || in.array.writer != nil) && overlap(data, theirs) {
+				return fmt.Errorf("inputs %q and %q share memory that the program writes: use one node for one state",
+					node.Name(), other.array.input.Name())
+			}
+		}
+		in.data = data
+		p.executable.bind(node, data)
+		for j := range p.results {
+			if p.results[j].value.array.input == node {
+				p.results[j].shown = nil
+			}
+		}
+	}
+	return nil
+}
+
+func overlap(a, b []byte) bool {
+	startA, startB := uintptr(pointerTo(a)), uintptr(pointerTo(b))
+	return startA < startB+uintptr(len(b)) && startB < startA+uintptr(len(a))
+}
+
+func (p *Program) showResults() error {
+	for i := range p.results {
+		r := &p.results[i]
+		if r.shown == nil {
+			r.shown = valueOver(r.value.Dtype(), r.value.shape, p.executable.read(r.value))
+		}
+		if r.into != nil {
+			*r.into = r.shown
+		} else if r.node.Value() != r.shown {
+			if err := G.UnsafeLet(r.node, r.shown); err != nil {
+				return fmt.Errorf("%s: %w", describe(r.node), err)
+			}
+		}
+	}
+	return nil
+}
