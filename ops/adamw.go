@@ -1,0 +1,88 @@
+package ops
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/memory"
+	"github.com/clew/clew/internal/simd"
+)
+
+// AdamW is Adam with decoupled weight decay, as in PyTorch. It holds the optimiser's state, which its first
+// Step makes.
+type AdamW struct {
+	Beta1, Beta2, Epsilon, WeightDecay float32
+
+	moments *tensor.Dense // (2, parameters): the running means of the gradient and of its square
+	steps   G.I64
+}
+
+// Step adds one update of the parameters, which are input nodes and are written in place, all in one launch.
+// The learning rate and factor, which scales every gradient, are float32 scalars; factor may be nil.
+// The node it returns is the number of steps taken.
+func (o *AdamW) Step(parameters, gradients []*G.Node, learningRate, factor *G.Node) (*G.Node, error) {
+	n := len(parameters)
+	if n == 0 || n != len(gradients) || slices.Contains(parameters, nil) {
+		return nil, fmt.Errorf("AdamW: got %d parameters and %d gradients, want as many of each, and none nil", n, len(gradients))
+	}
+	if !(0 <= o.Beta1 && o.Beta1 < 1 && 0 <= o.Beta2 && o.Beta2 < 1 && o.Epsilon > 0 && o.WeightDecay >= 0) {
+		return nil, errors.New("AdamW: Beta1 and Beta2 must be in [0, 1), Epsilon positive and WeightDecay not negative")
+	}
+	g, size := parameters[0].Graph(), 0
+	if g == nil {
+		return nil, errors.New("AdamW: a parameter is a constant, not an input")
+	}
+	for _, p := range parameters {
+		size += max(p.Shape().TotalSize(), 1)
+	}
+	if o.moments == nil {
+		o.moments = tensor.New(tensor.WithShape(2, size), tensor.WithBacking(memory.Dense[float32](2*size)))
+	}
+	if factor == nil {
+		factor = G.NewConstant(float32(1))
+	}
+
+	kernel := adamWKernel{o.Beta1, o.Beta2, o.Epsilon, o.WeightDecay}
+	state := []*G.Node{graph.Input(g, "AdamW steps", &o.steps), graph.Input(g, "AdamW moments", o.moments)}
+	return constantOp("AdamW", func(b *builder, in []value) value {
+		state, scalars, gradients := in[:2+n], in[2+n:4+n], in[4+n:]
+		b.Check(state[1].Size() == 2*size, "it was first used on %d parameters, and now on %d", state[1].Size()/2, size)
+		b.Expect("the learning rate", scalars[0], f32)
+		b.Expect("the factor", scalars[1], f32)
+		for i, p := range state[2:] {
+			b.Check(p.Dtype() == f32, "parameter %d is %v, want float32", i, p.Dtype())
+			b.Check(gradients[i].Dtype() == f32 && gradients[i].Size() == p.Size(),
+				"gradient %d is %v of shape %v, want float32 of shape %v", i, gradients[i].Dtype(), gradients[i].Shape(), p.Shape())
+		}
+		steps := b.Assign(state[0], b.Map(graph.Add, state[0], b.Scalar(tensor.Int64, 1)))
+		b.Call(graph.Call{Kernel: kernel, State: state[1:], In: append([]value{steps}, in[2+n:]...)})
+		return steps
+	}, slices.Concat(state, parameters, []*G.Node{learningRate, factor}, gradients)...)
+}
+
+type adamWKernel struct{ beta1, beta2, epsilon, weightDecay float32 }
+
+func (k adamWKernel) CPU(args graph.Args) []graph.Task {
+	moments, parameters := floats(args.State[0]), args.State[1:]
+	steps, rate, factor, gradients := stepOf(args.In[0]), floats(args.In[1]), floats(args.In[2]), args.In[3:]
+	means, squares, pieces := moments[:len(moments)/2], moments[len(moments)/2:], piecesOf(parameters)
+	return []graph.Task{{Items: len(pieces), Cost: pieceLen / 2, Run: func(_ []float32, lo, hi int) {
+		t := float64(*steps)
+		step := simd.AdamWStep{
+			GradScale: factor[0], Beta1: k.beta1, Beta2: k.beta2, Epsilon: k.epsilon,
+			Decay:        1 - rate[0]*k.weightDecay,
+			StepSize:     float32(float64(rate[0]) / (1 - math.Pow(float64(k.beta1), t))),
+			InvSqrtBias2: float32(1 / math.Sqrt(1-math.Pow(float64(k.beta2), t))),
+		}
+		for _, p := range pieces[lo:hi] {
+			end := p.joined + p.hi - p.lo
+			simd.AdamW(p.in(parameters), means[p.joined:end], squares[p.joined:end], p.in(gradients), &step)
+		}
+	}}}
+}

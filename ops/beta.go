@@ -1,0 +1,132 @@
+package ops
+
+import (
+	"math"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/philox"
+)
+
+// betaMargin keeps samples off 0 and 1, where the log density has no finite value.
+const betaMargin = 1e-4
+
+// betaAttempts bounds the rejection loop of one gamma draw. Each attempt succeeds over 95% of the time.
+const betaAttempts = 32
+
+func checkBeta(b *builder, in []value) algebra {
+	for i, name := range []string{"alpha", "beta", "x"}[:len(in)] {
+		b.Expect(name, in[i], f32, in[0].Shape()...)
+	}
+	return algebra{b, f32}
+}
+
+// BetaLogProb returns the log density at x of Beta(alpha, beta), element by element.
+func BetaLogProb(alpha, beta, x *G.Node) (*G.Node, error) {
+	logs := func(a algebra, x value) [2]value {
+		return [2]value{a.Map(graph.Log, x), a.Map(graph.Log, a.sub(a.number(1), x))}
+	}
+	return graph.Apply(graph.Op{
+		Name: "BetaLogProb",
+		Lower: func(b *builder, in []value) value {
+			a := checkBeta(b, in)
+			one, log := a.number(1), logs(a, in[2])
+			return a.sub(a.add(a.mul(a.sub(in[0], one), log[0]), a.mul(a.sub(in[1], one), log[1])), logBeta(a, in[0], in[1]))
+		},
+		Grad: func(i int, in []*G.Node, _, grad *G.Node) (*G.Node, error) {
+			return constantOp("BetaLogProbGrad", func(b *builder, v []value) value {
+				a := algebra{b, f32}
+				if i == 2 {
+					one := a.number(1)
+					return a.mul(v[3], a.sub(a.div(a.sub(v[0], one), v[2]), a.div(a.sub(v[1], one), a.sub(one, v[2]))))
+				}
+				both := b.Map(graph.Digamma, a.add(v[0], v[1]))
+				return a.mul(v[3], a.add(logs(a, v[2])[i], a.sub(both, b.Map(graph.Digamma, v[i]))))
+			}, in[0], in[1], in[2], grad)
+		},
+	}, alpha, beta, x)
+}
+
+// BetaEntropy returns the entropy of Beta(alpha, beta), element by element.
+func BetaEntropy(alpha, beta *G.Node) (*G.Node, error) {
+	// term is (x - offset) * fn(x).
+	term := func(a algebra, fn graph.Fn, x value, offset float64) value {
+		return a.mul(a.sub(x, a.number(offset)), a.Map(fn, x))
+	}
+	return graph.Apply(graph.Op{
+		Name: "BetaEntropy",
+		Lower: func(b *builder, in []value) value {
+			a := checkBeta(b, in)
+			each := a.add(term(a, graph.Digamma, in[0], 1), term(a, graph.Digamma, in[1], 1))
+			return a.add(logBeta(a, in[0], in[1]), a.sub(term(a, graph.Digamma, a.add(in[0], in[1]), 2), each))
+		},
+		Grad: func(i int, in []*G.Node, _, grad *G.Node) (*G.Node, error) {
+			return constantOp("BetaEntropyGrad", func(b *builder, v []value) value {
+				a := algebra{b, f32}
+				return a.mul(v[2], a.sub(term(a, graph.Trigamma, a.add(v[0], v[1]), 2), term(a, graph.Trigamma, v[i], 1)))
+			}, in[0], in[1], grad)
+		},
+	}, alpha, beta)
+}
+
+func logBeta(a algebra, alpha, beta value) value {
+	return a.sub(a.add(a.Map(graph.LogGamma, alpha), a.Map(graph.LogGamma, beta)), a.Map(graph.LogGamma, a.add(alpha, beta)))
+}
+
+// BetaSample draws from Beta(alpha, beta) for each element of two (rows, columns) nodes. Samples are clamped
+// to [0.0001, 0.9999]. A parameter that is not a positive, finite number gives NaN.
+func BetaSample(s Stream, step, alpha, beta *G.Node) (*G.Node, error) {
+	return constantOp("BetaSample", func(b *builder, in []value) value {
+		b.Expect("the step", in[0], tensor.Int64)
+		shape := b.Expect("alpha", in[1], f32, -1, -1)
+		b.Expect("beta", in[2], f32, shape...)
+		b.Check(shape[1] <= maxDraws/(2*betaAttempts), "%d columns are too many", shape[1])
+		return launch(b, betaSampleKernel{s, shape[1]}, of(f32, shape...), in...)
+	}, step, alpha, beta)
+}
+
+type betaSampleKernel struct {
+	stream  Stream
+	columns int
+}
+
+func (k betaSampleKernel) CPU(args graph.Args) []graph.Task {
+	step, alpha, beta, out := stepOf(args.In[0]), floats(args.In[1]), floats(args.In[2]), floats(args.Out[0])
+	return forEach(len(out), 150, func(i int) {
+		row, draw := i/k.columns, i%k.columns*2*betaAttempts
+		x, logX := k.gamma(float64(alpha[i]), *step, row, draw)
+		y, logY := k.gamma(float64(beta[i]), *step, row, draw+betaAttempts)
+		if logX != logY {
+			y *= math.Exp(logY - logX)
+		}
+		out[i] = float32(min(max(x/(x+y), betaMargin), 1-betaMargin))
+	})
+}
+
+// gamma draws x·exp(logFactor) from Gamma(shape, 1) by the method of Marsaglia and Tsang (2000). The factor
+// is 1 unless the shape is below 1, and then can be too small for a float64.
+func (k betaSampleKernel) gamma(shape float64, step int64, row, draw int) (x, logFactor float64) {
+	if !(shape > 0) || math.IsInf(shape, 1) {
+		return math.NaN(), 0
+	}
+	d := shape - 1./3
+	if shape < 1 {
+		d++
+	}
+	c := 1 / math.Sqrt(9*d)
+	for attempt := range betaAttempts {
+		words := k.stream.block(step, row, draw+attempt)
+		z, u := philox.Normal(words[0], words[1]), philox.Open(words[2])
+		v := 1 + c*z
+		v = v * v * v
+		if v > 0 && (u < 1-0.0331*z*z*z*z || math.Log(u) < z*z/2+d*(1-v+math.Log(v))) {
+			if shape < 1 {
+				logFactor = math.Log(philox.Open(words[3])) / shape
+			}
+			return d * v, logFactor
+		}
+	}
+	return shape, 0
+}

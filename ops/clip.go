@@ -1,0 +1,73 @@
+package ops
+
+import (
+	"math"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/simd"
+)
+
+// ClipGradients returns the joint Euclidean norm of the gradients, and the factor, at most 1, that brings it
+// down to maxNorm. AdamW applies the factor as it reads the gradients, which saves a pass over them.
+func ClipGradients(gradients []*G.Node, maxNorm float32) (factor, norm *G.Node, err error) {
+	norm, err = constantOp("GradientNorm", func(b *builder, in []value) value {
+		pieces := 0
+		for i, g := range in {
+			b.Check(g.Dtype() == f32, "gradient %d is %v, want float32", i, g.Dtype())
+			pieces += (g.Size() + pieceLen - 1) / pieceLen
+		}
+		return b.Call(graph.Call{Kernel: normKernel{}, In: in, Out: []graph.Type{of(f32), workspace(2 * pieces)}})[0]
+	}, gradients...)
+	if err != nil {
+		return nil, nil, err
+	}
+	factor, err = constantOp("ClipGradients", func(b *builder, in []value) value {
+		b.Check(maxNorm > 0, "the largest norm is %v, and must be positive", maxNorm)
+		a := algebra{b, f32}
+		// The 1e-6 is PyTorch's.
+		return b.Map(graph.Min, a.div(a.number(float64(maxNorm)), a.add(in[0], a.number(1e-6))), a.number(1))
+	}, norm)
+	return factor, norm, err
+}
+
+// pieceLen is the length of the pieces in which threads share a list of tensors.
+const pieceLen = 4096
+
+// A piece is a stretch of one of several tensors.
+type piece struct {
+	tensor, lo, hi int
+	joined         int // where it would start if the tensors were joined
+}
+
+func piecesOf(tensors []graph.Buffer) []piece {
+	var pieces []piece
+	joined := 0
+	for i, t := range tensors {
+		n := len(floats(t))
+		for lo := 0; lo < n; lo += pieceLen {
+			pieces = append(pieces, piece{i, lo, min(lo+pieceLen, n), joined + lo})
+		}
+		joined += n
+	}
+	return pieces
+}
+
+func (p piece) in(tensors []graph.Buffer) []float32 { return floats(tensors[p.tensor])[p.lo:p.hi] }
+
+type normKernel struct{}
+
+func (normKernel) CPU(args graph.Args) []graph.Task {
+	pieces, norm, sums := piecesOf(args.In), floats(args.Out[0]), graph.Data[float64](args.Out[1])
+	return append(
+		forEach(len(pieces), pieceLen/8, func(i int) { sums[i] = simd.SumSquares(pieces[i].in(args.In)) }),
+		forEach(1, 0, func(int) {
+			total := 0.0
+			for _, sum := range sums {
+				total += sum
+			}
+			norm[0] = float32(math.Sqrt(total))
+		})...,
+	)
+}

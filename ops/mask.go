@@ -1,0 +1,165 @@
+package ops
+
+import (
+	"fmt"
+	"math"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/memory"
+)
+
+// A MaskStore holds a binary volume for each lane, to draw in. A mask costs what is drawn, not what its volume
+// holds: 8³ bricks of bits come from the lane's own pool, behind a table of two bytes a brick.
+//
+// A lane may move to another case only when its mask is empty.
+type MaskStore struct {
+	grids  grids
+	layout maskLayout
+	words  *tensor.Dense // (lanes, words) int64
+}
+
+// NewMaskStore returns empty masks for lanes that can be in cases of the given shapes. Each has a pool of at
+// most maxBricks bricks, of 68 bytes each, and never more than the largest case has.
+func NewMaskStore(shapes [][3]int, lanes, maxBricks int) (*MaskStore, error) {
+	g, err := newGrids(shapes)
+	if err != nil {
+		return nil, fmt.Errorf("NewMaskStore: %w", err)
+	}
+	if lanes < 1 || maxBricks < 1 || maxBricks > math.MaxUint16 {
+		return nil, fmt.Errorf("NewMaskStore: got %d lanes and %d bricks, want at least one lane and 1 to %d bricks",
+			lanes, maxBricks, math.MaxUint16)
+	}
+	var layout maskLayout
+	for _, s := range shapes {
+		layout.tableLen = max(layout.tableLen, brickCount(s))
+	}
+	layout.poolLen = min(maxBricks, layout.tableLen)
+	words := memory.Zeros[int64](lanes * layout.words())
+	return &MaskStore{g, layout, tensor.New(tensor.WithShape(lanes, layout.words()), tensor.WithBacking(words))}, nil
+}
+
+// BytesPerLane returns the most memory that one lane's mask can take.
+func (s *MaskStore) BytesPerLane() int { return 8 * s.layout.words() }
+
+// State makes the store a state of the graph and returns its first version.
+func (s *MaskStore) State(g *G.ExprGraph, name string) (Mask, error) {
+	version, err := graph.State(g, name, s.words)
+	return Mask{s, version}, err
+}
+
+// A Mask is one version of a MaskStore.
+type Mask struct {
+	store   *MaskStore
+	version *G.Node
+}
+
+// Node returns the version's node, for graph.Only.
+func (m Mask) Node() *G.Node { return m.version }
+
+// MaskCounts are the running counts of a mask, each an (N) node. Reading them touches no brick.
+type MaskCounts struct {
+	Voxels   *G.Node // int32: the voxels drawn
+	InRegion *G.Node // int32: those of them that were inside the Region of the Spheres that drew them
+	Full     *G.Node // bool: something was left undrawn because the pool had run out
+}
+
+// Counts returns the counts of this version.
+func (m Mask) Counts() (c MaskCounts, err error) {
+	read := func(name string, word int, dtype tensor.Dtype) (n *G.Node) {
+		if err == nil {
+			n, err = constantOp(name, func(b *builder, in []value) value {
+				return b.Cast(b.Reshape(b.Slice(in[0], 1, word, word+1), in[0].Shape()[0]), dtype)
+			}, m.version)
+		}
+		return n
+	}
+	c = MaskCounts{read("MaskVoxels", 0, i32), read("MaskInRegion", 1, i32), read("MaskFull", 2, tensor.Bool)}
+	return c, err
+}
+
+func (m Mask) nodes() []*G.Node { return []*G.Node{m.version} }
+
+func (m Mask) arguments(b *builder, lanes int, in []value) (bitsLayout, []value) {
+	b.Check(in[0].Shape()[0] == lanes, "the mask has %d lanes and the other inputs %d", in[0].Shape()[0], lanes)
+	return bitsLayout{m.store.layout}, []value{b.Const(m.store.grids.table), in[0]}
+}
+
+// ClearMask empties the lanes where an (N) condition holds, and returns the next version.
+// It touches only the bricks that were drawn.
+func ClearMask(m Mask, condition *G.Node) (Mask, error) {
+	next, err := constantOp("ClearMask", func(b *builder, in []value) value {
+		b.Expect("the condition", in[1], tensor.Bool, in[0].Shape()[0])
+		return b.Call(graph.Call{Kernel: clearMaskKernel{m.store.layout}, State: in[:1], In: in[1:]})[0]
+	}, m.version, condition)
+	return Mask{m.store, next}, err
+}
+
+type clearMaskKernel struct{ layout maskLayout }
+
+func (k clearMaskKernel) CPU(args graph.Args) []graph.Task {
+	words, condition := graph.Data[uint64](args.State[0]), graph.Data[bool](args.In[0])
+	return forEach(len(condition), 20, func(lane int) {
+		if condition[lane] {
+			m := k.layout.lane(words, lane)
+			for _, index := range m.owners[:m.used] {
+				m.table[index] = 0
+			}
+			clear(m.pool[:m.used])
+			*m.maskHeader = maskHeader{}
+		}
+	})
+}
+
+// A maskLayout says where the parts of a lane's mask lie in its row of words: the header, the table, the
+// owners and the pool, each starting on a cache line.
+type maskLayout struct{ tableLen, poolLen int }
+
+// The first three words of a maskHeader are those that Counts reads.
+type maskHeader struct {
+	voxels, inRegion, full int64
+	used                   int64 // bricks taken from the pool
+}
+
+type laneMask struct {
+	*maskHeader
+	table  []uint16 // for each brick of the volume, 1 + its place in the pool, or 0
+	owners []uint32 // for each brick of the pool, its place in the table
+	pool   []brick
+}
+
+const lineWords = memory.Alignment / 8
+
+func wordsFor(bytes int) int { return (bytes + memory.Alignment - 1) / memory.Alignment * lineWords }
+
+func (l maskLayout) words() int {
+	return lineWords + wordsFor(2*l.tableLen) + wordsFor(4*l.poolLen) + l.poolLen*len(brick{})
+}
+
+func (l maskLayout) lane(words []uint64, lane int) laneMask {
+	row := words[lane*l.words():][:l.words()]
+	owners := lineWords + wordsFor(2*l.tableLen)
+	pool := owners + wordsFor(4*l.poolLen)
+	return laneMask{
+		maskHeader: &memory.As[maskHeader](row)[0],
+		table:      memory.As[uint16](row[lineWords:owners]),
+		owners:     memory.As[uint32](row[owners:pool]),
+		pool:       memory.As[brick](row[pool:]),
+	}
+}
+
+// claim returns the brick at a place in the table, taking one from the pool if need be, or nil if none is left.
+func (m *laneMask) claim(index int) *brick {
+	if m.table[index] == 0 {
+		if int(m.used) == len(m.pool) {
+			m.full = 1
+			return nil
+		}
+		m.owners[m.used] = uint32(index)
+		m.used++
+		m.table[index] = uint16(m.used)
+	}
+	return &m.pool[m.table[index]-1]
+}

@@ -1,0 +1,96 @@
+package ops
+
+import (
+	"errors"
+	"math/bits"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/clew/clew/graph"
+)
+
+// PackPatch returns each lane's patch of a binary source, with 0 outside the case, as (N, words) int32:
+// element i of the patch, in C order, is bit i%32 of word i/32. That is a 32nd of the size of the channel that
+// GatherPatch makes from it, so it is the form to store.
+func PackPatch(source Bits, w Window) (*G.Node, error) {
+	if source == nil {
+		return nil, errors.New("PackPatch: the source is nil")
+	}
+	return constantOp("PackPatch", func(b *builder, in []value) value {
+		lanes, args := w.arguments(b, in)
+		layout, sourceArgs := source.arguments(b, lanes, in[windowNodes:])
+		return launch(b, packKernel{layout, w.Size}, of(i32, lanes, packedWords(w.Size)), append(args, sourceArgs...)...)
+	}, append(w.nodes(), source.nodes()...)...)
+}
+
+func packedWords(size [3]int) int { return (size[0]*size[1]*size[2] + 31) / 32 }
+
+type packKernel struct {
+	layout bitsLayout
+	size   [3]int
+}
+
+func (k packKernel) CPU(args graph.Args) []graph.Task {
+	cases, centres, numbers := ints(args.In[0]), voxels(args.In[1]), ints(args.In[2])
+	source, out, words := k.layout.bind(args.In[windowNodes:]), graph.Data[uint32](args.Out[0]), packedWords(k.size)
+	return forEach(len(cases), 300+2*words, func(lane int) {
+		dst := out[lane*words : (lane+1)*words]
+		clear(dst)
+		volume, s := source.volume(lane, cases[lane]), symmetryOf(numbers[lane])
+		if part := clip(k.size, centres[lane], s, volume.shape); !part.empty() {
+			k.pack(dst, &volume, &part, s)
+		}
+	})
+}
+
+// pack visits only the bricks that exist, and in them only the rows or bits that are set.
+func (k packKernel) pack(dst []uint32, volume *bitVolume, part *clipped, s *symmetry) {
+	// The box is lo to hi-1 in the volume, and voxel p of it is bit base + p·stride of the patch.
+	var lo, hi voxel
+	var stride [3]int
+	base := 0
+	for a, along := range [3]int{k.size[1] * k.size[2], k.size[2], 1} {
+		axis := s.axis[a]
+		far := part.origin[axis] + s.sign[a]*int32(part.size[a]-1)
+		lo[axis], hi[axis] = min(part.origin[axis], far), max(part.origin[axis], far)+1
+		stride[axis] = int(s.sign[a]) * along
+		base += part.first[a]*along - int(part.origin[axis])*stride[axis]
+	}
+
+	for z := lo[0] &^ 7; z < hi[0]; z += 8 {
+		for y := lo[1] &^ 7; y < hi[1]; y += 8 {
+			for x := lo[2] &^ 7; x < hi[2]; x += 8 {
+				b := volume.brick(z>>3, y>>3, x>>3)
+				if b == nil {
+					continue
+				}
+				within := rectangle(lo[1]-y, hi[1]-y, lo[2]-x, hi[2]-x)
+				for plane := max(z, lo[0]); plane < min(z+8, hi[0]); plane++ {
+					corner := base + int(plane)*stride[0] + int(y)*stride[1] + int(x)*stride[2]
+					packPlane(dst, b[plane&7]&within, corner, stride[1], stride[2])
+				}
+			}
+		}
+	}
+}
+
+// packPlane sets bit corner + y·strideY + x·strideX of dst for each bit 8y + x of word.
+func packPlane(dst []uint32, word uint64, corner, strideY, strideX int) {
+	for word != 0 {
+		bit := bits.TrailingZeros64(word)
+		at := corner + bit>>3*strideY + bit&7*strideX
+		if strideX != 1 {
+			dst[at>>5] |= 1 << (at & 31)
+			word &= word - 1
+			continue
+		}
+		// The rest of the row moves as one.
+		row := word & (0xff << (bit &^ 7))
+		word ^= row
+		moved := row >> bit << (at & 31)
+		dst[at>>5] |= uint32(moved)
+		if moved>>32 != 0 {
+			dst[at>>5+1] |= uint32(moved >> 32)
+		}
+	}
+}

@@ -1,0 +1,166 @@
+package ops
+
+import (
+	G "gorgonia.org/gorgonia"
+
+	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/simd"
+)
+
+// A Window is a box of voxels around each lane's centre. Element i of a patch is the voxel at offset
+// i - Size/2 from the centre, that offset first going through the lane's symmetry as in Orient.
+type Window struct {
+	Size       [3]int
+	Cases      *G.Node // (N)
+	Centres    *G.Node // (N, 3)
+	Symmetries *G.Node // (N), or nil for none
+}
+
+// windowNodes is how many inputs a window gives an op.
+const windowNodes = 3
+
+func (w Window) nodes() []*G.Node {
+	if w.Symmetries == nil {
+		return []*G.Node{w.Cases, w.Centres, G.NewConstant(int32(0))}
+	}
+	return []*G.Node{w.Cases, w.Centres, w.Symmetries}
+}
+
+// arguments checks the values of the window's nodes, and returns them as a kernel takes them.
+func (w Window) arguments(b *builder, in []value) (lanes int, args []value) {
+	const longest = 512
+	for _, n := range w.Size {
+		b.Check(0 < n && n <= longest, "the patch size is %v: each axis must be from 1 to %d", w.Size, longest)
+	}
+	lanes = b.Expect("Cases", in[0], i32, -1)[0]
+	b.Expect("Centres", in[1], i32, lanes, 3)
+	if w.Symmetries != nil {
+		b.Expect("Symmetries", in[2], i32, lanes)
+	}
+	return lanes, []value{in[0], in[1], b.Broadcast(in[2], lanes)}
+}
+
+// A Channel is one channel of a patch: values from Volumes, with 0 outside the case, or else the bits of
+// Packed as 0 and 1. It holds (value - Mean) / Std, where a Std of 0 counts as 1.
+type Channel struct {
+	Volumes   *Volumes
+	Packed    *G.Node // from PackPatch, with the same window
+	Mean, Std float32
+}
+
+// GatherPatch returns each lane's patch, as (N, channels, D, H, W).
+func GatherPatch(w Window, channels ...Channel) (*G.Node, error) {
+	inputs, kernel := w.nodes(), &patchKernel{size: w.Size}
+	for _, c := range channels {
+		inputs = withOptional(inputs, c.Packed)
+		scale := float32(1)
+		if c.Std != 0 {
+			scale /= c.Std
+		}
+		kernel.channels = append(kernel.channels, patchChannel{c.Packed != nil, scale, 0 - c.Mean*scale})
+	}
+	return constantOp("GatherPatch", func(b *builder, in []value) value {
+		lanes, args := w.arguments(b, in)
+		b.Check(len(channels) > 0, "there are no channels")
+		packed := in[windowNodes:]
+		for i, c := range channels {
+			b.Check((c.Volumes == nil) != (c.Packed == nil), "channel %d must have either Volumes or Packed", i)
+			if c.Packed == nil {
+				args = append(args, c.Volumes.arguments(b)...)
+				continue
+			}
+			b.Expect("Packed", packed[0], i32, lanes, packedWords(w.Size))
+			args, packed = append(args, packed[0]), packed[1:]
+		}
+		return launch(b, kernel, of(f32, lanes, len(channels), w.Size[0], w.Size[1], w.Size[2]), args...)
+	}, inputs...)
+}
+
+type patchKernel struct {
+	size     [3]int
+	channels []patchChannel
+}
+
+type patchChannel struct {
+	packed       bool
+	scale, shift float32
+}
+
+func (k *patchKernel) CPU(args graph.Args) []graph.Task {
+	cases, centres, numbers, out := ints(args.In[0]), voxels(args.In[1]), ints(args.In[2]), floats(args.Out[0])
+	volumes, packed := make([]boundVolumes, len(k.channels)), make([][]uint32, len(k.channels))
+	rest := args.In[windowNodes:]
+	for i, c := range k.channels {
+		if c.packed {
+			packed[i], rest = graph.Data[uint32](rest[0]), rest[1:]
+		} else {
+			volumes[i], rest = bindVolumes(rest)
+		}
+	}
+
+	voxels, words := k.size[0]*k.size[1]*k.size[2], packedWords(k.size)
+	return forEach(len(cases)*len(k.channels), 50+voxels/2, func(item int) {
+		lane, i := item/len(k.channels), item%len(k.channels)
+		c, dst := k.channels[i], out[item*voxels:(item+1)*voxels]
+		if c.packed {
+			simd.ExpandBits(dst, packed[i][lane*words:(lane+1)*words], c.shift, c.scale+c.shift)
+			return
+		}
+		shape, s := shapeOf(volumes[i].shapes, cases[lane]), symmetryOf(numbers[lane])
+		part := clip(k.size, centres[lane], s, shape)
+		if part.size != k.size {
+			simd.Fill(dst, c.shift)
+		}
+		if !part.empty() {
+			c.copy(dst, volumes[i].arrays[cases[lane]], k.size, &part, s, shape)
+		}
+	})
+}
+
+// A clipped is the part of a patch that lies inside the volume.
+type clipped struct {
+	first, size [3]int // in the patch
+	origin      voxel  // the voxel of the volume at first
+}
+
+func clip(size [3]int, centre voxel, s *symmetry, shape voxel) (c clipped) {
+	for a, axis := range s.axis {
+		// The offsets from -below to above-1 are inside.
+		half, sign := size[a]/2, int(s.sign[a])
+		below, above := int(centre[axis]), int(shape[axis])-int(centre[axis])
+		if sign < 0 {
+			below, above = above-1, below+1
+		}
+		c.first[a] = max(half-below, 0)
+		c.size[a] = min(half+above, size[a]) - c.first[a]
+		c.origin[axis] = centre[axis] + int32(sign*(c.first[a]-half))
+	}
+	return c
+}
+
+func (c *clipped) empty() bool { return min(c.size[0], c.size[1], c.size[2]) <= 0 }
+
+func (c patchChannel) copy(dst, src []float32, size [3]int, part *clipped, s *symmetry, shape voxel) {
+	along := [3]int{int(shape[1]) * int(shape[2]), int(shape[2]), 1}
+	from := int(part.origin[0])*along[0] + int(part.origin[1])*along[1] + int(part.origin[2])
+	dst = dst[(part.first[0]*size[1]+part.first[1])*size[2]+part.first[2]:]
+	if s == &symmetries[0] {
+		box := simd.Box{Size: part.size, DstStride: [2]int{size[1] * size[2], size[2]}, SrcStride: [2]int(along[:2])}
+		simd.CopyBox(dst, src[from:], &box, c.scale, c.shift)
+		return
+	}
+
+	var stride [3]int
+	for a, axis := range s.axis {
+		stride[a] = int(s.sign[a]) * along[axis]
+	}
+	for z := range part.size[0] {
+		for y := range part.size[1] {
+			row, at := dst[(z*size[1]+y)*size[2]:][:part.size[2]], from+z*stride[0]+y*stride[1]
+			for x := range row {
+				row[x] = src[at]*c.scale + c.shift
+				at += stride[2]
+			}
+		}
+	}
+}

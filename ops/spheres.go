@@ -1,0 +1,163 @@
+package ops
+
+import (
+	"math/bits"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/clew/clew/graph"
+)
+
+// maxRadius bounds a sphere, whose stamps grow with the cube of its radius.
+const maxRadius = 32
+
+// Spheres says what DrawSpheres draws.
+type Spheres struct {
+	// Radius is in voxels, up to 32. A voxel belongs to a sphere if its distance² is at most Radius².
+	Radius float64
+	// Region, if set, is where MaskCounts.InRegion counts.
+	Region *Regions
+	// OnlyInRegion leaves the voxels outside Region undrawn.
+	OnlyInRegion bool
+}
+
+// DrawSpheres draws a sphere around each of the (N, L, 3) centres, clipped at the faces of the lane's case,
+// and returns the mask's next version. A centre outside the case draws nothing. If a lane's pool runs out,
+// what needs a new brick is left undrawn and MaskCounts.Full says so.
+func DrawSpheres(m Mask, cases, centres *G.Node, s Spheres) (Mask, error) {
+	next, err := constantOp("DrawSpheres", func(b *builder, in []value) value {
+		lanes := in[0].Shape()[0]
+		b.Expect("cases", in[1], i32, lanes)
+		b.Expect("centres", in[2], i32, lanes, -1, 3)
+		b.Check(0 <= s.Radius && s.Radius <= maxRadius, "the radius is %v, and must be from 0 to %d", s.Radius, maxRadius)
+		b.Check(s.Region != nil || !s.OnlyInRegion, "OnlyInRegion needs a Region")
+		args := []value{in[1], in[2], b.Const(m.store.grids.table)}
+		if s.Region != nil {
+			_, region := s.Region.arguments(b, lanes, nil)
+			b.Check(slices.Equal(s.Region.grids.shapes, m.store.grids.shapes), "the region's cases have other shapes than the mask's")
+			args = append(args, region...)
+		}
+		return b.Call(graph.Call{Kernel: spheresKernel{m.store.layout, s.Radius, s.OnlyInRegion}, State: in[:1], In: args})[0]
+	}, m.version, cases, centres)
+	return Mask{m.store, next}, err
+}
+
+type spheresKernel struct {
+	layout       maskLayout
+	radius       float64
+	onlyInRegion bool
+}
+
+func (k spheresKernel) CPU(args graph.Args) []graph.Task {
+	words, cases, centres, shapes := graph.Data[uint64](args.State[0]), ints(args.In[0]), voxels(args.In[1]), voxels(args.In[2])
+	var region *boundBits
+	if len(args.In) > 3 {
+		region = new(bitsLayout{}.bind(args.In[3:]))
+	}
+	perLane, s := len(centres)/len(cases), newStamps(k.radius)
+	return forEach(len(cases), perLane*10*int(s.width), func(lane int) {
+		p := pen{mask: k.layout.lane(words, lane), shape: shapeOf(shapes, cases[lane]), onlyInRegion: k.onlyInRegion}
+		if region != nil {
+			p.region = region.volume(lane, cases[lane]).bricks
+		}
+		for _, centre := range centres[lane*perLane : (lane+1)*perLane] {
+			if inside(centre, p.shape) {
+				p.draw(s, centre)
+			}
+		}
+	})
+}
+
+// stamps holds a sphere as words of bricks, for each of the 64 places its corner can have in a brick's plane.
+type stamps struct {
+	reach, width int32 // width = 2·reach + 1
+	span         int32 // the bricks it can touch along an axis
+	words        []uint64
+}
+
+func newStamps(radius float64) *stamps {
+	s := &stamps{reach: int32(radius)}
+	s.width = 2*s.reach + 1
+	s.span = (s.width+6)>>3 + 1
+	s.words = make([]uint64, 64*s.span*s.span*s.width)
+	for i := range s.width * s.width * s.width {
+		z, y, x := i/(s.width*s.width), i/s.width%s.width, i%s.width
+		if dz, dy, dx := z-s.reach, y-s.reach, x-s.reach; float64(dz*dz+dy*dy+dx*dx) > radius*radius {
+			continue
+		}
+		for place := range int32(64) {
+			y, x := y+place>>3, x+place&7
+			s.column(place, y>>3, x>>3)[z] |= 1 << (y&7<<3 | x&7)
+		}
+	}
+	return s
+}
+
+// column returns the sphere's planes within the bricks that are y and x on from the brick of its corner.
+func (s *stamps) column(place, y, x int32) []uint64 {
+	return s.words[((place*s.span+y)*s.span+x)*s.width:][:s.width]
+}
+
+// A pen draws in one lane.
+type pen struct {
+	mask         laneMask
+	shape        voxel
+	region       []brick // or nil
+	onlyInRegion bool
+}
+
+func (p *pen) draw(s *stamps, centre voxel) {
+	var corner, lo, hi voxel // hi is inclusive
+	for axis := range 3 {
+		corner[axis] = centre[axis] - s.reach
+		lo[axis], hi[axis] = max(corner[axis], 0), min(centre[axis]+s.reach, p.shape[axis]-1)
+	}
+	place := corner[1]&7<<3 | corner[2]&7
+	for y := lo[1] >> 3; y <= hi[1]>>3; y++ {
+		for x := lo[2] >> 3; x <= hi[2]>>3; x++ {
+			planes := s.column(place, y-corner[1]>>3, x-corner[2]>>3)
+			within := rectangle(0, p.shape[1]-y<<3, 0, p.shape[2]-x<<3)
+			for z := lo[0]; z <= hi[0]; z = z | 7 + 1 {
+				end := min(z|7, hi[0]) + 1
+				p.fill(brickIndex(p.shape, z>>3, y, x), int(z&7), planes[z-corner[0]:end-corner[0]], within)
+			}
+		}
+	}
+}
+
+// fill draws planes into one brick, from its plane first on.
+func (p *pen) fill(index, first int, planes []uint64, within uint64) {
+	var target *brick
+	for i, word := range planes {
+		z := (first + i) & 7
+		var region uint64
+		if p.region != nil {
+			region = p.region[index][z]
+		}
+		if word &= within; p.onlyInRegion {
+			word &= region
+		}
+		if word == 0 {
+			continue
+		}
+		if target == nil {
+			if target = p.mask.claim(index); target == nil {
+				return
+			}
+		}
+		fresh := word &^ target[z]
+		target[z] |= word
+		p.mask.voxels += int64(bits.OnesCount64(fresh))
+		p.mask.inRegion += int64(bits.OnesCount64(fresh & region))
+	}
+}
+
+// rectangle returns the bits of a brick's plane with y0 ≤ y < y1 and x0 ≤ x < x1. The ends must be positive
+// and the starts below 8; beyond that, they may lie outside the brick.
+func rectangle(y0, y1, x0, x1 int32) uint64 {
+	const everyRow = 0x0101010101010101
+	row := uint64(1)<<uint(min(x1, 8)) - uint64(1)<<uint(max(x0, 0))
+	rows := uint64(1)<<uint(8*min(y1, 8)) - uint64(1)<<uint(8*max(y0, 0))
+	return row * everyRow & rows
+}

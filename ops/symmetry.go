@@ -1,0 +1,56 @@
+package ops
+
+import (
+	G "gorgonia.org/gorgonia"
+
+	"github.com/clew/clew/graph"
+)
+
+// Symmetries is the number of ways to turn and mirror a cube. Symmetry 0 changes nothing, and a number
+// outside 0 to 47 counts as 0.
+const Symmetries = 48
+
+// A symmetry takes a step along axis a of a patch to sign[a] steps along axis[a] of the volume.
+type symmetry struct {
+	axis [3]int
+	sign [3]int32
+}
+
+var symmetries = func() (all [Symmetries]symmetry) {
+	orders := [6][3]int{{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}}
+	for i := range all {
+		all[i].axis = orders[i/8]
+		for a := range 3 {
+			all[i].sign[a] = 1 - 2*int32(i>>a&1)
+		}
+	}
+	return all
+}()
+
+func symmetryOf(number int32) *symmetry {
+	if number < 0 || number >= Symmetries {
+		number = 0
+	}
+	return &symmetries[number]
+}
+
+// Orient turns (N, 3) int32 offsets in a patch that is seen through each lane's symmetry into offsets in the volume.
+func Orient(offsets, symmetries *G.Node) (*G.Node, error) {
+	return constantOp("Orient", func(b *builder, in []value) value {
+		shape := b.Expect("offsets", in[0], i32, -1, 3)
+		b.Expect("symmetries", in[1], i32, shape[0])
+		return launch(b, orientKernel{}, of(i32, shape...), in...)
+	}, offsets, symmetries)
+}
+
+type orientKernel struct{}
+
+func (orientKernel) CPU(args graph.Args) []graph.Task {
+	offsets, numbers, out := voxels(args.In[0]), ints(args.In[1]), voxels(args.Out[0])
+	return forEach(len(out), 5, func(lane int) {
+		s := symmetryOf(numbers[lane])
+		for a, offset := range offsets[lane] {
+			out[lane][s.axis[a]] = s.sign[a] * offset
+		}
+	})
+}

@@ -1,0 +1,43 @@
+package ops
+
+import (
+	G "gorgonia.org/gorgonia"
+
+	"github.com/clew/clew/graph"
+)
+
+// Assign overwrites a version of state with v, which broadcasts to it, and returns the next version.
+func Assign(state, v *G.Node) (*G.Node, error) {
+	return constantOp("Assign", func(b *builder, in []value) value { return b.Assign(in[0], in[1]) }, state, v)
+}
+
+// MaskedUpdate overwrites a version of state with v where the condition holds, and returns the next version.
+// The condition and v broadcast to the state.
+func MaskedUpdate(state, condition, v *G.Node) (*G.Node, error) {
+	return constantOp("MaskedUpdate", func(b *builder, in []value) value {
+		return b.Assign(in[0], b.Map(graph.Select, in[1], in[2], in[0]))
+	}, state, condition, v)
+}
+
+// SetRow overwrites state[index] with row and returns the next version. It touches no other row.
+// The index is an int32 scalar; one that is out of range writes nothing.
+func SetRow(state, index, row *G.Node) (*G.Node, error) {
+	return constantOp("SetRow", func(b *builder, in []value) value {
+		shape := in[0].Shape()
+		b.Check(len(shape) > 0, "the state is a scalar, and has no rows")
+		b.Expect("the index", in[1], i32)
+		b.Expect("the row", in[2], in[0].Dtype(), shape[1:]...)
+		return b.Call(graph.Call{Kernel: setRowKernel{shape[0]}, State: in[:1], In: in[1:]})[0]
+	}, state, index, row)
+}
+
+type setRowKernel struct{ rows int }
+
+func (k setRowKernel) CPU(args graph.Args) []graph.Task {
+	state, index, row := graph.Data[byte](args.State[0]), ints(args.In[0]), graph.Data[byte](args.In[1])
+	return forEach(1, 0, func(int) {
+		if i := int(index[0]); 0 <= i && i < k.rows {
+			copy(state[i*len(row):], row)
+		}
+	})
+}
