@@ -55,7 +55,8 @@ func newBuilder() *Builder {
 // failure carries a failed check up to try.
 type failure struct{ error }
 
-// try runs a lowering and returns its failed check, if any.
+// try runs a lowering and returns its failed check, if any. Ops and Gorgonia can panic too, on a zero Value or a
+// node without a type, and that is an error as well.
 func try(lower func()) (err error) {
 	defer func() {
 		switch cause := recover().(type) {
@@ -63,7 +64,7 @@ func try(lower func()) (err error) {
 		case failure:
 			err = cause.error
 		default:
-			panic(cause)
+			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
 	lower()
@@ -140,6 +141,9 @@ func (b *Builder) call(k Kernel, dtype tensor.Dtype, shape []int, in ...Value) V
 
 // emit completes a step and records it, unless an equal one is already there.
 func (b *Builder) emit(s *step, state []Value, out []Type) []Value {
+	for _, v := range s.in {
+		b.Check(len(v.coalesced().shape) <= maxAxes, "a view of shape %v has more than %d axes", v.shape, maxAxes)
+	}
 	var shapes [][]int
 	for _, v := range state {
 		b.Check(v.array.input != nil && v.whole(),

@@ -67,7 +67,6 @@ func (b *Builder) elementwise(fn Fn, dtype tensor.Dtype, operands []Value) Value
 		if _, ok := asTranspose(v); ok {
 			v = b.contiguous(v)
 		}
-		b.Check(len(v.coalesced().shape) <= maxAxes, "a view of shape %v has more than %d axes", v.shape, maxAxes)
 		in[i] = v
 	}
 	result := b.emit(&step{fn: fn, in: in}, nil, []Type{{dtype, in[0].shape}})[0]

@@ -47,6 +47,9 @@ func lowerBuiltin(b *Builder, n *G.Node, in []Value) (v Value, ok bool) {
 		b.checkAxis(in[0], op.along())
 		start, end, step := op.span(in[0].shape[op.along()])
 		v = b.slice(in[0], op.along(), start, end, step)
+		b.Check(v.Size() == product(n.Shape()),
+			"Gorgonia leaves the last index of %d:%d:%d out of the shape: make the range a multiple of the step", start, end, step)
+		checkConcatGradient(b, childrenOf(n)[0])
 	case "sliceIncrOp":
 		start, end, step := op.span(in[0].shape[op.along()])
 		part := b.slice(in[0], op.along(), start, end, step)
@@ -60,6 +63,31 @@ func lowerBuiltin(b *Builder, n *G.Node, in []Value) (v Value, ok bool) {
 	}
 	// Gorgonia drops and adds axes of length 1 by rules of its own.
 	return b.Reshape(v, n.Shape()...), true
+}
+
+// checkConcatGradient fails if n is the gradient of a concatenation, and Gorgonia has merged two of the slices that
+// share it out. It hashes their bounds as bytes, so 0:256 and 256:512 become one node.
+func checkConcatGradient(b *Builder, n *G.Node) {
+	for _, joined := range n.DerivOf() {
+		concat := decode(joined.Op())
+		if concat.name != "concatOp" {
+			continue
+		}
+		axis, taken := concat.axis(), map[[2]int]bool{}
+		for users := n.Graph().To(n.ID()); users.Next(); {
+			if op := decode(users.Node().(*G.Node).Op()); op.name == "sliceOp" && op.along() == axis {
+				start, end, _ := op.span(joined.Shape()[axis])
+				taken[[2]int{start, end}] = true
+			}
+		}
+		start := 0
+		for _, part := range childrenOf(joined) {
+			end := start + part.Shape()[axis]
+			b.Check(taken[[2]int{start, end}],
+				"Gorgonia merged parts of the gradient of %s whose bounds are equal modulo 256: change their lengths", describe(joined))
+			start = end
+		}
+	}
 }
 
 var unarySymbols = map[string]Fn{

@@ -3,7 +3,6 @@ package graph
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	G "gorgonia.org/gorgonia"
 )
@@ -56,7 +55,9 @@ type Report struct {
 func Compile(g *G.ExprGraph, options ...Option) (*Program, error) {
 	var s settings
 	for _, option := range options {
-		option(&s)
+		if option != nil {
+			option(&s)
+		}
 	}
 	p, err := compile(g, s)
 	if err != nil {
@@ -69,26 +70,22 @@ func compile(g *G.ExprGraph, s settings) (*Program, error) {
 	if g == nil {
 		return nil, errors.New("the graph is nil")
 	}
-	wanted := s.only
-	if wanted == nil {
-		wanted = defaultOutputs(g)
+	wanted, err := wantedNodes(g, s)
+	if err != nil {
+		return nil, err
 	}
-	wanted = append(wanted, s.keep...)
-	if slices.ContainsFunc(wanted, func(n *G.Node) bool { return n == nil || n.Graph() != g }) {
-		return nil, errors.New("a node given to Keep or Only is nil or belongs to another graph")
-	}
-
 	l := lowering{builder: newBuilder(), values: map[*G.Node]Value{}, allowFallback: s.allowFallback}
 	outputs, err := l.lowerAll(wanted)
 	if err != nil {
 		return nil, err
 	}
+	outputs = append(outputs, l.gradientOutputs(wanted, outputs)...)
 	planned, report, err := makePlan(l.builder, outputs, s)
 	if err != nil {
 		return nil, err
 	}
 
-	p := &Program{device: s.device, report: report}
+	p := &Program{device: s.device, report: report, constants: l.constants}
 	if p.device == nil {
 		p.device, p.ownsDevice = NewCPU(0), true
 	}
@@ -121,28 +118,4 @@ func makePlan(b *Builder, outputs []output, s settings) (*plan, Report, error) {
 		}
 	}
 	return p, report, nil
-}
-
-// defaultOutputs returns the graph's roots, the gradients of its inputs, and the costs those were taken of.
-// ExprGraph.Roots is no help: it is cached, and its order changes from run to run.
-func defaultOutputs(g *G.ExprGraph) []*G.Node {
-	nodes := g.AllNodes()
-	used := map[*G.Node]bool{}
-	for _, n := range nodes {
-		for _, child := range childrenOf(n) {
-			used[child] = true
-		}
-	}
-	var outputs []*G.Node
-	for _, n := range nodes {
-		switch gradient := n.Deriv(); {
-		case n.Op() == nil:
-			if gradient != nil {
-				outputs = append(outputs, gradient)
-			}
-		case !used[n], gradient != nil && isConstant(gradient.Op()):
-			outputs = append(outputs, n)
-		}
-	}
-	return outputs
 }

@@ -156,7 +156,11 @@ func (e *cpuExecutable) run(ctx context.Context, times int) (err error) {
 	var current *launch
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%s failed: %v", describe(current.node), cause)
+			failed, ok := cause.(error)
+			if !ok {
+				failed = fmt.Errorf("%v", cause)
+			}
+			err = fmt.Errorf("%s failed: %w", describe(current.node), failed)
 		}
 	}()
 	for range times {

@@ -16,4 +16,11 @@
 // An [Op] is a function that checks its inputs and lowers them with a [Builder] to views, elementwise
 // functions, reductions, matrix products and calls of its own [Kernel]. From that one function, Apply derives
 // the node's shape and its behaviour on Gorgonia's own machines.
+//
+// # Faults of Gorgonia
+//
+// A program computes the graph that Gorgonia built. In v0.9.18 that graph is wrong for the gradients of Log2,
+// InverseSqrt and OuterProd. Gorgonia also merges nodes that differ: SoftMax and LogSoftMax of one node, slices
+// whose bounds are equal modulo 256, unnamed inputs of one shape, and constants that print alike. It merges no
+// node made by Apply or [Input].
 package graph

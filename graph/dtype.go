@@ -3,6 +3,7 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"unsafe"
 
 	G "gorgonia.org/gorgonia"
@@ -59,9 +60,10 @@ func product(shape []int) int {
 
 // bytesOf returns the memory of a Gorgonia value, without copying or allocating.
 func bytesOf(v G.Value) ([]byte, error) {
-	switch v := v.(type) {
-	case nil:
+	if isNil(v) {
 		return nil, errors.New("it has no value: give it one with G.Let")
+	}
+	switch v := v.(type) {
 	case *tensor.Dense:
 		if order := v.DataOrder(); v.RequiresIterator() || order.IsColMajor() {
 			return nil, errors.New("its tensor is not contiguous in C order: copy it with Materialize")
@@ -83,6 +85,11 @@ func bytesOf(v G.Value) ([]byte, error) {
 		return scalarBytes(v), nil
 	}
 	return nil, fmt.Errorf("its value is a %T, not a dense tensor or a scalar", v)
+}
+
+func isNil(v G.Value) bool {
+	pointer := reflect.ValueOf(v)
+	return v == nil || pointer.Kind() == reflect.Pointer && pointer.IsNil()
 }
 
 func scalarBytes[T any](p *T) []byte { return memory.As[byte](unsafe.Slice(p, 1)) }
@@ -122,7 +129,7 @@ func cloneBytes(data []byte) []byte {
 
 // contiguousBytes is bytesOf for a value that may be a view, which it copies.
 func contiguousBytes(v G.Value) ([]byte, error) {
-	if t, ok := v.(*tensor.Dense); ok && t.IsMaterializable() {
+	if t, ok := v.(*tensor.Dense); ok && t != nil && t.IsMaterializable() {
 		v = t.Materialize()
 	}
 	return bytesOf(v)

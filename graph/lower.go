@@ -12,6 +12,7 @@ type lowering struct {
 	builder       *Builder
 	values        map[*G.Node]Value
 	inputs        []*array
+	constants     []*G.Node
 	allowFallback bool
 }
 
@@ -35,7 +36,7 @@ func (l *lowering) lowerAll(wanted []*G.Node) ([]output, error) {
 			l.builder.node = n
 			l.values[n] = l.lower(n, children[n])
 			if n.Op() != nil && !isConstant(n.Op()) && slices.Contains(wanted, n) {
-				outputs = append(outputs, output{n, l.builder.contiguous(l.values[n])})
+				outputs = append(outputs, output{node: n, value: l.builder.contiguous(l.values[n])})
 			}
 		})
 		if err != nil {
@@ -54,6 +55,10 @@ func (l *lowering) lower(n *G.Node, children []*G.Node) Value {
 		return viewOf(a, n.Shape())
 	}
 
+	if isConstant(n.Op()) {
+		l.constants = append(l.constants, n)
+	}
+
 	in := make([]Value, len(children))
 	for i, child := range children {
 		v, ok := l.values[child]
@@ -61,13 +66,17 @@ func (l *lowering) lower(n *G.Node, children []*G.Node) Value {
 		in[i] = v
 	}
 	if op, ok := n.Op().(*nodeOp); ok {
-		return op.Lower(b, in)
+		v := op.Lower(b, in)
+		b.Check(v.array != nil && v.Dtype() == n.Dtype() && slices.Equal(v.shape, op.result.Shape),
+			"Lower no longer gives %v of shape %v, as it did for Apply", n.Dtype(), op.result.Shape)
+		return v
 	}
 	if v, ok := lowerBuiltin(b, n, in); ok {
 		return v
 	}
+	b.Check(n.Type() != nil, "statements such as G.Set have no kernel: write state with Builder.Assign")
 	b.Check(l.allowFallback, "op %T has no kernel: pass AllowFallback to run it through its own Do", n.Op())
-	k := &fallbackKernel{op: n.Op()}
+	k := &fallbackKernel{op: n.Op(), out: Type{n.Dtype(), n.Shape()}}
 	for _, v := range in {
 		k.in = append(k.in, Type{v.Dtype(), v.shape})
 	}
@@ -97,8 +106,9 @@ func describe(n *G.Node) string {
 
 // fallbackKernel runs an op through its Do method, on copies, since Do may overwrite its inputs.
 type fallbackKernel struct {
-	op G.Op
-	in []Type
+	op  G.Op
+	in  []Type
+	out Type
 }
 
 func (k *fallbackKernel) CPU(args Args) []Task {
@@ -112,8 +122,8 @@ func (k *fallbackKernel) CPU(args Args) []Task {
 			panic(err)
 		}
 		data, err := contiguousBytes(result)
-		if out := args.Out[0].bytes; err != nil || len(data) != len(out) {
-			panic(fmt.Sprintf("Do gave %d bytes, where the node's shape and dtype make %d", len(data), len(out)))
+		if err != nil || result.Dtype() != k.out.Dtype || len(data) != len(args.Out[0].bytes) {
+			panic(fmt.Sprintf("Do did not give the node's %v of shape %v", k.out.Dtype, k.out.Shape))
 		}
 		copy(args.Out[0].bytes, data)
 	}}}

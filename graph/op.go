@@ -53,21 +53,30 @@ func apply(op Op, inputs []*G.Node) (*G.Node, error) {
 	g := inputs[i].Graph()
 	inputs = slices.Clone(inputs)
 	for i, n := range inputs {
-		if n.Graph() == nil {
+		switch {
+		case isConstant(n.Op()) && (n.Graph() == nil || n.ID() < 0):
 			inputs[i] = constantIn(g, n.Value())
-		} else if n.Graph() != g {
+		case n.Graph() != g:
 			return nil, errors.New("the inputs belong to different graphs")
+		case n.Type() == nil:
+			return nil, fmt.Errorf("%s is a statement, and has no value", describe(n))
 		}
 	}
 
 	made := &nodeOp{Op: op, serial: serials.Add(1), inputs: inputs}
-	_, result, err := made.trace(nil)
+	versions := map[*array]*G.Node{}
+	b, result, err := made.trace(func(i int, a *array) { versions[a] = versionOf(inputs[i]) })
 	if err != nil {
 		return nil, err
 	}
 	made.result = Type{result.Dtype(), result.shape}
 	if result.whole() {
-		made.state = result.array.input
+		made.state, made.version = result.array.input, versions[result.array]
+	}
+	for _, s := range b.steps {
+		for _, a := range s.writes {
+			made.ends = append(made.ends, versions[a])
+		}
 	}
 	made.node = G.NewUniqueNode(
 		G.WithType(typeOf(result.Dtype(), result.shape)), G.WithOp(made), G.WithChildren(inputs), G.In(g),
@@ -84,6 +93,9 @@ func constantIn(g *G.ExprGraph, value G.Value) *G.Node {
 		if got, err := bytesOf(n.Value()); err == nil && n.Dtype() == value.Dtype() && slices.Equal(got, want) {
 			return n
 		}
+	}
+	if t, ok := value.(*tensor.Dense); ok && t.IsMaterializable() {
+		value = t.Materialize()
 	}
 	return Input(g, "constant", value)
 }
@@ -105,8 +117,11 @@ type nodeOp struct {
 	serial uint32
 	inputs []*G.Node
 	result Type
-	state  *G.Node // the input that the result is a version of, if any
 	node   *G.Node
+
+	state   *G.Node   // the input that the result is a version of, if any
+	version *G.Node   // the earlier node whose version the result is, if the op only passes it on
+	ends    []*G.Node // the versions that the op writes; nil stands for one that it made itself
 }
 
 var _ G.SDOp = (*nodeOp)(nil)
@@ -166,30 +181,39 @@ func (op *nodeOp) DiffWRT(inputs int) []bool {
 }
 
 func (op *nodeOp) SymDiff(inputs G.Nodes, output, grad *G.Node) (G.Nodes, error) {
-	grad, err := reshaped(grad, op.result.Shape)
+	// The 1 that G.Grad starts from merges with any constant that prints as 1, whatever its dtype.
+	grad, err := conformed(grad, op.result)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("gradient of %s: %w", op.Name, err)
 	}
 	grads := make(G.Nodes, len(inputs))
 	for i, differentiable := range op.DiffWRT(len(inputs)) {
-		if differentiable {
-			if grads[i], err = op.Grad(i, inputs, output, grad); err != nil {
-				return nil, fmt.Errorf("gradient of %s: %w", op.Name, err)
-			}
+		if !differentiable {
+			continue
+		}
+		if grads[i], err = op.Grad(i, inputs, output, grad); err == nil {
+			grads[i], err = conformed(grads[i], Type{inputs[i].Dtype(), inputs[i].Shape()})
+		}
+		if err != nil {
+			return nil, fmt.Errorf("gradient of %s for input %d: %w", op.Name, i, err)
 		}
 	}
 	return grads, nil
 }
 
-// reshaped gives a gradient its node's shape: those of Gorgonia's ops can lack axes of length 1.
-func reshaped(grad *G.Node, shape []int) (*G.Node, error) {
-	if slices.Equal(grad.Shape(), shape) {
+// conformed gives a gradient its node's dtype and shape: those of Gorgonia's ops can lack axes of length 1.
+func conformed(grad *G.Node, t Type) (*G.Node, error) {
+	if grad == nil {
+		return nil, errors.New("it is nil: list an input that has none in Fixed")
+	}
+	if grad.Dtype() == t.Dtype && slices.Equal(grad.Shape(), t.Shape) {
 		return grad, nil
 	}
-	return Apply(Op{Name: "Reshape", Lower: func(b *Builder, in []Value) Value {
-		if in[0].Size() == 1 {
-			return b.Broadcast(b.Reshape(in[0]), shape...)
+	return apply(Op{Name: "Reshape", Lower: func(b *Builder, in []Value) Value {
+		v := b.Cast(in[0], t.Dtype)
+		if v.Size() == 1 {
+			return b.Broadcast(b.Reshape(v), t.Shape...)
 		}
-		return b.Reshape(in[0], shape...)
-	}}, grad)
+		return b.Reshape(v, t.Shape...)
+	}}, []*G.Node{grad})
 }

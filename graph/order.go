@@ -7,12 +7,6 @@ import (
 	G "gorgonia.org/gorgonia"
 )
 
-// An output is a node whose value outlives the run.
-type output struct {
-	node  *G.Node
-	value Value // contiguous
-}
-
 // liveSteps returns the steps that the outputs need, and every write, in the order they were made.
 func liveSteps(steps []*step, outputs []output) []*step {
 	live := map[*step]bool{}
@@ -35,20 +29,22 @@ type orderer struct {
 	allowCopies bool
 	readers     map[*array][]*step
 	done        map[*step]bool
+	pending     []*step
 	order       []*step
-	copies      int
+	copies      map[*array]*array // by version
 }
 
 // orderSteps keeps steps in the order they were made, but for writes, which wait for their readers.
 // It points outputs at copies where that is needed and allowed, and returns the number of copies.
 func orderSteps(b *Builder, outputs []output, allowCopies bool) ([]*step, int, error) {
-	o := orderer{builder: b, allowCopies: allowCopies, readers: map[*array][]*step{}, done: map[*step]bool{nil: true}}
-	pending := liveSteps(b.steps, outputs)
-	for _, s := range pending {
+	o := orderer{
+		builder: b, allowCopies: allowCopies, pending: liveSteps(b.steps, outputs),
+		readers: map[*array][]*step{}, done: map[*step]bool{nil: true}, copies: map[*array]*array{},
+	}
+	for _, s := range o.pending {
 		for _, a := range s.writes {
 			if a.writer != nil {
-				return nil, 0, fmt.Errorf("%s and %s both write the same version of state %q: give one of them the other's result",
-					describe(a.writer.node), describe(s.node), a.input.Name())
+				return nil, 0, twoWritesError(a.writer.node, s.node, a.input)
 			}
 			a.writer = s
 		}
@@ -63,28 +59,28 @@ func orderSteps(b *Builder, outputs []output, allowCopies bool) ([]*step, int, e
 				return nil, 0, fmt.Errorf("%s is kept after the run, but %s overwrites its state %q: keep a later version, or pass AllowCopies",
 					describe(out.node), describe(a.writer.node), a.input.Name())
 			}
-			copier := o.copier(a)
-			o.readers[a] = append(o.readers[a], copier)
-			outputs[i].value.array = copier.out[0]
-			pending = append(pending, copier)
+			outputs[i].value.array = o.copyOf(a)
 		}
 	}
 
-	for len(pending) > 0 {
-		i := slices.IndexFunc(pending, func(s *step) bool { blocker, _ := o.blocker(s); return blocker == nil })
+	for len(o.pending) > 0 {
+		i := slices.IndexFunc(o.pending, func(s *step) bool { blocker, _ := o.blocker(s); return blocker == nil })
 		if i < 0 {
-			copier, err := o.breakCycle(pending[0])
-			if err != nil {
+			if err := o.breakCycle(o.pending[0]); err != nil {
 				return nil, 0, err
 			}
-			pending = slices.Insert(pending, 0, copier)
 			continue
 		}
-		o.done[pending[i]] = true
-		o.order = append(o.order, pending[i])
-		pending = slices.Delete(pending, i, i+1)
+		o.done[o.pending[i]] = true
+		o.order = append(o.order, o.pending[i])
+		o.pending = slices.Delete(o.pending, i, i+1)
 	}
-	return o.order, o.copies, nil
+	return o.order, len(o.copies), nil
+}
+
+func twoWritesError(first, second, state *G.Node) error {
+	return fmt.Errorf("%s and %s both write the same version of state %q: give one of them the other's result",
+		describe(first), describe(second), state.Name())
 }
 
 // blocker returns a step that must run before s and has not. If that is because it reads a version that s
@@ -115,9 +111,9 @@ func (s *step) readsInStep(a *array) bool {
 	return s.kernel == nil && !slices.ContainsFunc(s.in, func(v Value) bool { return v.array == a && !v.whole() })
 }
 
-// breakCycle follows blockers from s to a write that waits, in the end, for itself. It lets the reader that
-// holds the write up read a copy, and returns the step that makes the copy.
-func (o *orderer) breakCycle(s *step) (*step, error) {
+// breakCycle follows blockers from s to a write that waits, in the end, for itself. It lets the readers that
+// hold the write up read a copy.
+func (o *orderer) breakCycle(s *step) error {
 	for seen := map[*step]bool{}; !seen[s]; s, _ = o.blocker(s) {
 		seen[s] = true
 	}
@@ -127,29 +123,36 @@ func (o *orderer) breakCycle(s *step) (*step, error) {
 		reader, version = o.blocker(s)
 	}
 	if !o.allowCopies {
-		return nil, fmt.Errorf("%s cannot write state %q in place, because %s needs the old version after the write: "+
+		return fmt.Errorf("%s cannot write state %q in place, because %s needs the old version after the write: "+
 			"read the new version there, or pass AllowCopies", describe(s.node), version.input.Name(), describe(reader.node))
 	}
 
-	copier := o.copier(version)
+	clone := o.copyOf(version)
 	for _, late := range o.readers[version] {
 		for i := range late.in {
-			if !o.done[late] && late.in[i].array == version {
-				late.in[i].array = copier.out[0]
+			if !o.done[late] && late != clone.producer && late.in[i].array == version {
+				late.in[i].array = clone
 			}
 		}
 	}
-	o.readers[version] = []*step{copier}
-	return copier, nil
+	o.readers[version] = []*step{clone.producer}
+	return nil
 }
 
-// copier returns a step that copies a version of state. It is a kernel call, so that fusion leaves it alone.
-func (o *orderer) copier(version *array) *step {
-	o.copies++
-	shape := []int{version.size}
-	clone := o.builder.newArray(version.dtype, shape)
-	clone.producer = &step{
-		node: version.writer.node, kernel: concatKernel{outer: 1}, in: []Value{viewOf(version, shape)}, out: []*array{clone},
+// copyOf returns the one copy of a version of state, which is made before the write that ends the version.
+func (o *orderer) copyOf(version *array) *array {
+	if o.copies[version] == nil {
+		copier := o.builder.copier(version.writer.node, viewOf(version, []int{version.size}))
+		o.copies[version] = copier.out[0]
+		o.readers[version] = append(o.readers[version], copier)
+		o.pending = append(o.pending, copier)
 	}
+	return o.copies[version]
+}
+
+// copier returns a step that copies a contiguous value. It is a kernel call, so that fusion leaves it alone.
+func (b *Builder) copier(node *G.Node, v Value) *step {
+	clone := b.newArray(v.Dtype(), v.shape)
+	clone.producer = &step{node: node, kernel: concatKernel{outer: 1}, in: []Value{v}, out: []*array{clone}}
 	return clone.producer
 }

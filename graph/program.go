@@ -21,6 +21,7 @@ type Program struct {
 	executable executable // nil once closed
 	report     Report
 	inputs     []binding
+	constants  []*G.Node
 	results    []result
 }
 
@@ -54,6 +55,9 @@ func (p *Program) RunAll() error { return p.Run(context.Background(), 1) }
 func (p *Program) Run(ctx context.Context, times int) error {
 	if p.executable == nil {
 		return errors.New("the program is closed")
+	}
+	if ctx == nil {
+		return errors.New("the context is nil")
 	}
 	if times < 0 {
 		return fmt.Errorf("cannot run a program %d times", times)
@@ -96,13 +100,8 @@ func (p *Program) bindInputs() error {
 			continue
 		}
 
-		// Inputs further on may be about to move as well, so go by their nodes and not by their bindings.
-		for _, other := range p.inputs {
-			theirs, _ := bytesOf(other.array.input.Value())
-			if other.array != in.array && (other.array.writer != nil || in.array.writer != nil) && overlap(data, theirs) {
-				return fmt.Errorf("inputs %q and %q share memory that the program writes: use one node for one state",
-					node.Name(), other.array.input.Name())
-			}
+		if err := p.checkUnshared(in.array, data); err != nil {
+			return err
 		}
 		in.data = data
 		p.executable.bind(node, data)
@@ -115,6 +114,33 @@ func (p *Program) bindInputs() error {
 	return nil
 }
 
+// checkUnshared refuses memory for an input if a run would change it, or change another value through it.
+func (p *Program) checkUnshared(in *array, data []byte) error {
+	// Other inputs may be about to move as well, so go by their nodes and not by their bindings.
+	for _, other := range p.inputs {
+		theirs, _ := bytesOf(other.array.input.Value())
+		if other.array != in && (other.array.writer != nil || in.writer != nil) && overlap(data, theirs) {
+			return sharedStateError(in.input, other.array.input)
+		}
+	}
+	for _, constant := range p.constants {
+		if theirs, _ := bytesOf(constant.Value()); in.writer != nil && overlap(data, theirs) {
+			return sharedStateError(in.input, constant)
+		}
+	}
+	for _, r := range p.results {
+		if r.value.array.inArena() && overlap(data, p.executable.read(r.value)) {
+			return fmt.Errorf("input %q holds the value of %s, which the run overwrites: clone it, or make it a state",
+				in.input.Name(), describe(r.node))
+		}
+	}
+	return nil
+}
+
+func sharedStateError(a, b *G.Node) error {
+	return fmt.Errorf("%s and %s share memory that the program writes: use one node for one state", describe(a), describe(b))
+}
+
 func overlap(a, b []byte) bool {
 	startA, startB := uintptr(pointerTo(a)), uintptr(pointerTo(b))
 	return startA < startB+uintptr(len(b)) && startB < startA+uintptr(len(a))
@@ -124,15 +150,36 @@ func (p *Program) showResults() error {
 	for i := range p.results {
 		r := &p.results[i]
 		if r.shown == nil {
-			r.shown = valueOver(r.value.Dtype(), r.value.shape, p.executable.read(r.value))
+			r.shown = p.valueFor(r.value)
 		}
-		if r.into != nil {
-			*r.into = r.shown
-		} else if r.node.Value() != r.shown {
-			if err := G.UnsafeLet(r.node, r.shown); err != nil {
-				return fmt.Errorf("%s: %w", describe(r.node), err)
-			}
+		if err := r.show(); err != nil {
+			return fmt.Errorf("%s: %w", describe(r.node), err)
 		}
+	}
+	return nil
+}
+
+// valueFor returns a Gorgonia value over v's memory: one that is already shown, if there is one.
+func (p *Program) valueFor(v Value) G.Value {
+	for _, r := range p.results {
+		if r.shown != nil && r.value.array == v.array && r.value.offset == v.offset && slices.Equal(r.value.shape, v.shape) {
+			return r.shown
+		}
+	}
+	return valueOver(v.Dtype(), v.shape, p.executable.read(v))
+}
+
+func (r *result) show() error {
+	switch {
+	case r.into != nil:
+		*r.into = r.shown
+	case r.gradient:
+		// Node.Grad prefers a gradient that is bound to the node, as a TapeMachine may have left one.
+		if got, _ := r.node.Grad(); got != r.shown {
+			return try(func() { G.WithGrad(r.shown)(r.node) })
+		}
+	case r.node.Value() != r.shown:
+		return G.UnsafeLet(r.node, r.shown)
 	}
 	return nil
 }

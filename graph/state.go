@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"fmt"
 
 	G "gorgonia.org/gorgonia"
@@ -8,7 +9,12 @@ import (
 
 // Input adds an input that holds value, which is a dense tensor or a scalar, and shares its memory.
 // Gorgonia merges inputs that have one name, so a name that is taken gets a number.
+// Without a graph or a value it returns nil, which Apply refuses.
 func Input(g *G.ExprGraph, name string, value G.Value) *G.Node {
+	if g == nil || isNil(value) || value.Dtype().Type == nil {
+		return nil
+	}
+	name = cmp.Or(name, "input")
 	taken := map[string]bool{}
 	for _, n := range g.AllNodes() {
 		if n.Op() == nil {
@@ -32,6 +38,9 @@ func Input(g *G.ExprGraph, name string, value G.Value) *G.Node {
 // A Program can write any input in this way. What State adds is for Gorgonia's own machines, which do not put
 // readers before writes: there its version is a snapshot, and so is right whenever it is read.
 func State(g *G.ExprGraph, name string, value G.Value) (*G.Node, error) {
+	if g == nil {
+		return nil, fmt.Errorf("state %q: the graph is nil", name)
+	}
 	if _, err := bytesOf(value); err != nil {
 		return nil, fmt.Errorf("state %q: %w", name, err)
 	}
@@ -47,4 +56,12 @@ func stateOf(n *G.Node) *G.Node {
 		return op.state
 	}
 	return nil
+}
+
+// versionOf returns the first node that stands for the same version as n.
+func versionOf(n *G.Node) *G.Node {
+	if op, ok := n.Op().(*nodeOp); ok && op.version != nil {
+		return op.version
+	}
+	return n
 }

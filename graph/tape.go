@@ -34,7 +34,10 @@ func (op *nodeOp) do(values []G.Value) (G.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	outputs := []output{{op.node, b.contiguous(result)}}
+	outputs := []output{{node: op.node}}
+	if err := try(func() { outputs[0].value = b.contiguous(result) }); err != nil {
+		return nil, err
+	}
 	for i, a := range arrays {
 		if a != nil {
 			a.input = op.inputs[i]
@@ -84,6 +87,9 @@ func (op *nodeOp) do(values []G.Value) (G.Value, error) {
 // Only the nodes that the write depends on are sure to have run.
 func (op *nodeOp) checkWrite(version *G.Node) error {
 	state := stateOf(version)
+	if err := op.checkSoleWriter(state, versionOf(version)); err != nil {
+		return err
+	}
 	before := map[*G.Node]bool{}
 	for stack := []*G.Node{op.node}; len(stack) > 0; {
 		n := stack[len(stack)-1]
@@ -103,6 +109,20 @@ func (op *nodeOp) checkWrite(version *G.Node) error {
 				describe(n), state.Name())
 		}
 		shares[n] = makesView(n.Op())
+	}
+	return nil
+}
+
+// checkSoleWriter refuses what a Program refuses: a second write of a version, and a second input on its memory.
+func (op *nodeOp) checkSoleWriter(state, version *G.Node) error {
+	home, _ := bytesOf(state.Value())
+	for _, n := range state.Graph().AllNodes() {
+		if other, ok := n.Op().(*nodeOp); ok && other != op && slices.Contains(other.ends, version) {
+			return twoWritesError(op.node, n, state)
+		}
+		if theirs, _ := bytesOf(n.Value()); n != state && (n.Op() == nil || isConstant(n.Op())) && overlap(home, theirs) {
+			return sharedStateError(state, n)
+		}
 	}
 	return nil
 }

@@ -48,6 +48,11 @@ func (v Value) Contiguous() bool { return slices.Equal(v.strides, stridesOf(v.sh
 // whole reports whether element i of the value is element i of its array, and the array has no others.
 func (v Value) whole() bool { return v.Contiguous() && v.Size() == v.array.size }
 
+// overlaps reports whether two contiguous values share an element.
+func (v Value) overlaps(w Value) bool {
+	return v.array == w.array && v.offset < w.offset+w.Size() && w.offset < v.offset+v.Size()
+}
+
 // uniform reports whether every element is the same one.
 func (v Value) uniform() bool {
 	return !slices.ContainsFunc(v.strides, func(s int) bool { return s != 0 })
