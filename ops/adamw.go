@@ -20,6 +20,7 @@ type AdamW struct {
 	Beta1, Beta2, Epsilon, WeightDecay float32
 
 	moments *tensor.Dense // (2, parameters): the running means of the gradient and of its square
+	sizes   []int         // of the parameters, in the order of their moments
 	steps   G.I64
 }
 
@@ -27,44 +28,78 @@ type AdamW struct {
 // The learning rate and factor, which scales every gradient, are float32 scalars; factor may be nil.
 // The node it returns is the number of steps taken.
 func (o *AdamW) Step(parameters, gradients []*G.Node, learningRate, factor *G.Node) (*G.Node, error) {
-	n := len(parameters)
-	if n == 0 || n != len(gradients) || slices.Contains(parameters, nil) {
-		return nil, fmt.Errorf("AdamW: got %d parameters and %d gradients, want as many of each, and none nil", n, len(gradients))
+	sizes, err := o.check(parameters, gradients)
+	if err != nil {
+		return nil, err
 	}
-	if !(0 <= o.Beta1 && o.Beta1 < 1 && 0 <= o.Beta2 && o.Beta2 < 1 && o.Epsilon > 0 && o.WeightDecay >= 0) {
-		return nil, errors.New("AdamW: Beta1 and Beta2 must be in [0, 1), Epsilon positive and WeightDecay not negative")
-	}
-	g, size := parameters[0].Graph(), 0
-	if g == nil {
-		return nil, errors.New("AdamW: a parameter is a constant, not an input")
-	}
-	for _, p := range parameters {
-		size += max(p.Shape().TotalSize(), 1)
-	}
-	if o.moments == nil {
-		o.moments = tensor.New(tensor.WithShape(2, size), tensor.WithBacking(memory.Dense[float32](2*size)))
+	moments := o.moments
+	if moments == nil {
+		total := 0
+		for _, size := range sizes {
+			total += size
+		}
+		moments = tensor.New(tensor.WithShape(2, total), tensor.WithBacking(memory.Dense[float32](2*total)))
 	}
 	if factor == nil {
 		factor = G.NewConstant(float32(1))
 	}
 
+	n, g := len(parameters), parameters[0].Graph()
 	kernel := adamWKernel{o.Beta1, o.Beta2, o.Epsilon, o.WeightDecay}
-	state := []*G.Node{graph.Input(g, "AdamW steps", &o.steps), graph.Input(g, "AdamW moments", o.moments)}
-	return constantOp("AdamW", func(b *builder, in []value) value {
+	inputs := slices.Concat(
+		[]input{{"the steps", graph.Input(g, "AdamW steps", &o.steps)}, {"the moments", graph.Input(g, "AdamW moments", moments)}},
+		numbered("parameter", parameters),
+		[]input{{"the learning rate", learningRate}, {"the factor", factor}},
+		numbered("gradient", gradients),
+	)
+	steps, err := constantOp("AdamW", func(b *builder, in []value) value {
 		state, scalars, gradients := in[:2+n], in[2+n:4+n], in[4+n:]
-		b.Check(state[1].Size() == 2*size, "it was first used on %d parameters, and now on %d", state[1].Size()/2, size)
 		b.Expect("the learning rate", scalars[0], f32)
 		b.Expect("the factor", scalars[1], f32)
 		for i, p := range state[2:] {
 			b.Check(p.Dtype() == f32, "parameter %d is %v, want float32", i, p.Dtype())
-			b.Check(gradients[i].Dtype() == f32 && gradients[i].Size() == p.Size(),
+			b.Check(gradients[i].Dtype() == f32 && slices.Equal(squeezed(gradients[i]), squeezed(p)),
 				"gradient %d is %v of shape %v, want float32 of shape %v", i, gradients[i].Dtype(), gradients[i].Shape(), p.Shape())
 		}
 		steps := b.Assign(state[0], b.Map(graph.Add, state[0], b.Scalar(tensor.Int64, 1)))
 		b.Call(graph.Call{Kernel: kernel, State: state[1:], In: append([]value{steps}, in[2+n:]...)})
 		return steps
-	}, slices.Concat(state, parameters, []*G.Node{learningRate, factor}, gradients)...)
+	}, inputs...)
+	if err == nil {
+		o.moments, o.sizes = moments, sizes
+	}
+	return steps, err
 }
+
+// check returns the size of each parameter, if the settings are usable and the moments belong to such parameters.
+func (o *AdamW) check(parameters, gradients []*G.Node) (sizes []int, err error) {
+	if o == nil {
+		return nil, errors.New("AdamW: the optimiser is nil")
+	}
+	if !(0 <= o.Beta1 && o.Beta1 < 1 && 0 <= o.Beta2 && o.Beta2 < 1 && o.Epsilon > 0 && o.WeightDecay >= 0 && finite(o.WeightDecay)) {
+		return nil, errors.New("AdamW: Beta1 and Beta2 must be in [0, 1), Epsilon positive, and WeightDecay finite and not negative")
+	}
+	if len(parameters) == 0 || len(parameters) != len(gradients) {
+		return nil, fmt.Errorf("AdamW: got %d parameters and %d gradients, want at least one and as many of each",
+			len(parameters), len(gradients))
+	}
+	if _, err := nodesOf("AdamW", numbered("parameter", parameters)); err != nil {
+		return nil, err
+	}
+	for i, p := range parameters {
+		if p.Graph() == nil {
+			return nil, fmt.Errorf("AdamW: parameter %d is a constant, not an input", i)
+		}
+		sizes = append(sizes, max(p.Shape().TotalSize(), 1))
+	}
+	if o.sizes != nil && !slices.Equal(o.sizes, sizes) {
+		return nil, fmt.Errorf("AdamW: it was first used on parameters of sizes %v, and now on %v", o.sizes, sizes)
+	}
+	return sizes, nil
+}
+
+// squeezed returns a shape without its axes of length 1, which the gradients of Gorgonia's own ops can lack.
+func squeezed(v value) []int { return slices.DeleteFunc(v.Shape(), func(n int) bool { return n == 1 }) }
 
 type adamWKernel struct{ beta1, beta2, epsilon, weightDecay float32 }
 

@@ -25,8 +25,11 @@ func Advantages(t Transitions, gamma, lambda float32) (*G.Node, error) {
 		b.Expect("NextValues", in[2], f32, shape...)
 		b.Expect("Terminated", in[3], tensor.Bool, shape...)
 		b.Expect("Truncated", in[4], tensor.Bool, shape...)
+		b.Check(0 <= gamma && gamma <= 1 && 0 <= lambda && lambda <= 1,
+			"gamma is %v and lambda %v, and both must be from 0 to 1", gamma, lambda)
 		return launch(b, advantageKernel{shape[0], shape[1], gamma, lambda}, of(f32, shape...), in...)
-	}, t.Rewards, t.Values, t.NextValues, t.Terminated, t.Truncated)
+	}, input{"Rewards", t.Rewards}, input{"Values", t.Values}, input{"NextValues", t.NextValues},
+		input{"Terminated", t.Terminated}, input{"Truncated", t.Truncated})
 }
 
 type advantageKernel struct {

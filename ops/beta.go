@@ -16,37 +16,42 @@ const betaMargin = 1e-4
 // betaAttempts bounds the rejection loop of one gamma draw. Each attempt succeeds over 95% of the time.
 const betaAttempts = 32
 
-func checkBeta(b *builder, in []value) algebra {
-	for i, name := range []string{"alpha", "beta", "x"}[:len(in)] {
-		b.Expect(name, in[i], f32, in[0].Shape()...)
+// betaFormula lowers a formula of alpha, beta and any further float32 values of their shape. It works in
+// float64, because its terms grow as alpha·log(alpha) and then cancel: in float32, a sharp distribution's log
+// density would keep only two or three digits.
+func betaFormula(formula func(a algebra, v []value) value) func(b *builder, in []value) value {
+	return func(b *builder, in []value) value {
+		wide := make([]value, len(in))
+		for i, v := range in {
+			b.Expect([]string{"alpha", "beta", "x"}[min(i, 2)], v, f32, in[0].Shape()...)
+			wide[i] = b.Cast(v, tensor.Float64)
+		}
+		return b.Cast(formula(algebra{b, tensor.Float64}, wide), f32)
 	}
-	return algebra{b, f32}
 }
 
-// BetaLogProb returns the log density at x of Beta(alpha, beta), element by element.
+// BetaLogProb returns the log density at x of Beta(alpha, beta), element by element. x must be in (0, 1).
 func BetaLogProb(alpha, beta, x *G.Node) (*G.Node, error) {
 	logs := func(a algebra, x value) [2]value {
 		return [2]value{a.Map(graph.Log, x), a.Map(graph.Log, a.sub(a.number(1), x))}
 	}
-	return graph.Apply(graph.Op{
+	return apply(graph.Op{
 		Name: "BetaLogProb",
-		Lower: func(b *builder, in []value) value {
-			a := checkBeta(b, in)
-			one, log := a.number(1), logs(a, in[2])
-			return a.sub(a.add(a.mul(a.sub(in[0], one), log[0]), a.mul(a.sub(in[1], one), log[1])), logBeta(a, in[0], in[1]))
-		},
+		Lower: betaFormula(func(a algebra, v []value) value {
+			one, log := a.number(1), logs(a, v[2])
+			return a.sub(a.add(a.mul(a.sub(v[0], one), log[0]), a.mul(a.sub(v[1], one), log[1])), logBeta(a, v[0], v[1]))
+		}),
 		Grad: func(i int, in []*G.Node, _, grad *G.Node) (*G.Node, error) {
-			return constantOp("BetaLogProbGrad", func(b *builder, v []value) value {
-				a := algebra{b, f32}
+			return gradientOp("BetaLogProbGrad", betaFormula(func(a algebra, v []value) value {
 				if i == 2 {
 					one := a.number(1)
 					return a.mul(v[3], a.sub(a.div(a.sub(v[0], one), v[2]), a.div(a.sub(v[1], one), a.sub(one, v[2]))))
 				}
-				both := b.Map(graph.Digamma, a.add(v[0], v[1]))
-				return a.mul(v[3], a.add(logs(a, v[2])[i], a.sub(both, b.Map(graph.Digamma, v[i]))))
-			}, in[0], in[1], in[2], grad)
+				both := a.Map(graph.Digamma, a.add(v[0], v[1]))
+				return a.mul(v[3], a.add(logs(a, v[2])[i], a.sub(both, a.Map(graph.Digamma, v[i]))))
+			}), in[0], in[1], in[2], grad)
 		},
-	}, alpha, beta, x)
+	}, input{"alpha", alpha}, input{"beta", beta}, input{"x", x})
 }
 
 // BetaEntropy returns the entropy of Beta(alpha, beta), element by element.
@@ -55,20 +60,18 @@ func BetaEntropy(alpha, beta *G.Node) (*G.Node, error) {
 	term := func(a algebra, fn graph.Fn, x value, offset float64) value {
 		return a.mul(a.sub(x, a.number(offset)), a.Map(fn, x))
 	}
-	return graph.Apply(graph.Op{
+	return apply(graph.Op{
 		Name: "BetaEntropy",
-		Lower: func(b *builder, in []value) value {
-			a := checkBeta(b, in)
-			each := a.add(term(a, graph.Digamma, in[0], 1), term(a, graph.Digamma, in[1], 1))
-			return a.add(logBeta(a, in[0], in[1]), a.sub(term(a, graph.Digamma, a.add(in[0], in[1]), 2), each))
-		},
+		Lower: betaFormula(func(a algebra, v []value) value {
+			each := a.add(term(a, graph.Digamma, v[0], 1), term(a, graph.Digamma, v[1], 1))
+			return a.add(logBeta(a, v[0], v[1]), a.sub(term(a, graph.Digamma, a.add(v[0], v[1]), 2), each))
+		}),
 		Grad: func(i int, in []*G.Node, _, grad *G.Node) (*G.Node, error) {
-			return constantOp("BetaEntropyGrad", func(b *builder, v []value) value {
-				a := algebra{b, f32}
+			return gradientOp("BetaEntropyGrad", betaFormula(func(a algebra, v []value) value {
 				return a.mul(v[2], a.sub(term(a, graph.Trigamma, a.add(v[0], v[1]), 2), term(a, graph.Trigamma, v[i], 1)))
-			}, in[0], in[1], grad)
+			}), in[0], in[1], grad)
 		},
-	}, alpha, beta)
+	}, input{"alpha", alpha}, input{"beta", beta})
 }
 
 func logBeta(a algebra, alpha, beta value) value {
@@ -84,7 +87,7 @@ func BetaSample(s Stream, step, alpha, beta *G.Node) (*G.Node, error) {
 		b.Expect("beta", in[2], f32, shape...)
 		b.Check(shape[1] <= maxDraws/(2*betaAttempts), "%d columns are too many", shape[1])
 		return launch(b, betaSampleKernel{s, shape[1]}, of(f32, shape...), in...)
-	}, step, alpha, beta)
+	}, input{"the step", step}, input{"alpha", alpha}, input{"beta", beta})
 }
 
 type betaSampleKernel struct {

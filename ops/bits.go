@@ -3,7 +3,6 @@ package ops
 import (
 	"fmt"
 
-	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
@@ -26,11 +25,14 @@ func brickIndex(shape voxel, z, y, x int32) int {
 
 // Bits is a source of binary volumes: *Regions, which has one for each case, or Mask, which has one for each lane.
 type Bits interface {
-	// nodes returns the inputs that an op reading the source must have.
-	nodes() []*G.Node
+	// inputs returns those that an op reading the source must have.
+	inputs() []input
 	// arguments returns what a kernel needs to read the source, given the values of those inputs.
 	arguments(b *builder, lanes int, in []value) (bitsLayout, []value)
 }
+
+// isNil reports whether there is no source to call a method on. A *Mask is Bits too.
+func isNil(source Bits) bool { return source == nil || source == (*Mask)(nil) }
 
 // A bitsLayout tells a kernel how to read a source. It is zero for Regions.
 type bitsLayout struct{ mask maskLayout }
@@ -74,7 +76,7 @@ func NewRegions(shapes [][3]int, data [][]bool) (*Regions, error) {
 	}, nil
 }
 
-func (r *Regions) nodes() []*G.Node { return nil }
+func (r *Regions) inputs() []input { return nil }
 
 func (r *Regions) arguments(b *builder, _ int, _ []value) (bitsLayout, []value) {
 	b.Check(r != nil && r.bricks != nil, "the regions were not made by NewRegions")

@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"errors"
+	"fmt"
 	"math"
 
 	G "gorgonia.org/gorgonia"
@@ -12,6 +14,12 @@ import (
 // ClipGradients returns the joint Euclidean norm of the gradients, and the factor, at most 1, that brings it
 // down to maxNorm. AdamW applies the factor as it reads the gradients, which saves a pass over them.
 func ClipGradients(gradients []*G.Node, maxNorm float32) (factor, norm *G.Node, err error) {
+	if len(gradients) == 0 {
+		return nil, nil, errors.New("ClipGradients: there are no gradients")
+	}
+	if !(maxNorm > 0) {
+		return nil, nil, fmt.Errorf("ClipGradients: the largest norm is %v, and must be positive", maxNorm)
+	}
 	norm, err = constantOp("GradientNorm", func(b *builder, in []value) value {
 		pieces := 0
 		for i, g := range in {
@@ -19,16 +27,15 @@ func ClipGradients(gradients []*G.Node, maxNorm float32) (factor, norm *G.Node, 
 			pieces += (g.Size() + pieceLen - 1) / pieceLen
 		}
 		return b.Call(graph.Call{Kernel: normKernel{}, In: in, Out: []graph.Type{of(f32), workspace(2 * pieces)}})[0]
-	}, gradients...)
+	}, numbered("gradient", gradients)...)
 	if err != nil {
 		return nil, nil, err
 	}
 	factor, err = constantOp("ClipGradients", func(b *builder, in []value) value {
-		b.Check(maxNorm > 0, "the largest norm is %v, and must be positive", maxNorm)
 		a := algebra{b, f32}
 		// The 1e-6 is PyTorch's.
 		return b.Map(graph.Min, a.div(a.number(float64(maxNorm)), a.add(in[0], a.number(1e-6))), a.number(1))
-	}, norm)
+	}, input{"the norm", norm})
 	return factor, norm, err
 }
 

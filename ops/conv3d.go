@@ -7,6 +7,9 @@ import (
 	"github.com/clew/clew/internal/conv"
 )
 
+// maxPad keeps the padded input's size from overflowing.
+const maxPad = 1 << 10
+
 // Conv3D returns the cross-correlation of x, (N, in, D, H, W), with a weight of (out, in, kD, kH, kW), as in
 // PyTorch. The bias is (out) or nil. Stride and pad, the zeros added on both sides, go by axis.
 func Conv3D(x, weight, bias *G.Node, stride, pad [3]int) (*G.Node, error) {
@@ -18,9 +21,12 @@ func Conv3D(x, weight, bias *G.Node, stride, pad [3]int) (*G.Node, error) {
 			PlanarInput: x.Contiguous(),
 		}
 		for axis := range 3 {
-			b.Check(stride[axis] > 0 && pad[axis] >= 0, "stride %v must be positive and pad %v not negative", stride, pad)
-			b.Check(s.Kernel[axis] <= s.Size[axis]+2*pad[axis],
-				"the kernel %v is larger than the input %v with pad %v", s.Kernel, s.Size, pad)
+			b.Check(stride[axis] > 0, "the stride is %v, and must be positive", stride)
+			b.Check(0 <= pad[axis] && pad[axis] <= maxPad, "the pad is %v, and must be from 0 to %d", pad, maxPad)
+			padded := s.Size[axis] + 2*pad[axis]
+			b.Check(s.Kernel[axis] <= padded, "the kernel %v is larger than the input %v with pad %v", s.Kernel, s.Size, pad)
+			// Any longer stride gives the same one output, and the gradient's work grows with the stride.
+			s.Stride[axis] = min(stride[axis], padded)
 		}
 		return s
 	}
@@ -31,7 +37,7 @@ func Conv3D(x, weight, bias *G.Node, stride, pad [3]int) (*G.Node, error) {
 		return channelsLast(b, x)
 	}
 
-	return graph.Apply(graph.Op{
+	return apply(graph.Op{
 		Name: "Conv3D",
 		Lower: func(b *builder, in []value) value {
 			s := specOf(b, in[0], in[1])
@@ -46,7 +52,7 @@ func Conv3D(x, weight, bias *G.Node, stride, pad [3]int) (*G.Node, error) {
 			})[0])
 		},
 		Grad: func(i int, in []*G.Node, _, grad *G.Node) (*G.Node, error) {
-			return constantOp("Conv3DGrad", func(b *builder, v []value) value {
+			return gradientOp("Conv3DGrad", func(b *builder, v []value) value {
 				s, dy := specOf(b, v[0], v[1]), channelsLast(b, v[2])
 				if i == 0 {
 					return channelsFirst(b, b.Call(graph.Call{
@@ -63,7 +69,7 @@ func Conv3D(x, weight, bias *G.Node, stride, pad [3]int) (*G.Node, error) {
 				return b.Call(graph.Call{Kernel: convWeightGradKernel(s), In: []value{stored(b, s, v[0]), dy}, Out: out})[i]
 			}, in[0], in[1], grad)
 		},
-	}, withOptional([]*G.Node{x, weight}, bias)...)
+	}, withOptional([]input{{"x", x}, {"the weight", weight}}, input{"the bias", bias})...)
 }
 
 // The kernels keep channels last. These two views cancel between layers, so the data stays that way.

@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"fmt"
+
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
@@ -19,9 +21,56 @@ var (
 	i32 = tensor.Int32
 )
 
+// An input is a node that a caller gave, with what an error calls it.
+type input struct {
+	name string
+	node *G.Node
+}
+
+func numbered(name string, nodes []*G.Node) []input {
+	inputs := make([]input, len(nodes))
+	for i, n := range nodes {
+		inputs[i] = input{fmt.Sprint(name, " ", i), n}
+	}
+	return inputs
+}
+
+// withOptional appends the last input unless its node is nil.
+func withOptional(inputs []input, last input) []input {
+	if last.node == nil {
+		return inputs
+	}
+	return append(inputs, last)
+}
+
+// nodesOf returns the nodes of an op's inputs, or an error that names the first missing one.
+func nodesOf(op string, inputs []input) ([]*G.Node, error) {
+	nodes := make([]*G.Node, len(inputs))
+	for i, in := range inputs {
+		if in.node == nil || in.node.Graph() == nil && in.node.Value() == nil {
+			return nil, fmt.Errorf("%s: no node was given for %s", op, in.name)
+		}
+		nodes[i] = in.node
+	}
+	return nodes, nil
+}
+
+func apply(op graph.Op, inputs ...input) (*G.Node, error) {
+	nodes, err := nodesOf(op.Name, inputs)
+	if err != nil {
+		return nil, err
+	}
+	return graph.Apply(op, nodes...)
+}
+
 // constantOp applies an op that has no gradient.
-func constantOp(name string, lower func(b *builder, in []value) value, inputs ...*G.Node) (*G.Node, error) {
-	return graph.Apply(graph.Op{Name: name, Lower: lower}, inputs...)
+func constantOp(name string, lower func(b *builder, in []value) value, inputs ...input) (*G.Node, error) {
+	return apply(graph.Op{Name: name, Lower: lower}, inputs...)
+}
+
+// gradientOp applies the op that computes a gradient, which has none of its own.
+func gradientOp(name string, lower func(b *builder, in []value) value, nodes ...*G.Node) (*G.Node, error) {
+	return graph.Apply(graph.Op{Name: name, Lower: lower}, nodes...)
 }
 
 // launch calls a kernel that has one output.
@@ -42,14 +91,6 @@ func optionalFloats(buffers []graph.Buffer, i int) []float32 {
 		return nil
 	}
 	return floats(buffers[i])
-}
-
-// withOptional appends the last node unless it is nil.
-func withOptional(nodes []*G.Node, last *G.Node) []*G.Node {
-	if last == nil {
-		return nodes
-	}
-	return append(nodes, last)
 }
 
 // forEach is a kernel's single loop over n items, each of which takes about the given time.

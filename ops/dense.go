@@ -9,7 +9,7 @@ import (
 // Dense returns x·weightᵀ + bias, as (N, out). The axes of x after the first are flattened.
 // The weight is (out, in), as in PyTorch; the bias is (out) or nil.
 func Dense(x, weight, bias *G.Node) (*G.Node, error) {
-	return graph.Apply(graph.Op{
+	return apply(graph.Op{
 		Name: "Dense",
 		Lower: func(b *builder, in []value) value {
 			rows := flatten(b, in[0])
@@ -17,7 +17,7 @@ func Dense(x, weight, bias *G.Node) (*G.Node, error) {
 			return b.MatMul(rows, b.Transpose(in[1], 1, 0), in[2:]...)
 		},
 		Grad: func(i int, in []*G.Node, _, grad *G.Node) (*G.Node, error) {
-			return constantOp("DenseGrad", func(b *builder, v []value) value {
+			return gradientOp("DenseGrad", func(b *builder, v []value) value {
 				x, weight, dy := v[0], v[1], v[2]
 				switch i {
 				case 0:
@@ -28,7 +28,7 @@ func Dense(x, weight, bias *G.Node) (*G.Node, error) {
 				return b.Reduce(graph.Add, dy, 0)
 			}, in[0], in[1], grad)
 		},
-	}, withOptional([]*G.Node{x, weight}, bias)...)
+	}, withOptional([]input{{"x", x}, {"the weight", weight}}, input{"the bias", bias})...)
 }
 
 func flatten(b *builder, x value) value {

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"errors"
 	"slices"
 
 	G "gorgonia.org/gorgonia"
@@ -11,16 +12,17 @@ import (
 
 // Map applies an elementwise function. Unlike Gorgonia's own, it takes integers and bools, and broadcasts by
 // NumPy's rule over any number of axes. Where Min or Max has a tie, the first operand gets the gradient.
+// Trigamma, ReLUGrad and GELUGrad have no gradient, and G.Grad through them is an error.
 func Map(fn graph.Fn, operands ...*G.Node) (*G.Node, error) {
-	return graph.Apply(graph.Op{
+	return apply(graph.Op{
 		Name:  fn.String(),
 		Lower: func(b *builder, in []value) value { return b.Map(fn, in...) },
 		Grad: func(i int, in []*G.Node, out, grad *G.Node) (*G.Node, error) {
-			return constantOp(fn.String()+"Grad", func(b *builder, v []value) value {
+			return gradientOp(fn.String()+"Grad", func(b *builder, v []value) value {
 				return sumTo(b, backward(b, fn, i, v[2:], v[0], v[1]), v[2+i].Shape())
 			}, append([]*G.Node{out, grad}, in...)...)
 		},
-	}, operands...)
+	}, numbered("operand", operands)...)
 }
 
 // ReLU returns max(x, 0).
@@ -38,11 +40,14 @@ func Select(condition, yes, no *G.Node) (*G.Node, error) {
 // Cast converts x to another dtype. Floats become integers by rounding toward zero and saturating, with NaN
 // as 0. Anything but 0 is true, and true is 1.
 func Cast(x *G.Node, dtype tensor.Dtype) (*G.Node, error) {
-	return graph.Apply(graph.Op{
+	if dtype.Type == nil {
+		return nil, errors.New("Cast: no dtype was given")
+	}
+	return apply(graph.Op{
 		Name:  "Cast",
 		Lower: func(b *builder, in []value) value { return b.Cast(in[0], dtype) },
 		Grad:  func(_ int, in []*G.Node, _, grad *G.Node) (*G.Node, error) { return Cast(grad, in[0].Dtype()) },
-	}, x)
+	}, input{"x", x})
 }
 
 // algebra writes elementwise formulas in one dtype.
@@ -113,7 +118,9 @@ func backward(b *builder, fn graph.Fn, i int, x []value, y, dy value) value {
 	case graph.Div:
 		return a.div(pick(dy, b.Map(graph.Neg, a.mul(dy, y))), x[1])
 	case graph.Pow:
-		return a.mul(dy, pick(a.mul(x[1], b.Map(graph.Pow, x[0], a.sub(x[1], one))), a.mul(y, b.Map(graph.Log, x[0]))))
+		// x⁰ and 0ʸ are flat, where the formulas would give 0·∞.
+		slope := pick(a.mul(x[1], b.Map(graph.Pow, x[0], a.sub(x[1], one))), a.mul(y, b.Map(graph.Log, x[0])))
+		return a.mul(dy, b.Map(graph.Select, b.Map(graph.Equal, x[1-i], zero), zero, slope))
 	case graph.Min:
 		return gate(b.Map(graph.LessEqual, x[0], x[1]), i == 0)
 	case graph.Max:

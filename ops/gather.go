@@ -14,19 +14,19 @@ import (
 func Gather(v *Volumes, cases, voxels *G.Node) (*G.Node, error) {
 	return constantOp("Gather", func(b *builder, in []value) value {
 		return launch(b, gatherKernel{}, of(f32, gatheredShape(b, in)...), append(in[:2:2], v.arguments(b)...)...)
-	}, cases, voxels)
+	}, input{"cases", cases}, input{"voxels", voxels})
 }
 
 // GatherBits is Gather for a binary source. A voxel outside the case gives false.
 func GatherBits(source Bits, cases, voxels *G.Node) (*G.Node, error) {
-	if source == nil {
+	if isNil(source) {
 		return nil, errors.New("GatherBits: the source is nil")
 	}
 	return constantOp("GatherBits", func(b *builder, in []value) value {
 		shape := gatheredShape(b, in)
 		layout, args := source.arguments(b, shape[0], in[2:])
 		return launch(b, gatherBitsKernel{layout}, of(tensor.Bool, shape...), append(in[:2:2], args...)...)
-	}, append([]*G.Node{cases, voxels}, source.nodes()...)...)
+	}, append([]input{{"cases", cases}, {"voxels", voxels}}, source.inputs()...)...)
 }
 
 func gatheredShape(b *builder, in []value) []int {

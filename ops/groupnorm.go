@@ -29,7 +29,7 @@ func GroupNorm(x, weight, bias *G.Node, groups int, epsilon float32) (*G.Node, e
 		return s, out[0], out[1]
 	}
 
-	return graph.Apply(graph.Op{
+	return apply(graph.Op{
 		Name: "GroupNorm",
 		Lower: func(b *builder, in []value) value {
 			_, y, _ := forward(b, in)
@@ -37,7 +37,7 @@ func GroupNorm(x, weight, bias *G.Node, groups int, epsilon float32) (*G.Node, e
 		},
 		Grad: func(i int, in []*G.Node, _, grad *G.Node) (*G.Node, error) {
 			// The compiler merges the forward call with the op's own, and the three gradients' calls into one.
-			return constantOp("GroupNormGrad", func(b *builder, v []value) value {
+			return gradientOp("GroupNormGrad", func(b *builder, v []value) value {
 				s, y, stats := forward(b, v)
 				out := b.Call(graph.Call{
 					Kernel: groupNormGradKernel(s),
@@ -48,7 +48,7 @@ func GroupNorm(x, weight, bias *G.Node, groups int, epsilon float32) (*G.Node, e
 				return out[i]
 			}, in[0], in[1], in[2], grad)
 		},
-	}, x, weight, bias)
+	}, input{"x", x}, input{"the weight", weight}, input{"the bias", bias})
 }
 
 type (

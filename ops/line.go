@@ -29,7 +29,7 @@ func Line(starts, moves *G.Node, reach, samples int) (voxels, counts *G.Node, er
 				k.length = min(samples, 3*reach+1) // each new voxel advances at least one axis
 			}
 			return b.Call(graph.Call{Kernel: k, In: in, Out: []graph.Type{of(i32, n, k.length, 3), of(i32, n, k.length)}})[i]
-		}, starts, moves)
+		}, input{"starts", starts}, input{"moves", moves})
 	}
 	if voxels, err = output("Line", 0); err != nil {
 		return nil, nil, err

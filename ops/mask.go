@@ -21,6 +21,9 @@ type MaskStore struct {
 	words  *tensor.Dense // (lanes, words) int64
 }
 
+// maxStoreBytes is far above any real store. Asking the system for more could end the process.
+const maxStoreBytes = 1 << 37
+
 // NewMaskStore returns empty masks for lanes that can be in cases of the given shapes. Each has a pool of at
 // most maxBricks bricks, of 68 bytes each, and never more than the largest case has.
 func NewMaskStore(shapes [][3]int, lanes, maxBricks int) (*MaskStore, error) {
@@ -37,6 +40,9 @@ func NewMaskStore(shapes [][3]int, lanes, maxBricks int) (*MaskStore, error) {
 		layout.tableLen = max(layout.tableLen, brickCount(s))
 	}
 	layout.poolLen = min(maxBricks, layout.tableLen)
+	if int64(lanes) > maxStoreBytes/(8*int64(layout.words())) {
+		return nil, fmt.Errorf("NewMaskStore: %d lanes of %d bytes are too many", lanes, 8*layout.words())
+	}
 	words := memory.Zeros[int64](lanes * layout.words())
 	return &MaskStore{g, layout, tensor.New(tensor.WithShape(lanes, layout.words()), tensor.WithBacking(words))}, nil
 }
@@ -46,6 +52,12 @@ func (s *MaskStore) BytesPerLane() int { return 8 * s.layout.words() }
 
 // State makes the store a state of the graph and returns its first version.
 func (s *MaskStore) State(g *G.ExprGraph, name string) (Mask, error) {
+	if s == nil || s.words == nil {
+		return Mask{}, fmt.Errorf("mask %q: the store was not made by NewMaskStore", name)
+	}
+	if g == nil {
+		return Mask{}, fmt.Errorf("mask %q: the graph is nil", name)
+	}
 	version, err := graph.State(g, name, s.words)
 	return Mask{s, version}, err
 }
@@ -72,7 +84,7 @@ func (m Mask) Counts() (c MaskCounts, err error) {
 		if err == nil {
 			n, err = constantOp(name, func(b *builder, in []value) value {
 				return b.Cast(b.Reshape(b.Slice(in[0], 1, word, word+1), in[0].Shape()[0]), dtype)
-			}, m.version)
+			}, m.inputs()...)
 		}
 		return n
 	}
@@ -80,7 +92,7 @@ func (m Mask) Counts() (c MaskCounts, err error) {
 	return c, err
 }
 
-func (m Mask) nodes() []*G.Node { return []*G.Node{m.version} }
+func (m Mask) inputs() []input { return []input{{"the mask", m.version}} }
 
 func (m Mask) arguments(b *builder, lanes int, in []value) (bitsLayout, []value) {
 	b.Check(in[0].Shape()[0] == lanes, "the mask has %d lanes and the other inputs %d", in[0].Shape()[0], lanes)
@@ -93,7 +105,7 @@ func ClearMask(m Mask, condition *G.Node) (Mask, error) {
 	next, err := constantOp("ClearMask", func(b *builder, in []value) value {
 		b.Expect("the condition", in[1], tensor.Bool, in[0].Shape()[0])
 		return b.Call(graph.Call{Kernel: clearMaskKernel{m.store.layout}, State: in[:1], In: in[1:]})[0]
-	}, m.version, condition)
+	}, append(m.inputs(), input{"the condition", condition})...)
 	return Mask{m.store, next}, err
 }
 

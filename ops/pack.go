@@ -13,14 +13,14 @@ import (
 // element i of the patch, in C order, is bit i%32 of word i/32. That is a 32nd of the size of the channel that
 // GatherPatch makes from it, so it is the form to store.
 func PackPatch(source Bits, w Window) (*G.Node, error) {
-	if source == nil {
+	if isNil(source) {
 		return nil, errors.New("PackPatch: the source is nil")
 	}
 	return constantOp("PackPatch", func(b *builder, in []value) value {
 		lanes, args := w.arguments(b, in)
 		layout, sourceArgs := source.arguments(b, lanes, in[windowNodes:])
 		return launch(b, packKernel{layout, w.Size}, of(i32, lanes, packedWords(w.Size)), append(args, sourceArgs...)...)
-	}, append(w.nodes(), source.nodes()...)...)
+	}, append(w.inputs(), source.inputs()...)...)
 }
 
 func packedWords(size [3]int) int { return (size[0]*size[1]*size[2] + 31) / 32 }

@@ -1,6 +1,9 @@
 package ops
 
 import (
+	"math"
+	"slices"
+
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
@@ -19,11 +22,12 @@ type Window struct {
 // windowNodes is how many inputs a window gives an op.
 const windowNodes = 3
 
-func (w Window) nodes() []*G.Node {
-	if w.Symmetries == nil {
-		return []*G.Node{w.Cases, w.Centres, G.NewConstant(int32(0))}
+func (w Window) inputs() []input {
+	symmetries := w.Symmetries
+	if symmetries == nil {
+		symmetries = G.NewConstant(int32(0))
 	}
-	return []*G.Node{w.Cases, w.Centres, w.Symmetries}
+	return []input{{"Cases", w.Cases}, {"Centres", w.Centres}, {"Symmetries", symmetries}}
 }
 
 // arguments checks the values of the window's nodes, and returns them as a kernel takes them.
@@ -50,9 +54,10 @@ type Channel struct {
 
 // GatherPatch returns each lane's patch, as (N, channels, D, H, W).
 func GatherPatch(w Window, channels ...Channel) (*G.Node, error) {
-	inputs, kernel := w.nodes(), &patchKernel{size: w.Size}
+	channels = slices.Clone(channels) // they are read again when the graph is compiled
+	inputs, kernel := w.inputs(), &patchKernel{size: w.Size}
 	for _, c := range channels {
-		inputs = withOptional(inputs, c.Packed)
+		inputs = withOptional(inputs, input{"Packed", c.Packed})
 		scale := float32(1)
 		if c.Std != 0 {
 			scale /= c.Std
@@ -65,6 +70,9 @@ func GatherPatch(w Window, channels ...Channel) (*G.Node, error) {
 		packed := in[windowNodes:]
 		for i, c := range channels {
 			b.Check((c.Volumes == nil) != (c.Packed == nil), "channel %d must have either Volumes or Packed", i)
+			k := kernel.channels[i]
+			b.Check(c.Std >= 0 && finite(c.Std) && finite(k.scale) && finite(k.shift),
+				"channel %d has Mean %v and Std %v: both must be finite, and Std not negative or vanishingly small", i, c.Mean, c.Std)
 			if c.Packed == nil {
 				args = append(args, c.Volumes.arguments(b)...)
 				continue
@@ -75,6 +83,8 @@ func GatherPatch(w Window, channels ...Channel) (*G.Node, error) {
 		return launch(b, kernel, of(f32, lanes, len(channels), w.Size[0], w.Size[1], w.Size[2]), args...)
 	}, inputs...)
 }
+
+func finite(x float32) bool { return math.Abs(float64(x)) <= math.MaxFloat32 }
 
 type patchKernel struct {
 	size     [3]int
@@ -158,7 +168,7 @@ func (c patchChannel) copy(dst, src []float32, size [3]int, part *clipped, s *sy
 		for y := range part.size[1] {
 			row, at := dst[(z*size[1]+y)*size[2]:][:part.size[2]], from+z*stride[0]+y*stride[1]
 			for x := range row {
-				row[x] = src[at]*c.scale + c.shift
+				row[x] = float32(src[at]*c.scale) + c.shift // rounded as in CopyBox, and never fused
 				at += stride[2]
 			}
 		}

@@ -35,7 +35,7 @@ func Uniform(s Stream, step *G.Node, rows, columns int) (*G.Node, error) {
 		b.Expect("the step", in[0], tensor.Int64)
 		b.Check(columns <= maxDraws, "%d columns are too many: the limit is %d", columns, maxDraws)
 		return launch(b, uniformKernel{s, columns}, of(f32, rows, columns), in...)
-	}, step)
+	}, input{"the step", step})
 }
 
 type uniformKernel struct {
@@ -64,7 +64,7 @@ func Shuffle(s Stream, step, indices *G.Node, n int) (*G.Node, error) {
 		b.Check(in[1].Dtype() == i32, "the indices are %v, want int32", in[1].Dtype())
 		b.Check(0 < n && n <= math.MaxInt32, "cannot shuffle %d items", n)
 		return launch(b, shuffleKernel{s, n}, of(i32, in[1].Shape()...), in...)
-	}, step, indices)
+	}, input{"the step", step}, input{"the indices", indices})
 }
 
 // shuffleKernel is a Feistel network over the next power of four, applied again until it lands below n.

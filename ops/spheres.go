@@ -39,7 +39,7 @@ func DrawSpheres(m Mask, cases, centres *G.Node, s Spheres) (Mask, error) {
 			args = append(args, region...)
 		}
 		return b.Call(graph.Call{Kernel: spheresKernel{m.store.layout, s.Radius, s.OnlyInRegion}, State: in[:1], In: args})[0]
-	}, m.version, cases, centres)
+	}, append(m.inputs(), input{"cases", cases}, input{"centres", centres})...)
 	return Mask{m.store, next}, err
 }
 
@@ -118,7 +118,7 @@ func (p *pen) draw(s *stamps, centre voxel) {
 		for x := lo[2] >> 3; x <= hi[2]>>3; x++ {
 			planes := s.column(place, y-corner[1]>>3, x-corner[2]>>3)
 			within := rectangle(0, p.shape[1]-y<<3, 0, p.shape[2]-x<<3)
-			for z := lo[0]; z <= hi[0]; z = z | 7 + 1 {
+			for z := lo[0]; z <= hi[0]; z = (z | 7) + 1 {
 				end := min(z|7, hi[0]) + 1
 				p.fill(brickIndex(p.shape, z>>3, y, x), int(z&7), planes[z-corner[0]:end-corner[0]], within)
 			}

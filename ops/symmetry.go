@@ -8,6 +8,9 @@ import (
 
 // Symmetries is the number of ways to turn and mirror a cube. Symmetry 0 changes nothing, and a number
 // outside 0 to 47 counts as 0.
+//
+// Symmetry s negates component a of an offset if bit a of s is set, and then moves the three components to the
+// axes that permutation s/8 lists, the permutations of 0, 1, 2 being in lexicographic order.
 const Symmetries = 48
 
 // A symmetry takes a step along axis a of a patch to sign[a] steps along axis[a] of the volume.
@@ -40,7 +43,7 @@ func Orient(offsets, symmetries *G.Node) (*G.Node, error) {
 		shape := b.Expect("offsets", in[0], i32, -1, 3)
 		b.Expect("symmetries", in[1], i32, shape[0])
 		return launch(b, orientKernel{}, of(i32, shape...), in...)
-	}, offsets, symmetries)
+	}, input{"offsets", offsets}, input{"symmetries", symmetries})
 }
 
 type orientKernel struct{}

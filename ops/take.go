@@ -9,7 +9,7 @@ import (
 // Take returns the rows of a table at int32 indices of any shape. An index that is out of range gives zeros.
 // The gradient of a row that is taken several times is the sum.
 func Take(table, indices *G.Node) (*G.Node, error) {
-	return graph.Apply(graph.Op{
+	return apply(graph.Op{
 		Name: "Take",
 		Lower: func(b *builder, in []value) value {
 			shape := in[0].Shape()
@@ -19,11 +19,11 @@ func Take(table, indices *G.Node) (*G.Node, error) {
 		},
 		Grad: func(_ int, in []*G.Node, _, grad *G.Node) (*G.Node, error) {
 			shape := in[0].Shape()
-			return constantOp("TakeGrad", func(b *builder, v []value) value {
+			return gradientOp("TakeGrad", func(b *builder, v []value) value {
 				return launch(b, takeGradKernel{shape[0], v[0].Dtype() == f32}, of(v[0].Dtype(), shape...), v...)
 			}, grad, in[1])
 		},
-	}, table, indices)
+	}, input{"the table", table}, input{"the indices", indices})
 }
 
 type takeKernel struct{ rows int }

@@ -8,7 +8,9 @@ import (
 
 // Assign overwrites a version of state with v, which broadcasts to it, and returns the next version.
 func Assign(state, v *G.Node) (*G.Node, error) {
-	return constantOp("Assign", func(b *builder, in []value) value { return b.Assign(in[0], in[1]) }, state, v)
+	return constantOp("Assign", func(b *builder, in []value) value {
+		return b.Assign(in[0], in[1])
+	}, input{"the state", state}, input{"the value", v})
 }
 
 // MaskedUpdate overwrites a version of state with v where the condition holds, and returns the next version.
@@ -16,7 +18,7 @@ func Assign(state, v *G.Node) (*G.Node, error) {
 func MaskedUpdate(state, condition, v *G.Node) (*G.Node, error) {
 	return constantOp("MaskedUpdate", func(b *builder, in []value) value {
 		return b.Assign(in[0], b.Map(graph.Select, in[1], in[2], in[0]))
-	}, state, condition, v)
+	}, input{"the state", state}, input{"the condition", condition}, input{"the value", v})
 }
 
 // SetRow overwrites state[index] with row and returns the next version. It touches no other row.
@@ -28,7 +30,7 @@ func SetRow(state, index, row *G.Node) (*G.Node, error) {
 		b.Expect("the index", in[1], i32)
 		b.Expect("the row", in[2], in[0].Dtype(), shape[1:]...)
 		return b.Call(graph.Call{Kernel: setRowKernel{shape[0]}, State: in[:1], In: in[1:]})[0]
-	}, state, index, row)
+	}, input{"the state", state}, input{"the index", index}, input{"the row", row})
 }
 
 type setRowKernel struct{ rows int }

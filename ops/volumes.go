@@ -9,6 +9,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/dtype"
 	"github.com/clew/clew/internal/memory"
 )
 
@@ -30,6 +31,9 @@ func newGrids(shapes [][3]int) (grids, error) {
 				return grids{}, fmt.Errorf("case %d has shape %v: each axis must be from 1 to %d", i, shape, longest)
 			}
 			table = append(table, int32(n))
+		}
+		if _, err := dtype.Count(shape[:]); err != nil {
+			return grids{}, fmt.Errorf("case %d: %w", i, err)
 		}
 	}
 	return grids{slices.Clone(shapes), tensor.New(tensor.WithShape(len(shapes), 3), tensor.WithBacking(table))}, nil
