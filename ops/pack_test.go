@@ -1,0 +1,34 @@
+package ops_test
+
+import (
+	G "gorgonia.org/gorgonia"
+
+	"github.com/clew/clew/ops"
+)
+
+// pack takes (lanes, voxels) zeros and ones.
+func pack(bits array) array {
+	lanes, n := bits.shape[0], bits.shape[1]
+	out := zeros(i32, lanes, (n+31)/32)
+	for i, bit := range bits.data {
+		lane, at := i/n, i%n
+		out.data[lane*out.shape[1]+at/32] += bit * float64(int32(1)<<(at%32))
+	}
+	return out
+}
+
+func packCases(r source) (cases []opCase) {
+	w := newWorld(r)
+	for _, v := range w.views(r) {
+		cases = append(cases, opCase{
+			name: "PackPatch/Regions/" + v.name, inputs: v.inputs,
+			build:     func(in []*G.Node) []*G.Node { return one(ops.PackPatch(w.regions, v.window(in))) },
+			reference: func(in []array) []array { return []array{pack(v.patch(w.inRegion, in))} },
+		}, opCase{
+			name: "PackPatch/Mask/" + v.name, inputs: v.inputs,
+			build:     func(in []*G.Node) []*G.Node { return one(ops.PackPatch(w.drawn(in[0], in[1]), v.window(in))) },
+			reference: func(in []array) []array { return []array{pack(v.patch(w.denseDrawn(in[0], in[1]).at, in))} },
+		})
+	}
+	return cases
+}
