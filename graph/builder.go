@@ -100,10 +100,12 @@ func (b *Builder) newArray(dtype tensor.Dtype, shape []int) *array {
 }
 
 // Const returns a tensor that no run changes. The program reads t's own memory, so do not change it either.
-func (b *Builder) Const(t *tensor.Dense) Value {
-	data, err := contiguousBytes(t)
+func (b *Builder) Const(t *tensor.Dense) Value { return b.constantOf(t) }
+
+func (b *Builder) constantOf(value G.Value) Value {
+	data, err := contiguousBytes(value)
 	b.Check(err == nil, "constant: %v", err)
-	return b.constant(t.Dtype(), t.Shape(), data)
+	return b.constant(value.Dtype(), value.Shape(), data)
 }
 
 // Scalar returns x as a constant of the given dtype.

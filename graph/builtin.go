@@ -12,9 +12,7 @@ import (
 func lowerBuiltin(b *Builder, n *G.Node, in []Value) (v Value, ok bool) {
 	switch op := decode(n.Op()); op.name {
 	case "constantScalar", "constantTensor":
-		data, err := contiguousBytes(n.Value())
-		b.Check(err == nil, "%v", err)
-		v = b.constant(n.Value().Dtype(), n.Value().Shape(), data)
+		v = b.constantOf(n.Value())
 	case "readOp":
 		return in[0], true
 	case "elemUnaryOp":

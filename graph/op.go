@@ -55,7 +55,10 @@ func apply(op Op, inputs []*G.Node) (*G.Node, error) {
 	for i, n := range inputs {
 		switch {
 		case isConstant(n.Op()) && (n.Graph() == nil || n.ID() < 0):
-			inputs[i] = constantIn(g, n.Value())
+			var err error
+			if inputs[i], err = constantIn(g, n.Value()); err != nil {
+				return nil, err
+			}
 		case n.Graph() != g:
 			return nil, errors.New("the inputs belong to different graphs")
 		case n.Type() == nil:
@@ -86,18 +89,19 @@ func apply(op Op, inputs []*G.Node) (*G.Node, error) {
 }
 
 // constantIn adds a constant to a graph. Gorgonia merges constants that print alike, as 1 and 1.0 do, and
-// large tensors that differ only in the middle; a constant that would be lost like that becomes an input.
-func constantIn(g *G.ExprGraph, value G.Value) *G.Node {
+// large tensors that differ only in the middle; a constant that could be lost like that becomes an op on an input.
+func constantIn(g *G.ExprGraph, value G.Value) (*G.Node, error) {
 	if want, err := bytesOf(value); err == nil && value.Shape().IsScalar() {
 		n := g.AddNode(G.NewConstant(value, G.WithName(fmt.Sprintf("%v(%v)", value.Dtype(), value.Data()))))
 		if got, err := bytesOf(n.Value()); err == nil && n.Dtype() == value.Dtype() && slices.Equal(got, want) {
-			return n
+			return n, nil
 		}
 	}
 	if t, ok := value.(*tensor.Dense); ok && t.IsMaterializable() {
 		value = t.Materialize()
 	}
-	return Input(g, "constant", value)
+	return apply(Op{Name: "Const", Lower: func(b *Builder, _ []Value) Value { return b.constantOf(value) }},
+		[]*G.Node{Input(g, "constant", value)})
 }
 
 func typeOf(dtype tensor.Dtype, shape []int) hm.Type {
