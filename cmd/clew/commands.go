@@ -5,8 +5,13 @@ import "github.com/spf13/cobra"
 // commands holds the constructor of each command. A command lives in the file of its name and sets RunE,
 // unless it only groups others.
 var commands = []func() *cobra.Command{
-	// One on each line, in alphabetical order.
+	newBenchCommand,
+	newDemoCommand,
+	newEvalCommand,
 	newInfoCommand,
 	newPhantomCommand,
 	newPrepareCommand,
+	newReplayCommand,
+	newTrackCommand,
+	newTrainCommand,
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/clew/clew/graph"
 )
 
 const deviceFlag = "device"
@@ -62,4 +64,17 @@ func (t *threadsValue) Set(s string) error {
 	}
 	*t = threadsValue(n)
 	return nil
+}
+
+// onDevice gives cmd the compute flags, and makes it run with the device that they ask for.
+func onDevice(cmd *cobra.Command, run func(cmd *cobra.Command, args []string, device graph.Device) error) {
+	threads := addComputeFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		// More threads than processors would only wait for each other, and the results are the same.
+		usable := min(*threads, runtime.NumCPU())
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(usable))
+		device := graph.NewCPU(usable)
+		defer device.Close()
+		return run(cmd, args, device)
+	}
 }

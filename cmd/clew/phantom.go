@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"path/filepath"
 	"runtime"
 
@@ -61,16 +60,11 @@ serve for training and another for evaluation.`,
 func writePhantoms(cmd *cobra.Command, dir string, count, size int, seed uint64) (files []string, err error) {
 	bar := newProgress(cmd, "phantoms")
 	defer bar.finish()
-	// Counting up from the seed would make the sets of neighbouring seeds overlap.
-	seeds := rand.NewPCG(seed, 0)
-	for i := range count {
-		if err := cmd.Context().Err(); err != nil {
-			return nil, err
-		}
-		c, err := phantom.Generate(phantom.Options{Size: size, Seed: seeds.Uint64()})
+	for c, err := range phantom.Set(cmd.Context(), phantom.Options{Size: size, Seed: seed}, count) {
 		if err != nil {
 			return nil, err
 		}
+		i := len(files)
 		files = append(files, filepath.Join(dir, fmt.Sprintf("phantom-%03d.npz", i)))
 		if err := volume.WriteCase(files[i], c); err != nil {
 			return nil, err

@@ -64,17 +64,19 @@ func (s *Scope) State(name string, value G.Value) X { return s.Of(graph.State(s.
 
 // Number returns a scalar constant.
 func (s *Scope) Number(dtype tensor.Dtype, x float64) X {
+	var value any = x
 	switch dtype {
 	case tensor.Float32:
-		return s.Wrap(G.NewConstant(float32(x)))
+		value = float32(x)
 	case tensor.Int32:
-		return s.Wrap(G.NewConstant(int32(x)))
+		value = int32(x)
 	case tensor.Int64:
-		return s.Wrap(G.NewConstant(int64(x)))
+		value = int64(x)
 	case tensor.Bool:
-		return s.Wrap(G.NewConstant(x != 0))
+		value = x != 0
 	}
-	return s.Wrap(G.NewConstant(x))
+	// Gorgonia merges constants by name, and by default 1 and 1.0 have the same one.
+	return s.Wrap(s.Graph.AddNode(G.NewConstant(value, G.WithName(fmt.Sprintf("%T(%[1]v)", value)))))
 }
 
 // Nodes returns the node of each X.

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/picture"
+	"github.com/clew/clew/track"
+	"github.com/clew/clew/track/pathfile"
+	"github.com/clew/clew/train"
+	"github.com/clew/clew/volume"
+	"github.com/clew/clew/volume/phantom"
+)
+
+const (
+	demoTrainingCases = 32
+	demoUnseenCases   = 30
+)
+
+func newDemoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Make phantoms, train from scratch, and track unseen ones",
+		Long: `Make phantoms, train a policy on 32 of them from scratch, and track 30 others from both ends.
+
+DIR gets the run (policy.safetensors, config.toml, metrics.csv, learning-curve.png), and the first
+unseen phantom with its tracked path: phantom.npz, path.mrk.json for 3D Slicer, and path.png.
+Files of those names are replaced.`,
+		Example: "  clew demo --out demo",
+		Args:    cobra.NoArgs,
+	}
+	config := train.DefaultConfig()
+	out := cmd.Flags().String("out", "clew-demo", "write the results in this `DIR`")
+	cmd.Flags().Uint64Var(&config.Seed, "seed", 0, "seed the phantoms and the training with `N`")
+	cmd.Flags().IntVar(&config.Steps, "steps", config.Steps, "train for `N` environment steps")
+
+	onDevice(cmd, func(cmd *cobra.Command, _ []string, device graph.Device) error {
+		if *out == "" {
+			return usageErrorf("--out is empty: name a folder")
+		}
+		if err := config.Validate(); err != nil {
+			return usageErrorf("%w", err)
+		}
+		cases, err := demoCases(cmd, config.Seed)
+		if err != nil {
+			return err
+		}
+		policy, training, err := runTraining(cmd, *out, cases[:demoTrainingCases], config, train.Options{Device: device, Overwrite: true})
+		if err != nil {
+			return err
+		}
+
+		var result evaluation
+		for i, c := range cases[demoTrainingCases:] {
+			paths, err := track.Evaluate(cmd.Context(), policy, c, device)
+			if err == nil && i == 0 {
+				err = showPath(*out, c, paths[0])
+			}
+			if err != nil {
+				return err
+			}
+			result.add(c, paths)
+		}
+		return printResult(cmd, struct {
+			Out      string          `json:"out"`
+			Training trainingSummary `json:"training"`
+			evaluation
+		}{*out, training, result}, func(w io.Writer) {
+			training.print(w)
+			result.printTotal(w)
+			fmt.Fprintf(w, "See path.png and learning-curve.png in %s\n", *out)
+		})
+	})
+	return cmd
+}
+
+func demoCases(cmd *cobra.Command, seed uint64) (cases []*volume.Case, err error) {
+	const count = demoTrainingCases + demoUnseenCases
+	bar := newProgress(cmd, "phantoms")
+	defer bar.finish()
+	for c, err := range phantom.Set(cmd.Context(), phantom.Options{Seed: seed}, count) {
+		if err != nil {
+			return nil, err
+		}
+		cases = append(cases, c)
+		bar.update(len(cases), count, "")
+	}
+	return cases, nil
+}
+
+func showPath(dir string, c *volume.Case, path track.Path) error {
+	if err := volume.WriteCase(filepath.Join(dir, "phantom.npz"), c); err != nil {
+		return err
+	}
+	if err := pathfile.Write(filepath.Join(dir, "path.mrk.json"), [][]volume.World{path.World(c.Affine)}); err != nil {
+		return err
+	}
+	return picture.Path(filepath.Join(dir, "path.png"), c, path.Points, "A phantom that the policy has not seen")
+}

@@ -1,0 +1,57 @@
+package env
+
+import (
+	"gorgonia.org/tensor"
+
+	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops"
+)
+
+// startStream is the ID of the random stream that picks starts. Package train uses those after it.
+const startStream = 0
+
+// randomStarts draws a row of the table of starts and a symmetry for each lane.
+func (n *nodes) randomStarts() (rows, symmetry expr.X) {
+	e, restarts := n.env, n.env.rules.restarts()
+	u := n.Of(ops.Uniform(ops.Stream{Seed: e.seed, ID: startStream}, n.clock.Node, e.lanes, 4))
+	span := n.table(e.startSpans).Take(u.Column(0).Mul(len(e.cohort.cases)).Int())
+	end, other := u.Column(1).Mul(2).Int(), u.Column(1).Mul(span.Column(1).Float()).Int().Add(2)
+	index := span.Column(0).Add(end.Where(u.Column(2).Less(restarts.fromEnd), other))
+
+	choices := 0
+	if restarts.symmetries {
+		choices = ops.Symmetries
+	}
+	return n.table(e.starts).Take(index), u.Column(3).Mul(choices).Int()
+}
+
+// restart begins the episodes of the given rows, in the lanes where a condition holds.
+func (n *nodes) restart(where, rows, symmetry expr.X) {
+	lanes, columns := n.env.lanes, n.env.startColumns()
+	zero, none := n.Number(tensor.Float32, 0), n.Number(tensor.Int32, 0)
+	fresh := episode{
+		caseIndex: rows.Column(columnCase),
+		reversed:  rows.Column(columnReversed).Cast(tensor.Bool),
+		limit:     rows.Column(columnLimit),
+		goal:      rows.Columns(columnGoal, columnGoal+3),
+		symmetry:  symmetry,
+		position:  rows.Columns(columnDrawn, columnDrawn+3),
+		steps:     none, stalled: none,
+		earned: zero, wallSum: zero, lengthMM: zero,
+	}
+	fresh.best = n.geodesic(fresh, fresh.position)
+
+	freshFields := fresh.fields()
+	for i, f := range n.now.fields() {
+		*f.x = freshFields[i].x.Where(where.Expand(len(f.shape)), *f.x)
+	}
+	n.path, n.peaks = n.mask(ops.ClearMask(n.path, where.Node)), n.mask(ops.ClearMask(n.peaks, where.Node))
+	n.drawPath(fresh, rows.Columns(columnDrawn, columns).Reshape(lanes, (columns-columnDrawn)/3, 3), where)
+}
+
+// restartAll is Env.Reset.
+func (n *nodes) restartAll(given, useGiven expr.X) {
+	rows, symmetry := n.randomStarts()
+	n.restart(n.Number(tensor.Bool, 1).Broadcast(n.env.lanes), given.Where(useGiven, rows), symmetry.Unless(useGiven, 0))
+	n.store()
+}

@@ -1,0 +1,81 @@
+package env
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+)
+
+// A Step holds the nodes of one step of every lane. They are (N) unless noted, and describe the lane as it was
+// after its move and before any reset.
+type Step struct {
+	Reward *G.Node
+	// Terms holds the parts of the reward, by name.
+	Terms map[string]*G.Node
+
+	Terminated, Truncated *G.Node // bool; never both
+	Cause                 *G.Node // int32, a Cause
+	// Final is the observation after the move, which for a lane that goes on is also the next step's.
+	Final Glimpse
+
+	Position   *G.Node // (N, 3) int32; after an episode's last move it may be outside the case
+	PathVoxels *G.Node // int32
+	Dice       *G.Node // of the path mask and the case's mask
+
+	// Totals of the episode so far.
+	Steps                     *G.Node // int32
+	Return, WallSum, LengthMM *G.Node
+
+	// Writes are the nodes that store the lanes' state. A program compiled with graph.Only must list them.
+	Writes []*G.Node
+}
+
+// Step adds a step to the graph: every lane makes the move of its action, and those whose episodes end begin
+// new ones. The actions are (N, 3) float32, and are clamped to [0, 1]; a NaN ends its own lane's episode.
+func (b *Batch) Step(actions *G.Node) (*Step, error) {
+	n := b.nodes
+	if actions == nil {
+		return nil, errors.New("the actions are nil")
+	}
+	if actions.Dtype() != tensor.Float32 || !slices.Equal(actions.Shape(), []int{n.env.lanes, 3}) {
+		return nil, fmt.Errorf("the actions are %v of shape %v, want float32 of shape (%d, 3)", actions.Dtype(), actions.Shape(), n.env.lanes)
+	}
+
+	m := n.newMove(n.Wrap(actions))
+	m.draw()
+	v := n.env.rules.judge(m)
+	reward, terms := n.zeros(), map[string]*G.Node{}
+	for _, t := range v.terms {
+		reward, terms[t.name] = reward.Add(t.value), t.value.Node
+	}
+	m.after.earned = m.before.earned.Add(reward)
+	cause := m.cause(v.endings)
+	ends, truncated := cause.Greater(int(Running)), cause.AtLeast(int(TimeLimit))
+
+	n.now = m.after
+	step := &Step{
+		Reward: reward.Node, Terms: terms,
+		Terminated: ends.And(truncated.Not()).Node, Truncated: truncated.Node, Cause: cause.Node, Final: n.glimpse(),
+		Position: m.to.Node, PathVoxels: m.voxels.Node, Dice: m.dice.Node,
+		Steps: m.after.steps.Node, Return: m.after.earned.Node, WallSum: m.after.wallSum.Node, LengthMM: m.after.lengthMM.Node,
+	}
+
+	everyCause := make([]int, causes)
+	for i := range everyCause {
+		everyCause[i] = i
+	}
+	tally := cause.Equal(n.vector("causes", everyCause...).Expand(1)).Cast(tensor.Int64).Sum(1)
+	n.endings = n.endings.Assign(n.endings.Add(tally))
+
+	rows, symmetry := n.randomStarts()
+	n.restart(ends, rows, symmetry)
+	n.store()
+	step.Writes = n.writes
+	if err := n.Err(); err != nil {
+		return nil, err
+	}
+	return step, nil
+}

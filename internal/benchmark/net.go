@@ -1,0 +1,63 @@
+package benchmark
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/clew/clew/agent"
+	"github.com/clew/clew/env"
+	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/internal/memory"
+)
+
+// Net returns the milliseconds that a network's actor takes on a batch: forward, and forward with the
+// gradients of all its weights, the loss being the sum of its outputs. The patch is 8³ for small and else 32³.
+func Net(ctx context.Context, name string, batch int, device graph.Device) (forwardMS, bothMS float64, err error) {
+	side := 32
+	if name == "small" {
+		side = 8
+	}
+	network, err := agent.NewNetwork(name, [3]int{side, side, side}, 0)
+	if err != nil {
+		return 0, 0, err
+	}
+	data, random := memory.Dense[float32](batch*env.Channels*side*side*side), rand.New(rand.NewPCG(0, 0))
+	for i := range data {
+		data[i] = random.Float32()
+	}
+
+	s := expr.In(G.NewGraph())
+	model := network.Nodes(s.Graph)
+	observations := s.Input("observations", tensor.New(tensor.WithShape(batch, env.Channels, side, side, side), tensor.WithBacking(data)))
+	out, err := model.Forward(observations.Node)
+	s.Check(err)
+	loss := s.Wrap(out.Logits).Total()
+	if err := s.Err(); err != nil {
+		return 0, 0, err
+	}
+	inActor := s.Graph.ExactSubgraphRoots(loss.Node).AllNodes()
+	gradients, err := G.Grad(loss.Node, slices.DeleteFunc(model.Parameters, func(n *G.Node) bool { return !inActor.Contains(n) })...)
+	if err != nil {
+		return 0, 0, err
+	}
+
+	milliseconds := func(outputs ...*G.Node) (float64, error) {
+		program, err := graph.Compile(s.Graph, graph.On(device), graph.Only(outputs...))
+		if err != nil {
+			return 0, err
+		}
+		defer program.Close()
+		seconds, err := medianSeconds(ctx, program.RunAll)
+		return 1000 * seconds, err
+	}
+	if forwardMS, err = milliseconds(out.Logits); err != nil {
+		return 0, 0, err
+	}
+	bothMS, err = milliseconds(append(gradients, loss.Node)...)
+	return forwardMS, bothMS, err
+}

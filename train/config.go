@@ -1,0 +1,199 @@
+package train
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/clew/clew/env"
+	"github.com/clew/clew/internal/atomicfile"
+	"github.com/clew/clew/internal/setting"
+)
+
+// Config is every setting of a run. The same Config and cases give the same weights, bit for bit, on any
+// number of threads.
+type Config struct {
+	// Steps is the number of environment steps. It is rounded up to whole iterations.
+	Steps int    `toml:"steps"`
+	Seed  uint64 `toml:"seed"`
+	// Network is "small", "strided", "navigator", or "auto": small for patches up to 16³, and strided above.
+	Network string `toml:"network"`
+	// Rules is "default" or "reference", and picks which of the two sets below is used.
+	Rules string `toml:"rules"`
+
+	PPO       PPO                `toml:"ppo"`
+	Default   env.DefaultRules   `toml:"default"`
+	Reference env.ReferenceRules `toml:"reference"`
+}
+
+// PPO holds the learner's settings.
+type PPO struct {
+	// An iteration takes RolloutSteps steps in each of Envs environments, then makes Epochs passes over them.
+	Envs         int `toml:"envs"`
+	RolloutSteps int `toml:"rollout_steps"`
+	Epochs       int `toml:"epochs"`
+	// Minibatch must divide Envs × RolloutSteps. Advantages are standardised within each minibatch.
+	Minibatch int `toml:"minibatch"`
+
+	// The learning rate falls linearly over the run from LearningRate to FinalRateShare of it.
+	LearningRate   float64 `toml:"learning_rate"`
+	FinalRateShare float64 `toml:"final_rate_share"`
+	AdamBeta1      float64 `toml:"adam_beta1"`
+	AdamBeta2      float64 `toml:"adam_beta2"`
+	AdamEpsilon    float64 `toml:"adam_epsilon"`
+	WeightDecay    float64 `toml:"weight_decay"`
+	MaxGradNorm    float64 `toml:"max_grad_norm"`
+
+	Gamma  float64 `toml:"gamma"`
+	Lambda float64 `toml:"lambda"`
+	// RewardScale brings returns near 1 for the critic. Metrics report rewards unscaled.
+	RewardScale float64 `toml:"reward_scale"`
+
+	// The loss is the surrogate clipped at 1 ± Clip, plus ValueWeight times the critic's mean squared error,
+	// minus EntropyWeight times the policy's mean entropy.
+	Clip          float64 `toml:"clip"`
+	ValueWeight   float64 `toml:"value_weight"`
+	EntropyWeight float64 `toml:"entropy_weight"`
+}
+
+// DefaultConfig returns the recipe that Clew trains with.
+func DefaultConfig() Config {
+	return Config{
+		Steps: 1_000_000, Network: "auto", Rules: "default",
+		PPO: PPO{
+			Envs: 128, RolloutSteps: 8, Epochs: 2, Minibatch: 256,
+			LearningRate: 1e-3, AdamBeta1: 0.9, AdamBeta2: 0.999, AdamEpsilon: 1e-5, MaxGradNorm: 0.5,
+			Gamma: 0.95, Lambda: 0.6, RewardScale: 0.025,
+			Clip: 0.2, ValueWeight: 0.5,
+		},
+		Default:   env.Default(),
+		Reference: env.Reference(),
+	}
+}
+
+// Validate returns an error that names each setting that is out of range.
+func (c Config) Validate() error {
+	var rules error
+	if c.Rules != "default" && c.Rules != "reference" {
+		rules = fmt.Errorf(`rules is %q: use "default" or "reference"`, c.Rules)
+	}
+	return errors.Join(
+		setting.Between("steps", c.Steps, 1, 1<<40), rules, within("ppo", c.PPO.validate()),
+		within("default", c.Default.Validate()), within("reference", c.Reference.Validate()),
+	)
+}
+
+func within(table string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("[%s] %w", table, err)
+}
+
+func (p PPO) validate() error {
+	err := errors.Join(
+		setting.Between("envs", p.Envs, 1, 1<<16),
+		setting.Between("rollout_steps", p.RolloutSteps, 1, 1<<14),
+		setting.Between("epochs", p.Epochs, 1, 1000),
+		setting.Positive("learning_rate", p.LearningRate),
+		setting.Between("final_rate_share", p.FinalRateShare, 0, 1),
+		setting.Between("adam_beta1", p.AdamBeta1, 0, 0.999999),
+		setting.Between("adam_beta2", p.AdamBeta2, 0, 0.999999),
+		setting.Positive("adam_epsilon", p.AdamEpsilon),
+		setting.NotNegative("weight_decay", p.WeightDecay),
+		setting.Positive("max_grad_norm", p.MaxGradNorm),
+		setting.Between("gamma", p.Gamma, 0, 1),
+		setting.Between("lambda", p.Lambda, 0, 1),
+		setting.Positive("reward_scale", p.RewardScale),
+		setting.Positive("clip", p.Clip),
+		setting.NotNegative("value_weight", p.ValueWeight),
+		setting.NotNegative("entropy_weight", p.EntropyWeight),
+	)
+	switch {
+	case err != nil:
+		return err
+	case p.Minibatch < 2:
+		return fmt.Errorf("minibatch is %d: it must be 2 or more, since advantages are standardised within it", p.Minibatch)
+	case p.transitions()%p.Minibatch != 0:
+		return fmt.Errorf("minibatch is %d: it must divide envs × rollout_steps, which is %d", p.Minibatch, p.transitions())
+	}
+	return nil
+}
+
+func (p PPO) transitions() int { return p.Envs * p.RolloutSteps }
+func (p PPO) minibatches() int { return p.transitions() / p.Minibatch }
+
+func (c Config) iterations() int { return (c.Steps + c.PPO.transitions() - 1) / c.PPO.transitions() }
+
+func (c Config) rules() (env.Rules, env.Geometry) {
+	if c.Rules == "reference" {
+		return c.Reference, c.Reference.Geometry
+	}
+	return c.Default, c.Default.Geometry
+}
+
+// resolved returns the settings as they will be used.
+func (c Config) resolved() Config {
+	c.Steps = c.iterations() * c.PPO.transitions()
+	if _, g := c.rules(); c.Network == "auto" && slices.Max(g.PatchVox[:]) <= 16 {
+		c.Network = "small"
+	} else if c.Network == "auto" {
+		c.Network = "strided"
+	}
+	return c
+}
+
+// ReadConfig reads a TOML file. Settings that it leaves out keep their defaults, and an unknown one is an error.
+func ReadConfig(path string) (Config, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return Config{}, fmt.Errorf("read the config: %w", err)
+	}
+	c, err := decodeConfig(bytes.TrimPrefix(text, []byte("\uFEFF")))
+	if err == nil {
+		err = c.Validate()
+	}
+	if err != nil {
+		return Config{}, fmt.Errorf("config %s: %w", path, err)
+	}
+	return c, nil
+}
+
+func decodeConfig(text []byte) (Config, error) {
+	c := DefaultConfig()
+	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&c)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return c, fmt.Errorf("line %d: there is no setting %q", line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return c, fmt.Errorf("line %d: %s", line, strings.TrimPrefix(bad.Error(), "toml: "))
+	}
+	if err != nil {
+		return c, err
+	}
+
+	// Decoding into an array drops what does not fit, and keeps the default for what is missing.
+	var patches map[string]any
+	if err := toml.Unmarshal(text, &patches); err != nil {
+		return c, err
+	}
+	for name, table := range patches {
+		table, _ := table.(map[string]any)
+		if patch, ok := table["patch_size_vox"].([]any); ok && len(patch) != 3 {
+			return c, fmt.Errorf("[%s] patch_size_vox has %d numbers, want 3", name, len(patch))
+		}
+	}
+	return c, nil
+}
+
+func (c Config) write(path string) error {
+	return atomicfile.Write(path, func(w io.Writer) error { return toml.NewEncoder(w).Encode(c) })
+}

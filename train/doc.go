@@ -1,0 +1,9 @@
+// Package train trains a policy with PPO, as two compiled programs that share their state on one device.
+//
+// The rollout program observes, acts, steps the environment and appends to storage. The update program
+// estimates advantages, gathers a shuffled minibatch, and takes a step of AdamW along the gradient of the loss.
+// Counters, random state and the learning rate live in that state, so an iteration is two calls that allocate
+// nothing, and then a read of the metrics.
+//
+// [Run] trains into a run folder. A [Trainer] does one iteration at a time.
+package train

@@ -1,0 +1,67 @@
+package train
+
+import (
+	G "gorgonia.org/gorgonia"
+
+	"github.com/clew/clew/agent"
+	"github.com/clew/clew/env"
+	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops"
+)
+
+// The IDs of the random streams. The environment has 0.
+const (
+	actionStream = 1 + iota
+	shuffleStream
+)
+
+// compileRollout builds the program for one step of every environment.
+func (t *Trainer) compileRollout() (*graph.Program, error) {
+	s := expr.In(G.NewGraph())
+	model := t.policy.Network.Nodes(s.Graph)
+	batch, err := t.env.Nodes(s.Graph)
+	if err != nil {
+		return nil, err
+	}
+	glimpse, err := batch.Glimpse()
+	s.Check(err)
+
+	clock := s.State("rollout clock", &t.rolloutClock)
+	out := t.forward(s, model, glimpse)
+	action := s.Of(ops.BetaSample(ops.Stream{Seed: t.config.Seed, ID: actionStream}, clock.Node, out.Alpha, out.Beta))
+	if err := s.Err(); err != nil {
+		return nil, err
+	}
+	step, err := batch.Step(action.Node)
+	if err != nil {
+		return nil, err
+	}
+
+	writes := t.storage.append(s, clock.Mod(t.config.PPO.RolloutSteps).Int(), transition{
+		glimpse: glimpse,
+		action:  action.Node,
+		logProb: logProb(s, out, action.Node).Node,
+		reward:  s.Wrap(step.Reward).Mul(t.config.PPO.RewardScale).Node,
+		value:   out.Value,
+		// Of the observation before any reset, which a truncated episode bootstraps from.
+		nextValue:  t.forward(s, model, step.Final).Value,
+		terminated: step.Terminated,
+		truncated:  step.Truncated,
+	})
+
+	ends := s.Wrap(step.Terminated).Or(s.Wrap(step.Truncated))
+	ofEnded := func(n *G.Node) expr.X { return s.Wrap(n).Float().Where(ends, 0).Total() }
+	totals := t.rolloutTotals.add(s, s.Wrap(step.Reward).Total(), ofEnded(step.Return), ofEnded(step.Steps), ofEnded(step.LengthMM))
+	return t.compile(s, append(writes, totals.Node, clock.Assign(clock.Add(1)).Node), step.Writes)
+}
+
+func (t *Trainer) forward(s *expr.Scope, model *agent.Model, g env.Glimpse) agent.Outputs {
+	out, err := model.Forward(s.Of(t.env.Observe(g, t.policy.Scaling)).Node)
+	s.Check(err)
+	return out
+}
+
+func logProb(s *expr.Scope, out agent.Outputs, action *G.Node) expr.X {
+	return s.Of(ops.BetaLogProb(out.Alpha, out.Beta, action)).Sum(1)
+}

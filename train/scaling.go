@@ -1,0 +1,57 @@
+package train
+
+import (
+	"math"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/clew/clew/env"
+	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/expr"
+)
+
+// scalingSamples is the least number of observations that the channels' statistics come from.
+const scalingSamples = 1024
+
+// measureScaling returns each channel's mean and standard deviation over the first observations of random
+// episodes. Those lie in and around the tube, where the whole volume's statistics would be mostly of air.
+func (t *Trainer) measureScaling() (scaling env.Scaling, err error) {
+	s := expr.In(G.NewGraph())
+	batch, err := t.env.Nodes(s.Graph)
+	if err != nil {
+		return scaling, err
+	}
+	glimpse, err := batch.Glimpse()
+	s.Check(err)
+	observation := s.Of(t.env.Observe(glimpse, env.Scaling{})).Node
+	var program *graph.Program
+	if program, err = t.compile(s, []*G.Node{observation}); err != nil {
+		return scaling, err
+	}
+	defer program.Close()
+
+	var sums, squares [env.Channels]float64
+	count, voxels := 0, observation.Shape()[2:].TotalSize()
+	for ; count < scalingSamples*voxels; count += t.env.Lanes() * voxels {
+		if err := program.RunAll(); err != nil {
+			return scaling, err
+		}
+		for i, x := range observation.Value().(*tensor.Dense).Float32s() {
+			sums[i/voxels%env.Channels] += float64(x)
+			squares[i/voxels%env.Channels] += float64(x) * float64(x)
+		}
+		if err := t.env.Reset(); err != nil {
+			return scaling, err
+		}
+	}
+	for c := range env.Channels {
+		mean := sums[c] / float64(count)
+		scaling.Mean[c], scaling.Std[c] = float32(mean), 1
+		// Below that, the spread of a constant channel is only rounding.
+		if variance := squares[c]/float64(count) - mean*mean; variance > 1e-9*mean*mean {
+			scaling.Std[c] = float32(math.Sqrt(variance))
+		}
+	}
+	return scaling, nil
+}

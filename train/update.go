@@ -1,0 +1,52 @@
+package train
+
+import (
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops"
+)
+
+// compileUpdate builds the program for one minibatch.
+func (t *Trainer) compileUpdate() (*graph.Program, error) {
+	p, s := t.config.PPO, expr.In(G.NewGraph())
+	model := t.policy.Network.Nodes(s.Graph)
+	clock := s.State("update clock", &t.updateClock)
+
+	// Estimating them again for every minibatch costs microseconds, and saves a third program.
+	all := t.storage.nodes(s)
+	advantages := s.Of(ops.Advantages(ops.Transitions{
+		Rewards: all.reward, Values: all.value, NextValues: all.nextValue, Terminated: all.terminated, Truncated: all.truncated,
+	}, float32(p.Gamma), float32(p.Lambda)))
+
+	rows := t.minibatchRows(s, clock)
+	glimpse := all.glimpse
+	for _, part := range glimpse.Parts() {
+		*part = take(s.Wrap(*part), rows).Node
+	}
+	b := minibatch{action: take(s.Wrap(all.action), rows), oldLogProb: take(s.Wrap(all.logProb), rows), advantage: take(advantages, rows)}
+	b.returns = b.advantage.Add(take(s.Wrap(all.value), rows))
+	l := p.loss(s, t.forward(s, model, glimpse), b)
+
+	done := clock.Div(p.Epochs * p.minibatches()).Float().Div(t.config.iterations()).Min(1)
+	rate := done.Mul(1 - p.FinalRateShare).From(1).Mul(p.LearningRate)
+	write, norm := p.descend(s, l.total, model.Parameters, rate)
+
+	totals := t.updateTotals.add(s, l.policy, l.value, l.entropy, l.divergence, l.clipped, norm, rate)
+	return t.compile(s, expr.Nodes(write, totals, clock.Assign(clock.Add(1))))
+}
+
+// minibatchRows returns the next stretch of the current epoch's permutation of the transitions.
+func (t *Trainer) minibatchRows(s *expr.Scope, clock expr.X) expr.X {
+	p := t.config.PPO
+	offsets := make([]int32, p.Minibatch)
+	for i := range offsets {
+		offsets[i] = int32(i)
+	}
+	places := s.Input("minibatch offsets", tensor.New(tensor.WithShape(p.Minibatch), tensor.WithBacking(offsets))).
+		Add(clock.Mod(p.minibatches()).Int().Mul(p.Minibatch))
+	stream := ops.Stream{Seed: t.config.Seed, ID: shuffleStream}
+	return s.Of(ops.Shuffle(stream, clock.Div(p.minibatches()).Node, places.Node, p.transitions()))
+}
