@@ -72,8 +72,8 @@ func checkConcatGradient(b *Builder, n *G.Node) {
 			continue
 		}
 		axis, taken := concat.axis(), map[[2]int]bool{}
-		for users := n.Graph().To(n.ID()); users.Next(); {
-			if op := decode(users.Node().(*G.Node).Op()); op.name == "sliceOp" && op.along() == axis {
+		for _, user := range usersOf(n) {
+			if op := decode(user.Op()); op.name == "sliceOp" && op.along() == axis {
 				start, end, _ := op.span(joined.Shape()[axis])
 				taken[[2]int{start, end}] = true
 			}

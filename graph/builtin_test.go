@@ -156,6 +156,11 @@ func productCases() (cases []builtinCase) {
 			add("OuterProd", G.OuterProd, []int{m}, []int{n}, []int{m, 1}, []int{1, n})
 		}
 	}
+	cases = append(cases, builtinCase{
+		name: "BatchedMatMulOfTransposes", shapes: [][]int{{2, 5, 3}, {2, 7, 5}},
+		build: func(in []*G.Node) (*G.Node, error) { return G.BatchedMatMul(in[0], in[1], true, true) },
+		want:  func(in []ndarray) ndarray { return in[0].transpose(0, 2, 1).matMul(in[1].transpose(0, 2, 1)) },
+	})
 	add("BatchedMatMul", batched, []int{1, 3, 5}, []int{1, 5, 2}, []int{3, 5}, []int{5, 2})
 	add("BatchedMatMul", batched, []int{2, 3, 3, 5}, []int{2, 3, 5, 2}, []int{6, 3, 5}, []int{6, 5, 2})
 	return cases

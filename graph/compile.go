@@ -89,7 +89,9 @@ func compile(g *G.ExprGraph, s settings) (*Program, error) {
 	if p.device == nil {
 		p.device, p.ownsDevice = NewCPU(0), true
 	}
-	p.executable = p.device.load(planned)
+	if p.executable, err = p.device.load(planned); err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
 	for _, a := range l.inputs {
 		p.inputs = append(p.inputs, binding{array: a})
 		if a.writer != nil {

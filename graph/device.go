@@ -20,7 +20,7 @@ type Device interface {
 	// Close releases the device. Its programs can no longer run.
 	Close() error
 
-	load(p *plan) executable
+	load(p *plan) (executable, error)
 }
 
 // A plan is a compiled graph, before any device has memory for it.
@@ -71,14 +71,17 @@ func (d *cpu) Close() error {
 	return nil
 }
 
-func (d *cpu) load(p *plan) executable {
+func (d *cpu) load(p *plan) (executable, error) {
+	if err := memory.CheckFits(p.arena.bytes); err != nil {
+		return nil, fmt.Errorf("the computed values do not fit, so use smaller shapes: %w", err)
+	}
 	return &cpuExecutable{
 		device: d,
 		plan:   p,
 		arena:  memory.Dense[byte](p.arena.bytes),
 		inputs: map[*G.Node][]byte{},
 		tasks:  make([][]work.Task, len(p.launches)),
-	}
+	}, nil
 }
 
 type cpuExecutable struct {

@@ -94,6 +94,14 @@ func childrenOf(n *G.Node) []*G.Node {
 	return children
 }
 
+func usersOf(n *G.Node) []*G.Node {
+	var users []*G.Node
+	for it := n.Graph().To(n.ID()); it.Next(); {
+		users = append(users, it.Node().(*G.Node))
+	}
+	return users
+}
+
 // describe names a node in a message.
 func describe(n *G.Node) string {
 	const longest = 60

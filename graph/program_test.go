@@ -3,6 +3,7 @@ package graph_test
 import (
 	"context"
 	"errors"
+	"runtime"
 	"sync"
 	"testing"
 
@@ -280,4 +281,20 @@ func TestLowerMustNotChangeItsMind(t *testing.T) {
 		graph.Input(G.NewGraph(), "x", vector(1, 2)))
 	length = 2
 	assert.ErrorContains(t, errorOf(graph.Compile(y.Graph())), "Lower no longer gives float32 of shape [1]")
+}
+
+func TestAProgramLargerThanMemoryIsAnError(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the size of memory is known only on Linux")
+	}
+	y := broadcast(input(G.NewGraph(), f64, counting(1)), 1<<21, 1<<21)
+	assert.ErrorContains(t, errorOf(graph.Compile(y.Graph())), "35184.4 GB is more than this machine's")
+}
+
+func TestDeviceNames(t *testing.T) {
+	for threads, want := range map[int]string{1: "cpu (1 thread)", 3: "cpu (3 threads)"} {
+		device := graph.NewCPU(threads)
+		assert.Equal(t, want, device.String())
+		assert.NoError(t, device.Close())
+	}
 }

@@ -135,6 +135,21 @@ func TestWrittenInputOnTheTapeMachineIsRightOrAnError(t *testing.T) {
 	assert.Equal(t, []float64{3, 4}, elements(value))
 }
 
+// The TapeMachine adds in place to the reshaped value, and so to the version that the write starts from.
+func TestBuiltinOpOnAViewOfAVersionThatIsWritten(t *testing.T) {
+	for _, first := range []func(*G.ExprGraph, G.Value) *G.Node{
+		state, func(g *G.ExprGraph, value G.Value) *G.Node { return graph.Input(g, "s", value) },
+	} {
+		g, value := G.NewGraph(), vector(1, 2, 3, 4)
+		s := first(g, value)
+		shifted := G.Must(G.Add(G.Must(G.Reshape(s, tensor.Shape{2, 2})), number(3)))
+		assign(s, mapped(graph.Add, s, reshape(shifted, 4)))
+		run(t, g)
+		assert.Equal(t, []float64{5, 7, 9, 11}, elements(value))
+		assert.ErrorContains(t, runOnTape(g), `may overwrite state "s" through`)
+	}
+}
+
 func TestSwapOfTwoStatesTakesOneCopy(t *testing.T) {
 	g, left, right := G.NewGraph(), vector(1, 2), vector(3, 4)
 	a, b := state(g, left), state(g, right)

@@ -24,6 +24,11 @@ func (op *nodeOp) do(values []G.Value) (G.Value, error) {
 	if len(values) != len(op.inputs) {
 		return nil, fmt.Errorf("got %d values for %d inputs", len(values), len(op.inputs))
 	}
+	if op.state != nil {
+		if err := checkViews(op.node); err != nil {
+			return nil, err
+		}
+	}
 	arrays := make([]*array, len(values))
 	b, result, err := op.trace(func(i int, a *array) {
 		arrays[i] = a
@@ -50,7 +55,10 @@ func (op *nodeOp) do(values []G.Value) (G.Value, error) {
 
 	device := NewCPU(1)
 	defer device.Close()
-	run := device.load(planned)
+	run, err := device.load(planned)
+	if err != nil {
+		return nil, err
+	}
 	written := map[*G.Node][]byte{}
 	for i, a := range arrays {
 		if a == nil {
@@ -90,6 +98,9 @@ func (op *nodeOp) checkWrite(version *G.Node) error {
 	if err := op.checkSoleWriter(state, versionOf(version)); err != nil {
 		return err
 	}
+	if err := checkViews(version); err != nil {
+		return err
+	}
 	before := map[*G.Node]bool{}
 	for stack := []*G.Node{op.node}; len(stack) > 0; {
 		n := stack[len(stack)-1]
@@ -104,7 +115,7 @@ func (op *nodeOp) checkWrite(version *G.Node) error {
 		if !slices.ContainsFunc(childrenOf(n), func(child *G.Node) bool { return shares[child] }) || readsOnlyShape(n.Op()) {
 			continue
 		}
-		if !before[n] && (n.Graph().To(n.ID()).Len() > 0 || !isLeftoverGradient(n)) {
+		if !before[n] && (len(usersOf(n)) > 0 || !isLeftoverGradient(n)) {
 			return fmt.Errorf("%s may read state %q after this write: make the state with graph.State, or run the graph with graph.Compile",
 				describe(n), state.Name())
 		}
@@ -122,6 +133,27 @@ func (op *nodeOp) checkSoleWriter(state, version *G.Node) error {
 		}
 		if theirs, _ := bytesOf(n.Value()); n != state && (n.Op() == nil || isConstant(n.Op())) && overlap(home, theirs) {
 			return sharedStateError(state, n)
+		}
+	}
+	return nil
+}
+
+// checkViews refuses a version that has several users, if a built-in op may overwrite it through a view.
+// The machine takes the view for a value of its own, and so for dead after its last use.
+func checkViews(version *G.Node) error {
+	users := usersOf(version)
+	if len(users) < 2 {
+		return nil
+	}
+	views := slices.DeleteFunc(users, func(n *G.Node) bool { return !makesView(n.Op()) })
+	for i := 0; i < len(views); i++ {
+		for _, n := range usersOf(views[i]) {
+			if makesView(n.Op()) {
+				views = append(views, n)
+			} else if n.Op().OverwritesInput() >= 0 {
+				return fmt.Errorf("%s may overwrite state %q through %s: run the graph with graph.Compile",
+					describe(n), stateOf(version).Name(), describe(views[i]))
+			}
 		}
 	}
 	return nil
