@@ -23,7 +23,7 @@ func logGamma(x float64) float64 {
 	return y
 }
 
-// digamma is a series of its own, since gonum's has steps that spoil finite differences.
+// digamma takes a fixed number of terms, so that it is smooth enough for finite differences.
 func digamma(x float64) (sum float64) {
 	for k := range 40 {
 		sum -= 1 / (x + float64(k))

@@ -35,7 +35,8 @@ type opCase struct {
 
 const defaultProbes = 48
 
-// table returns every case, each followed by the case of its gradients.
+// table returns every case, each followed by the case of its gradients. A new op adds its cases here, and
+// keeps them and its reference in the test file beside it.
 func table() (all []opCase) {
 	for _, cases := range []func(source) []opCase{
 		mapCases, castCases, updateCases, takeCases, randomCases, betaCases, denseCases, convCases, groupNormCases,
@@ -109,6 +110,10 @@ func (c opCase) differentiated() opCase {
 	}
 	d.reference = func(in []array) (gradients []array) {
 		const h = 1e-6
+		probes := cmp.Or(c.probes, defaultProbes)
+		if testing.Short() {
+			probes = 1 // the references are slow under the race detector, and have nothing to show it
+		}
 		dy := weights(f64, c.reference(in)[0].shape)
 		for _, i := range c.gradients {
 			moved := slices.Clone(in)
@@ -120,7 +125,7 @@ func (c opCase) differentiated() opCase {
 			}
 			gradient := zeros(in[i].dtype, in[i].shape...)
 			n := len(gradient.data)
-			gradient.known = newSource().Perm(n)[:min(n, cmp.Or(c.probes, defaultProbes))]
+			gradient.known = newSource().Perm(n)[:min(n, probes)]
 			for _, j := range gradient.known {
 				above, below := at(j, in[i].data[j]+h), at(j, in[i].data[j]-h)
 				for k, weight := range dy.data {
