@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -83,8 +84,12 @@ func (c Config) Validate() error {
 	if c.Rules != "default" && c.Rules != "reference" {
 		rules = fmt.Errorf(`rules is %q: use "default" or "reference"`, c.Rules)
 	}
+	var seed error
+	if c.Seed > math.MaxInt64 {
+		seed = fmt.Errorf("seed is %d: TOML holds at most %d", c.Seed, int64(math.MaxInt64))
+	}
 	return errors.Join(
-		setting.Between("steps", c.Steps, 1, 1<<40), rules, within("ppo", c.PPO.validate()),
+		setting.Between("steps", c.Steps, 1, math.MaxInt/2), seed, rules, within("ppo", c.PPO.validate()),
 		within("default", c.Default.Validate()), within("reference", c.Reference.Validate()),
 	)
 }

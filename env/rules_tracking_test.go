@@ -1,0 +1,28 @@
+package env_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/clew/clew/env"
+)
+
+func TestTrackingGoesOnAfterLeavingTheTube(t *testing.T) {
+	w := newWalker(t, env.Tracking(env.Default().Geometry), tube())
+	assert.Equal(t, env.Running, w.move(4, 0, 4).Cause[0])
+	assert.Equal(t, env.Running, w.move(-4, 0, 4).Cause[0])
+	result := w.repeat(0, 0, 4)
+	assert.Equal(t, env.Goal, result.Cause[0])
+	assert.Zero(t, result.Return[0])
+}
+
+func TestTrackingStopsWhenNothingNewIsCovered(t *testing.T) {
+	w := newWalker(t, env.Tracking(env.Default().Geometry), tube())
+	result := w.move(0, 0, 4)
+	for d := -4; result.Cause[0] == env.Running; d = -d {
+		result = w.move(0, 0, d)
+	}
+	assert.Equal(t, env.Stalled, result.Cause[0])
+	assert.EqualValues(t, 1+8, result.Steps[0])
+}
