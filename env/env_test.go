@@ -83,7 +83,7 @@ func TestANaNActionEndsItsOwnEpisodeAndIsCounted(t *testing.T) {
 
 func TestAResetInTheSameStepKeepsTheFinalObservation(t *testing.T) {
 	rules := env.Default()
-	rules.StepsPerVox, rules.SpareSteps, rules.EndStartShare, rules.Symmetries = 0, 3, 1, false
+	rules.StepsPerVox, rules.SpareSteps, rules.EndStartShare, rules.SymmetryShare = 0, 3, 1, 0
 	c := tube()
 	limited, unlimited := newWalker(t, rules, c), newWalker(t, env.Default(), c)
 	_, err := limited.runner.FinalObservation()

@@ -36,7 +36,7 @@ func (n *nodes) newMove(actions expr.X) *move {
 
 	m.isNaN = actions.Map(graph.NotEqual, actions).Fold(graph.Or, 1)
 	m.offset = actions.Clamp(0, 1).Mul(2).Sub(1).Mul(g.MaxStepVox).Map(graph.Round).Int().Unless(m.isNaN.Expand(1), 0)
-	if n.env.rules.restarts().symmetries {
+	if n.env.rules.restarts().turned > 0 {
 		m.offset = n.Of(ops.Orient(m.offset.Node, m.before.symmetry.Node))
 	}
 	m.to = m.from.Add(m.offset)

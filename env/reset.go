@@ -13,16 +13,12 @@ const startStream = 0
 // randomStarts draws a row of the table of starts and a symmetry for each lane.
 func (n *nodes) randomStarts() (rows, symmetry expr.X) {
 	e, restarts := n.env, n.env.rules.restarts()
-	u := n.Of(ops.Uniform(ops.Stream{Seed: e.seed, ID: startStream}, n.clock.Node, e.lanes, 4))
+	u := n.Of(ops.Uniform(ops.Stream{Seed: e.seed, ID: startStream}, n.clock.Node, e.lanes, 5))
 	span := n.table(e.startSpans).Take(u.Column(0).Mul(len(e.cohort.cases)).Int())
 	end, other := u.Column(1).Mul(2).Int(), u.Column(1).Mul(span.Column(1).Float()).Int().Add(2)
 	index := span.Column(0).Add(end.Where(u.Column(2).Less(restarts.fromEnd), other))
-
-	choices := 0
-	if restarts.symmetries {
-		choices = ops.Symmetries
-	}
-	return n.table(e.starts).Take(index), u.Column(3).Mul(choices).Int()
+	symmetry = u.Column(3).Mul(ops.Symmetries).Int().Where(u.Column(4).Less(restarts.turned), 0)
+	return n.table(e.starts).Take(index), symmetry
 }
 
 // restart begins the episodes of the given rows, in the lanes where a condition holds.

@@ -29,9 +29,9 @@ type Rules interface {
 
 // restarts is how a rule set begins episodes.
 type restarts struct {
-	fromEnd    float64 // the share that begin at an end
-	tail       int     // the voxels of path drawn behind a start
-	symmetries bool
+	fromEnd float64 // the share that begin at an end
+	tail    int     // the voxels of path drawn behind a start
+	turned  float64 // the share seen through a random symmetry
 }
 
 // A verdict is what the rules make of a move.

@@ -50,8 +50,9 @@ type DefaultRules struct {
 	// drawn behind them so that the direction can be seen.
 	EndStartShare float64 `toml:"end_start_share" json:"end_start_share"`
 	TailVox       int     `toml:"tail_vox" json:"tail_vox"`
-	// Symmetries shows each episode its case through one of the 48 symmetries of the cube.
-	Symmetries bool `toml:"symmetries" json:"symmetries"`
+	// SymmetryShare of the episodes see their case through a random one of the 48 symmetries of the cube, which
+	// teaches tubes in general. The others see it as tracking will, which teaches the anatomy where a tube is faint.
+	SymmetryShare float64 `toml:"symmetry_share" json:"symmetry_share"`
 }
 
 // Default returns the settings that Clew trains with.
@@ -65,7 +66,7 @@ func Default() DefaultRules {
 		GoalReward: 20, GoalRadiusVox: 3,
 		FailureCost: 40, JumpFactor: 2, JumpSlackVox: 2, StallSteps: 8,
 		StepsPerVox: 1, SpareSteps: 16,
-		EndStartShare: 0.4, TailVox: 8, Symmetries: true,
+		EndStartShare: 0.4, TailVox: 8, SymmetryShare: 0.5,
 	}
 }
 
@@ -90,12 +91,13 @@ func (r DefaultRules) Validate() error {
 		setting.NotNegative("steps_per_vox", r.StepsPerVox),
 		setting.Between("spare_steps", r.SpareSteps, 1, maxSteps),
 		setting.Between("end_start_share", r.EndStartShare, 0, 1),
+		setting.Between("symmetry_share", r.SymmetryShare, 0, 1),
 		setting.Between("tail_vox", r.TailVox, 0, 256),
 	)
 }
 
 func (r DefaultRules) restarts() restarts {
-	return restarts{fromEnd: r.EndStartShare, tail: r.TailVox, symmetries: r.Symmetries}
+	return restarts{fromEnd: r.EndStartShare, tail: r.TailVox, turned: r.SymmetryShare}
 }
 
 // starts leaves out a peak that is cut off from the end behind it, or that is at or past the goal.

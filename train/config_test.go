@@ -25,7 +25,7 @@ func TestAConfigOverridesOnlyWhatItNames(t *testing.T) {
 
 func TestAWrittenConfigReadsBack(t *testing.T) {
 	want, path := DefaultConfig(), filepath.Join(t.TempDir(), "config.toml")
-	want.Seed, want.Reference.Theta, want.Default.Symmetries = 1<<63-1, 1.0/3, false
+	want.Seed, want.Reference.Theta, want.Default.SymmetryShare = 1<<63-1, 1.0/3, 0
 	require.NoError(t, want.write(path))
 	got, err := ReadConfig(path)
 	require.NoError(t, err)
