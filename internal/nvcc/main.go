@@ -1,0 +1,62 @@
+// Command nvcc compiles each NAME.cu in the current folder, or those named, to ptx/NAME.ptx. It fails if ptxas
+// reports a spill for sm_80 or sm_90. Packages run it with go generate -tags gpu.
+//
+// $CLEW_NVCC_HOME is the folder that holds bin/nvcc and bin/ptxas.
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// release is the only nvcc that gives the committed bytes. CUDA 13's assembler takes its PTX, and not the reverse.
+const release = "release 12.9,"
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "nvcc:", err)
+		os.Exit(1)
+	}
+}
+
+func run(sources []string) error {
+	home := os.Getenv("CLEW_NVCC_HOME")
+	if home == "" {
+		return errors.New("CLEW_NVCC_HOME is not set: run 'make ptx', which installs the compiler")
+	}
+	tool := func(name string, args ...string) ([]byte, error) {
+		out, err := exec.Command(filepath.Join(home, "bin", name), args...).CombinedOutput()
+		if err != nil {
+			return nil, fmt.Errorf("%s %s: %w\n%s", name, strings.Join(args, " "), err, out)
+		}
+		return out, nil
+	}
+	if version, err := tool("nvcc", "--version"); err != nil || !bytes.Contains(version, []byte(release)) {
+		return errors.Join(fmt.Errorf("%s does not hold nvcc %s", home, strings.TrimSuffix(release, ",")), err)
+	}
+
+	if len(sources) == 0 {
+		sources, _ = filepath.Glob("*.cu")
+	}
+	if err := os.MkdirAll("ptx", 0o777); err != nil {
+		return err
+	}
+	for _, source := range sources {
+		ptx := filepath.Join("ptx", strings.TrimSuffix(source, ".cu")+".ptx")
+		// With no contraction, a kernel rounds as its CPU twin does; those that want a fused multiply-add ask for it.
+		if _, err := tool("nvcc", "-ptx", "-arch=compute_80", "-std=c++17", "--fmad=false", "-Werror=all-warnings", source, "-o", ptx); err != nil {
+			return err
+		}
+		for _, arch := range []string{"sm_80", "sm_90"} {
+			if _, err := tool("ptxas", "-arch="+arch, "--warn-on-spills", "-Werror", ptx, "-o", os.DevNull); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
