@@ -15,6 +15,7 @@ type settings struct {
 	only, keep                 []*G.Node
 	noFusion, noReuse          bool
 	allowCopies, allowFallback bool
+	resident                   bool
 }
 
 // On runs the program on a device, which the caller closes. Without it the program has a CPU device of its own.
@@ -40,6 +41,11 @@ func AllowCopies() Option { return func(s *settings) { s.allowCopies = true } }
 
 // AllowFallback lets an op that has no kernel run through its own Do method, which copies and allocates.
 func AllowFallback() Option { return func(s *settings) { s.allowFallback = true } }
+
+// Resident leaves the program's state and results on its device, so that a run neither waits nor copies back.
+// The host's values are stale until Device.Fetch, and what the host writes to a stale state is ignored. State that
+// was not fetched is lost when the last program that uses it is closed. On the CPU it changes nothing.
+func Resident() Option { return func(s *settings) { s.resident = true } }
 
 // A Report says what one run of a program does and how much memory it takes.
 type Report struct {
@@ -109,7 +115,7 @@ func makePlan(b *Builder, outputs []output, s settings) (*plan, Report, error) {
 	if err != nil {
 		return nil, Report{}, err
 	}
-	p := &plan{launches: makeLaunches(steps, outputs, !s.noFusion)}
+	p := &plan{launches: makeLaunches(steps, outputs, !s.noFusion), outputs: outputs, resident: s.resident}
 	p.arena = planArena(p.launches, outputs, !s.noReuse)
 	report := Report{
 		Launches: len(p.launches), StateCopies: copies, ArenaBytes: p.arena.bytes, UnplannedBytes: p.arena.unplannedBytes,

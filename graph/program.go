@@ -15,6 +15,9 @@ import (
 // It reads and writes the memory of its inputs' values directly. Changing their elements between runs is free;
 // giving an input another tensor with G.Let makes the next run allocate, as the first does.
 // The values it leaves in nodes are overwritten by its next run.
+//
+// On CUDA it behaves the same: a run uploads the inputs whose elements have changed, and ends by downloading its
+// results and state, unless the program is Resident.
 type Program struct {
 	device     Device
 	ownsDevice bool
@@ -75,12 +78,14 @@ func (p *Program) Run(ctx context.Context, times int) error {
 func (p *Program) Reset() {}
 
 // Close releases the program. The values it left in nodes stay readable.
-func (p *Program) Close() error {
-	p.executable = nil
-	if p.ownsDevice {
-		return p.device.Close()
+func (p *Program) Close() (err error) {
+	if p.executable != nil {
+		p.executable, err = nil, p.executable.close()
 	}
-	return nil
+	if p.ownsDevice {
+		err = errors.Join(err, p.device.Close())
+	}
+	return err
 }
 
 func (p *Program) bindInputs() error {

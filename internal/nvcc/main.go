@@ -49,7 +49,11 @@ func run(sources []string) error {
 	for _, source := range sources {
 		ptx := filepath.Join("ptx", strings.TrimSuffix(source, ".cu")+".ptx")
 		// With no contraction, a kernel rounds as its CPU twin does; those that want a fused multiply-add ask for it.
-		if _, err := tool("nvcc", "-ptx", "-arch=compute_80", "-std=c++17", "--fmad=false", "-Werror=all-warnings", source, "-o", ptx); err != nil {
+		args := []string{"-ptx", "-arch=compute_80", "-std=c++17", "--fmad=false", "-Werror=all-warnings", source, "-o", ptx}
+		if text, _ := os.ReadFile(source); !bytes.Contains(text, []byte("__global__")) && bytes.Contains(text, []byte(`extern "C" __device__`)) {
+			args = append(args, "--keep-device-functions") // a library, whose functions no kernel of its own calls
+		}
+		if _, err := tool("nvcc", args...); err != nil {
 			return err
 		}
 		for _, arch := range []string{"sm_80", "sm_90"} {

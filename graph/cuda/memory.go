@@ -1,0 +1,94 @@
+//go:build gpu
+
+package cuda
+
+import (
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"gorgonia.org/cu"
+
+	"github.com/clew/clew/graph"
+)
+
+// stagingBytes is the pinned memory that downloads pass through. More than this takes more than one wait.
+const stagingBytes = 16 << 20
+
+func (d *driver) Allocate(bytes int) (address uint64, err error) {
+	err = d.do(func() error {
+		pointer, err := cu.MemAlloc(int64(bytes))
+		if errors.Is(err, cu.OutOfMemory) {
+			if free, total, infoErr := cu.MemInfo(); infoErr == nil {
+				return fmt.Errorf("%w: %.1f MB of %.1f MB are free", graph.ErrOutOfMemory, float64(free)/1e6, float64(total)/1e6)
+			}
+			return graph.ErrOutOfMemory
+		}
+		address = uint64(pointer)
+		return err
+	})
+	return address, err
+}
+
+// Free waits first, since queued work may still use the memory.
+func (d *driver) Free(address uint64) error {
+	return d.do(func() error {
+		if err := d.wait(); err != nil {
+			return err
+		}
+		return cu.MemFree(cu.DevicePtr(address))
+	})
+}
+
+func (d *driver) Upload(t graph.Transfer) error {
+	d.upload = t
+	return d.do(d.doUpload)
+}
+
+// uploadNow relies on the driver's rule for pageable memory: it has read the source when the call returns.
+func (d *driver) uploadNow() error {
+	t := d.upload
+	d.upload = graph.Transfer{}
+	if err := cu.MemcpyHtoDAsync(cu.DevicePtr(t.Address), unsafe.Pointer(&t.Host[0]), int64(len(t.Host)), d.stream); err != nil {
+		return fmt.Errorf("%s: upload: %w", d.name, err)
+	}
+	return nil
+}
+
+func (d *driver) Download(transfers []graph.Transfer) error {
+	d.transfers = append(d.transfers[:0], transfers...)
+	return d.do(d.doDownload)
+}
+
+// downloadNow goes through pinned memory, because a copy to pageable memory is a wait of its own.
+func (d *driver) downloadNow() (err error) {
+	if d.staging == nil {
+		if d.staging, err = allocatePinned(stagingBytes); err != nil {
+			return fmt.Errorf("%s: allocate pinned memory: %w", d.name, err)
+		}
+	}
+	for left := d.transfers; len(left) > 0; {
+		used := 0
+		for _, t := range left {
+			n := min(len(t.Host), len(d.staging)-used)
+			if n == 0 {
+				break
+			}
+			if err := cu.MemcpyDtoHAsync(unsafe.Pointer(&d.staging[used]), cu.DevicePtr(t.Address), int64(n), d.stream); err != nil {
+				return fmt.Errorf("%s: download: %w", d.name, err)
+			}
+			used += n
+		}
+		if err := d.wait(); err != nil {
+			return err
+		}
+		for arrived := d.staging[:used]; len(arrived) > 0; {
+			t := &left[0]
+			n := copy(t.Host, arrived)
+			if arrived, t.Host, t.Address = arrived[n:], t.Host[n:], t.Address+uint64(n); len(t.Host) == 0 {
+				left = left[1:]
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,38 @@
+package graph
+
+import "errors"
+
+// ErrOutOfMemory is in the chain of an error that comes from a GPU with too little free memory.
+var ErrOutOfMemory = errors.New("out of memory")
+
+// A Driver is what a CUDA device needs of its hardware. Package graph/cuda has the real one.
+//
+// Its work runs in the order it was asked for. Only Download waits for it, so the error of a kernel may come
+// from a later call. The device makes one call at a time.
+type Driver interface {
+	// String names the hardware for a person.
+	String() string
+
+	// Allocate returns the address of memory that starts on a multiple of 256 bytes.
+	Allocate(bytes int) (address uint64, err error)
+	Free(address uint64) error
+
+	// Upload copies host memory, which may change as soon as the call returns.
+	Upload(t Transfer) error
+	// Download waits for all the work so far, and copies to host memory.
+	Download(transfers []Transfer) error
+
+	// Capture records launches, and returns the handle by which Replay runs them and Release forgets them.
+	Capture(launches []Launch) (handle int, err error)
+	Replay(handle, times int) error
+	Release(handle int) error
+
+	// Close frees everything.
+	Close() error
+}
+
+// A Transfer pairs host memory with as much device memory.
+type Transfer struct {
+	Host    []byte
+	Address uint64
+}

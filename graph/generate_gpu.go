@@ -1,0 +1,5 @@
+//go:build gpu
+
+package graph
+
+//go:generate go run ../internal/nvcc
