@@ -19,7 +19,8 @@ type Options struct {
 	Lanes int
 	// Seed picks the starts. A lane's starts do not depend on how many lanes there are.
 	Seed uint64
-	// Device holds the state; compile programs that use the Env on it. If nil, the Env has a CPU device of its own.
+	// Device holds the state; compile programs that use the Env on it, with graph.Resident.
+	// If nil, the Env has a CPU device of its own.
 	Device graph.Device
 }
 
@@ -37,8 +38,9 @@ type Env struct {
 
 	episodes     []*tensor.Dense // in the order of episode.fields
 	path, peaks  *ops.MaskStore
-	clock        G.I64   // steps and resets so far, which keys the random starts
-	endings      []int64 // by cause
+	clock        G.I64         // steps and resets so far, which keys the random starts
+	endings      *tensor.Dense // int64, by cause
+	programs     []*graph.Program
 	restart      *graph.Program
 	givenStarts  *tensor.Dense
 	startsAreSet G.B
@@ -54,7 +56,7 @@ func New(cases []*volume.Case, rules Rules, o Options) (*Env, error) {
 	}
 	e := &Env{
 		rules: rules, geometry: rules.geometry(), lanes: o.Lanes, seed: o.Seed, device: o.Device,
-		endings: make([]int64, causes),
+		endings: tensor.New(tensor.Of(tensor.Int64), tensor.WithShape(causes)),
 	}
 	if e.device == nil {
 		e.device, e.ownsDevice = graph.NewCPU(0), true
@@ -88,10 +90,19 @@ func (e *Env) setUp(cases []*volume.Case) (err error) {
 	if err := n.Err(); err != nil {
 		return err
 	}
-	if e.restart, err = graph.Compile(n.Graph, graph.On(e.device), graph.Only(n.writes...)); err != nil {
+	if e.restart, err = e.compile(n.Graph, n.writes...); err != nil {
 		return err
 	}
 	return e.Reset()
+}
+
+// compile makes a program that lives as long as the Env.
+func (e *Env) compile(g *G.ExprGraph, outputs ...*G.Node) (*graph.Program, error) {
+	program, err := graph.Compile(g, graph.On(e.device), graph.Only(outputs...), graph.Resident())
+	if err == nil {
+		e.programs = append(e.programs, program)
+	}
+	return program, err
 }
 
 // Reset begins a new episode in every lane: at a random start, or else at the one given for each lane.
@@ -117,12 +128,18 @@ func (e *Env) Lanes() int { return e.lanes }
 // Geometry returns how the agent moves, draws and sees.
 func (e *Env) Geometry() Geometry { return e.geometry }
 
-// Endings returns how many episodes have ended for a cause, in all lanes, since New.
-func (e *Env) Endings(c Cause) int {
-	if c <= Running || int(c) >= causes {
-		return 0
+// Endings returns how many episodes have ended for each cause, in all lanes, since New.
+func (e *Env) Endings() (map[Cause]int, error) {
+	if err := e.device.Fetch(e.endings); err != nil {
+		return nil, err
 	}
-	return int(e.endings[c])
+	counts := map[Cause]int{}
+	for cause, n := range e.endings.Int64s() {
+		if Cause(cause) != Running && n > 0 {
+			counts[Cause(cause)] = int(n)
+		}
+	}
+	return counts, nil
 }
 
 // BytesPerLane returns the most memory that one lane's own state can take.
@@ -134,10 +151,14 @@ func (e *Env) BytesPerLane() int {
 	return bytes
 }
 
-// Close releases the Env's own device, if it has one.
+// Close releases the Env, its Runners, and its own device if it has one.
 func (e *Env) Close() error {
-	if e.ownsDevice {
-		return e.device.Close()
+	var errs []error
+	for _, program := range e.programs {
+		errs = append(errs, program.Close())
 	}
-	return nil
+	if e.ownsDevice {
+		errs = append(errs, e.device.Close())
+	}
+	return errors.Join(errs...)
 }

@@ -34,7 +34,7 @@ func mixedCases() []*volume.Case {
 func TestALaneDependsOnNeitherTheOtherLanesNorTheThreads(t *testing.T) {
 	eachRules(t, func(t *testing.T, rules env.Rules) {
 		few, a := newRunner(t, rules, env.Options{Lanes: 3, Seed: 5}, mixedCases()...)
-		_, b := newRunner(t, rules, env.Options{Lanes: 40, Seed: 5, Device: graph.NewCPU(3)}, mixedCases()...)
+		_, b := newRunner(t, rules, env.Options{Lanes: 40, Seed: 5, Device: cpu(t, 3)}, mixedCases()...)
 		random := newRandom(1)
 		for range 100 {
 			actions := randomActions(random, 40)
@@ -46,13 +46,13 @@ func TestALaneDependsOnNeitherTheOtherLanesNorTheThreads(t *testing.T) {
 			require.Equal(t, want.Cause, got.Cause[:3])
 			require.True(t, slices.Equal(want.Observation, got.Observation[:len(want.Observation)]))
 		}
-		assert.Positive(t, few.Endings(env.LeftVolume), "the run includes resets")
+		assert.Positive(t, endings(t, few)[env.LeftVolume], "the run includes resets")
 	})
 }
 
 func TestAStepAllocatesNothing(t *testing.T) {
 	eachRules(t, func(t *testing.T, rules env.Rules) {
-		_, r := newRunner(t, rules, env.Options{Lanes: 16, Device: graph.NewCPU(2)}, mixedCases()...)
+		_, r := newRunner(t, rules, env.Options{Lanes: 16, Device: cpu(t, 2)}, mixedCases()...)
 		actions := randomActions(newRandom(0), 16)
 		assert.Zero(t, testing.AllocsPerRun(50, func() {
 			if _, err := r.Step(actions); err != nil {
@@ -74,7 +74,7 @@ func TestANaNActionEndsItsOwnEpisodeAndIsCounted(t *testing.T) {
 		assert.Equal(t, []env.Cause{env.Running, env.NaNAction, env.Running}, result.Cause)
 		assert.Equal(t, []bool{false, true, false}, result.Terminated)
 		assert.Equal(t, result.Position[0], result.Position[2], "infinity is clamped")
-		assert.Equal(t, 1, e.Endings(env.NaNAction))
+		assert.Equal(t, map[env.Cause]int{env.NaNAction: 1}, endings(t, e))
 		for _, x := range slices.Concat(result.Reward, result.Return, result.Observation) {
 			require.False(t, math.IsNaN(float64(x)))
 		}
@@ -160,7 +160,7 @@ func TestAFullMaskTruncates(t *testing.T) {
 	result := w.repeat(0, 0, 4)
 	assert.Equal(t, env.MaskFull, result.Cause[0])
 	assert.True(t, result.Truncated[0])
-	assert.Equal(t, 1, w.env.Endings(env.MaskFull))
+	assert.Equal(t, map[env.Cause]int{env.MaskFull: 1}, endings(t, w.env))
 }
 
 func TestALaneTakesUnder3MBOnALargeCase(t *testing.T) {

@@ -47,14 +47,26 @@ func straightTube(shape volume.Shape, spacingMM float64) *volume.Case {
 
 func tube() *volume.Case { return straightTube(volume.Shape{11, 12, 63}, 2) }
 
+func cpu(t testingT, threads int) graph.Device {
+	device := graph.NewCPU(threads)
+	t.Cleanup(func() { require.NoError(t, device.Close()) })
+	return device
+}
+
+func endings(t testingT, e *env.Env) map[env.Cause]int {
+	counts, err := e.Endings()
+	require.NoError(t, err)
+	return counts
+}
+
 func newRunner(t testingT, rules env.Rules, o env.Options, cases ...*volume.Case) (*env.Env, *env.Runner) {
 	t.Helper()
 	if o.Device == nil {
-		o.Device = graph.NewCPU(1)
+		o.Device = cpu(t, 1)
 	}
-	t.Cleanup(func() { require.NoError(t, o.Device.Close()) })
 	e, err := env.New(cases, rules, o)
 	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, e.Close()) })
 	r, err := env.NewRunner(e)
 	require.NoError(t, err)
 	return e, r

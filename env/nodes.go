@@ -75,7 +75,7 @@ func (e *Env) newNodes(g *G.ExprGraph) *nodes {
 	n.now = n.stored
 	n.path, n.peaks = n.mask(e.path.State(g, "path mask")), n.mask(e.peaks.State(g, "visited peaks"))
 	n.clock = n.State("environment clock", &e.clock)
-	n.endings = n.State("endings", tensor.New(tensor.WithShape(causes), tensor.WithBacking(e.endings)))
+	n.endings = n.State("endings", e.endings)
 	return n
 }
 

@@ -3,6 +3,8 @@ package env
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -18,13 +20,9 @@ type Runner struct {
 	env     *Env
 	actions []float32
 
-	step       *graph.Program
-	stepNodes  *Step
-	next       *G.Node
-	result     Result
-	now, final observer
-	pathVoxels *G.Node // in now's program
-	stepped    bool
+	step, first, final *query
+	stepNodes          *Step
+	result             *Result // nil before the first step
 }
 
 // A Result is the outcome of a step, with an entry for each lane. Its fields are those of a Step.
@@ -45,10 +43,33 @@ type Result struct {
 	Return, WallSum, LengthMM []float32
 }
 
-// An observer is a program whose result is an observation.
-type observer struct {
-	program     *graph.Program
-	observation *G.Node
+// A query is a program whose results come to the host after each run. The first is an observation.
+type query struct {
+	program *graph.Program
+	device  graph.Device
+	results []*G.Node
+	values  []G.Value
+}
+
+func (e *Env) newQuery(g Glimpse, results, writes []*G.Node) (*query, error) {
+	observation, err := e.Observe(g, Scaling{})
+	if err != nil {
+		return nil, err
+	}
+	q := &query{device: e.device, results: append([]*G.Node{observation}, results...)}
+	q.program, err = e.compile(observation.Graph(), slices.Concat(q.results, writes)...)
+	return q, err
+}
+
+func (q *query) run() (observation []float32, err error) {
+	if err := q.program.RunAll(); err != nil {
+		return nil, err
+	}
+	q.values = q.values[:0]
+	for _, n := range q.results {
+		q.values = append(q.values, n.Value())
+	}
+	return elements[float32](q.results[0]), q.device.Fetch(q.values...)
 }
 
 // NewRunner compiles an Env's step. Observations are not scaled.
@@ -63,55 +84,35 @@ func NewRunner(e *Env) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.stepNodes, r.next = s, n.Of(e.Observe(n.glimpse(), Scaling{})).Node
-	outputs := append([]*G.Node{
-		r.next, s.Reward, s.Terminated, s.Truncated, s.Cause, s.Position, s.PathVoxels, s.Dice, s.Steps, s.Return, s.WallSum, s.LengthMM,
-	}, s.Writes...)
-	for _, term := range s.Terms {
-		outputs = append(outputs, term)
+	r.stepNodes = s
+	results := []*G.Node{s.Reward, s.Terminated, s.Truncated, s.Cause, s.Position, s.PathVoxels, s.Dice, s.Steps, s.Return, s.WallSum, s.LengthMM}
+	for _, name := range slices.Sorted(maps.Keys(s.Terms)) {
+		results = append(results, s.Terms[name])
 	}
 
 	// The step stores only the final glimpse, so the final observation costs nothing until it is asked for.
-	later := expr.In(G.NewGraph())
-	stored := s.Final
+	later, stored, writes := expr.In(G.NewGraph()), s.Final, s.Writes
 	for _, part := range stored.Parts() {
 		kept := tensor.New(tensor.Of(tensor.Int32), tensor.WithShape((*part).Shape()...))
-		outputs = append(outputs, n.State("final glimpse", kept).Assign(n.Wrap(*part)).Node)
+		writes = append(writes, n.State("final glimpse", kept).Assign(n.Wrap(*part)).Node)
 		*part = later.Input("final glimpse", kept).Node
 	}
-	if err := n.Err(); err != nil {
+	if r.step, err = e.newQuery(n.glimpse(), results, writes); err != nil {
 		return nil, err
 	}
-	if r.step, err = graph.Compile(n.Graph, graph.On(e.device), graph.Only(outputs...)); err != nil {
+	if r.final, err = e.newQuery(stored, nil, nil); err != nil {
 		return nil, err
 	}
-	if r.final, err = e.newObserver(stored); err != nil {
-		return nil, err
-	}
+
 	n = e.newNodes(G.NewGraph())
 	counts, err := n.path.Counts()
 	if err != nil {
 		return nil, err
 	}
-	r.pathVoxels = counts.Voxels
-	r.now, err = e.newObserver(n.glimpse(), r.pathVoxels)
-	return r, err
-}
-
-func (e *Env) newObserver(g Glimpse, keep ...*G.Node) (observer, error) {
-	observation, err := e.Observe(g, Scaling{})
-	if err != nil {
-		return observer{}, err
-	}
-	program, err := graph.Compile(observation.Graph(), graph.On(e.device), graph.Only(observation), graph.Keep(keep...))
-	return observer{program, observation}, err
-}
-
-func (o observer) run() ([]float32, error) {
-	if err := o.program.RunAll(); err != nil {
+	if r.first, err = e.newQuery(n.glimpse(), []*G.Node{counts.Voxels}, nil); err != nil {
 		return nil, err
 	}
-	return elements[float32](o.observation), nil
+	return r, nil
 }
 
 // A Beginning is the outcome of a reset, with an entry for each lane.
@@ -125,11 +126,11 @@ func (r *Runner) Reset(starts ...Start) (Beginning, error) {
 	if err := r.env.Reset(starts...); err != nil {
 		return Beginning{}, err
 	}
-	observation, err := r.now.run()
+	observation, err := r.first.run()
 	if err != nil {
 		return Beginning{}, err
 	}
-	return Beginning{observation, elements[int32](r.pathVoxels)}, nil
+	return Beginning{observation, elements[int32](r.first.results[1])}, nil
 }
 
 // Step takes three numbers for each lane, as Batch.Step does.
@@ -138,13 +139,13 @@ func (r *Runner) Step(actions []float32) (*Result, error) {
 		return nil, fmt.Errorf("got %d numbers as actions, want 3 for each of %d lanes", len(actions), r.env.lanes)
 	}
 	copy(r.actions, actions)
-	if err := r.step.RunAll(); err != nil {
+	observation, err := r.step.run()
+	if err != nil {
 		return nil, err
 	}
-	if s := r.stepNodes; !r.stepped {
-		r.stepped = true
-		r.result = Result{
-			Observation: elements[float32](r.next),
+	if s := r.stepNodes; r.result == nil {
+		r.result = &Result{
+			Observation: observation,
 			Reward:      elements[float32](s.Reward), Terms: map[string][]float32{},
 			Terminated: elements[bool](s.Terminated), Truncated: elements[bool](s.Truncated), Cause: elements[Cause](s.Cause),
 			Position: elements[[3]int32](s.Position), PathVoxels: elements[int32](s.PathVoxels), Dice: elements[float32](s.Dice),
@@ -155,13 +156,13 @@ func (r *Runner) Step(actions []float32) (*Result, error) {
 			r.result.Terms[name] = elements[float32](term)
 		}
 	}
-	return &r.result, nil
+	return r.result, nil
 }
 
 // FinalObservation returns what the lanes saw after the last step's move and before any reset: the
 // observation to bootstrap a truncated episode from.
 func (r *Runner) FinalObservation() ([]float32, error) {
-	if !r.stepped {
+	if r.result == nil {
 		return nil, errors.New("there is no final observation before the first step")
 	}
 	return r.final.run()

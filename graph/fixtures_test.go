@@ -149,9 +149,12 @@ func bump(version *G.Node) *G.Node {
 	}, version)
 }
 
+// testDevice is where compile puts programs. It is nil, for the CPU, except while a GPU test repeats another.
+var testDevice graph.Device
+
 func compile(t testing.TB, g *G.ExprGraph, options ...graph.Option) *graph.Program {
 	t.Helper()
-	p, err := graph.Compile(g, options...)
+	p, err := graph.Compile(g, append([]graph.Option{graph.On(testDevice)}, options...)...)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, p.Close()) })
 	return p

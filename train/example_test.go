@@ -25,6 +25,6 @@ func ExampleTrainer() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(trainer.Policy().Network.Name(), metrics.Steps)
+	fmt.Println(trainer.Config().Network, metrics.Steps)
 	// Output: small 1024
 }

@@ -1,11 +1,8 @@
 package train
 
 import (
-	"math"
-
 	"gorgonia.org/tensor"
 
-	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/expr"
 )
 
@@ -33,48 +30,42 @@ type Metrics struct {
 // totals are running sums that a program keeps, so that the host reads them once an iteration and never has
 // to write them.
 type totals struct {
-	sums, seen []float64
+	state *tensor.Dense
+	seen  []float64
+	next  int // the total that grown reads
 }
 
 // add makes the totals, and returns the write that adds a scalar to each.
 func (t *totals) add(s *expr.Scope, scalars ...expr.X) expr.X {
 	n := len(scalars)
-	t.sums, t.seen = make([]float64, n), make([]float64, n)
-	sums := s.State("metric totals", tensor.New(tensor.WithShape(n), tensor.WithBacking(t.sums)))
+	t.state, t.seen = tensor.New(tensor.Of(tensor.Float64), tensor.WithShape(n)), make([]float64, n)
+	sums := s.State("metric totals", t.state)
 	return sums.Assign(sums.Add(s.Stack(scalars...).Reshape(n).Cast(tensor.Float64)))
 }
 
-// since returns how much total i has grown since it was last asked for, divided by count.
-func (t *totals) since(i, count int) float64 {
-	grown := t.sums[i] - t.seen[i]
-	t.seen[i] = t.sums[i]
-	if count == 0 {
-		return math.NaN()
-	}
-	return grown / float64(count)
+// grown returns how much a total has grown since it was last read. Calls go round the totals in order.
+func (t *totals) grown() float64 {
+	now, before := t.state.Float64s()[t.next], t.seen[t.next]
+	t.seen[t.next], t.next = now, (t.next+1)%len(t.seen)
+	return now - before
 }
 
-func (t *Trainer) readMetrics() Metrics {
-	p := t.config.PPO
-	m := Metrics{Steps: int(t.rolloutClock) * p.Envs}
-	for cause := env.Goal; cause <= env.MaskFull; cause++ {
-		ended := t.env.Endings(cause) - t.endings[cause]
-		t.endings[cause] += ended
-		m.Episodes += ended
-		switch cause {
-		case env.Goal:
-			m.Goals = ended
-		case env.NaNAction:
-			m.NaNActions = ended
-		}
+// readMetrics is an iteration's one wait for the device.
+func (t *Trainer) readMetrics() (Metrics, error) {
+	if err := t.device.Fetch(t.metricValues...); err != nil {
+		return Metrics{}, err
 	}
-
-	m.Reward = t.rolloutTotals.since(0, p.transitions())
-	for i, mean := range [...]*float64{&m.EpisodeReturn, &m.EpisodeSteps, &m.EpisodeLengthMM} {
-		*mean = t.rolloutTotals.since(1+i, m.Episodes)
+	p, rollout := t.config.PPO, &t.rolloutTotals
+	m := Metrics{
+		Steps:    t.iterations * p.transitions(),
+		Episodes: int(rollout.grown()), Goals: int(rollout.grown()), NaNActions: int(rollout.grown()),
+		Reward: rollout.grown() / float64(p.transitions()),
 	}
-	for i, mean := range [...]*float64{&m.PolicyLoss, &m.ValueLoss, &m.Entropy, &m.Divergence, &m.ClippedShare, &m.GradNorm, &m.LearningRate} {
-		*mean = t.updateTotals.since(i, p.Epochs*p.minibatches())
+	for _, mean := range [...]*float64{&m.EpisodeReturn, &m.EpisodeSteps, &m.EpisodeLengthMM} {
+		*mean = rollout.grown() / float64(m.Episodes)
 	}
-	return m
+	for _, mean := range [...]*float64{&m.PolicyLoss, &m.ValueLoss, &m.Entropy, &m.Divergence, &m.ClippedShare, &m.GradNorm, &m.LearningRate} {
+		*mean = t.updateTotals.grown() / float64(p.Epochs*p.minibatches())
+	}
+	return m, nil
 }

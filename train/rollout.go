@@ -52,7 +52,9 @@ func (t *Trainer) compileRollout() (*graph.Program, error) {
 
 	ends := s.Wrap(step.Terminated).Or(s.Wrap(step.Truncated))
 	ofEnded := func(n *G.Node) expr.X { return s.Wrap(n).Float().Where(ends, 0).Total() }
-	totals := t.rolloutTotals.add(s, s.Wrap(step.Reward).Total(), ofEnded(step.Return), ofEnded(step.Steps), ofEnded(step.LengthMM))
+	count := func(c env.Cause) expr.X { return s.Wrap(step.Cause).Equal(int(c)).Float().Total() }
+	totals := t.rolloutTotals.add(s, ends.Float().Total(), count(env.Goal), count(env.NaNAction),
+		s.Wrap(step.Reward).Total(), ofEnded(step.Return), ofEnded(step.Steps), ofEnded(step.LengthMM))
 	return t.compile(s, append(writes, totals.Node, clock.Assign(clock.Add(1)).Node), step.Writes)
 }
 

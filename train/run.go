@@ -64,8 +64,12 @@ func Run(ctx context.Context, dir string, cases []*volume.Case, config Config, o
 			o.Progress(m, t.config.Steps)
 		}
 	}
-	if err := t.policy.Write(policyPath); err != nil {
+	policy, err := t.Policy()
+	if err != nil {
 		return nil, err
 	}
-	return t.policy, errors.Join(history.writeTable(filepath.Join(dir, metricsFile)), history.writeCurve(filepath.Join(dir, curveFile)))
+	if err := policy.Write(policyPath); err != nil {
+		return nil, err
+	}
+	return policy, errors.Join(history.writeTable(filepath.Join(dir, metricsFile)), history.writeCurve(filepath.Join(dir, curveFile)))
 }

@@ -37,6 +37,9 @@ func (t *Trainer) measureScaling() (scaling env.Scaling, err error) {
 		if err := program.RunAll(); err != nil {
 			return scaling, err
 		}
+		if err := t.device.Fetch(observation.Value()); err != nil {
+			return scaling, err
+		}
 		for i, x := range observation.Value().(*tensor.Dense).Float32s() {
 			sums[i/voxels%env.Channels] += float64(x)
 			squares[i/voxels%env.Channels] += float64(x) * float64(x)

@@ -28,8 +28,9 @@ type Trainer struct {
 	storage                     storage
 	rolloutClock, updateClock   G.I64 // the runs of each program so far
 	rolloutTotals, updateTotals totals
-	endings                     [env.MaskFull + 1]int // as of the last iteration
-	broken                      error                 // why no further iteration is possible
+	metricValues, weights       []G.Value
+	iterations                  int
+	broken                      error // why no further iteration is possible
 }
 
 // New sets up training on the cases. With a nil device, the Trainer has a CPU device of its own.
@@ -42,7 +43,7 @@ func New(cases []*volume.Case, config Config, device graph.Device) (*Trainer, er
 		t.device, t.ownsDevice = graph.NewCPU(0), true
 	}
 	if err := t.setUp(cases); err != nil {
-		return nil, errors.Join(err, t.Close())
+		return nil, errors.Join(t.advise(err), t.Close())
 	}
 	return t, nil
 }
@@ -65,6 +66,7 @@ func (t *Trainer) setUp(cases []*volume.Case) (err error) {
 	if t.update, err = t.compileUpdate(); err != nil {
 		return fmt.Errorf("the update: %w", err)
 	}
+	t.metricValues = []G.Value{t.rolloutTotals.state, t.updateTotals.state}
 	return nil
 }
 
@@ -72,39 +74,69 @@ func (t *Trainer) compile(s *expr.Scope, outputs ...[]*G.Node) (*graph.Program, 
 	if err := s.Err(); err != nil {
 		return nil, err
 	}
-	return graph.Compile(s.Graph, graph.On(t.device), graph.Only(slices.Concat(outputs...)...))
+	return graph.Compile(s.Graph, graph.On(t.device), graph.Only(slices.Concat(outputs...)...), graph.Resident())
 }
 
 // Iterate does one rollout and the updates on it. An error, a cancelled context included, leaves an iteration
 // half done, and every later call returns it again.
-func (t *Trainer) Iterate(ctx context.Context) (Metrics, error) {
-	p := t.config.PPO
+func (t *Trainer) Iterate(ctx context.Context) (m Metrics, _ error) {
 	if t.broken == nil {
-		t.broken = t.rollout.Run(ctx, p.RolloutSteps)
-	}
-	if t.broken == nil {
-		t.broken = t.update.Run(ctx, p.Epochs*p.minibatches())
-	}
-	if t.broken != nil {
-		return Metrics{}, t.broken
-	}
-	m := t.readMetrics()
-	if math.IsNaN(m.GradNorm) || math.IsInf(m.GradNorm, 0) {
-		t.broken = fmt.Errorf("training diverged by step %d: the gradient is not finite; lower learning_rate or reward_scale", m.Steps)
+		m, t.broken = t.iterate(ctx)
+		t.broken = t.advise(t.broken)
 	}
 	return m, t.broken
+}
+
+func (t *Trainer) iterate(ctx context.Context) (Metrics, error) {
+	p := t.config.PPO
+	if err := t.rollout.Run(ctx, p.RolloutSteps); err != nil {
+		return Metrics{}, err
+	}
+	if err := t.update.Run(ctx, p.Epochs*p.minibatches()); err != nil {
+		return Metrics{}, err
+	}
+	t.iterations++
+	m, err := t.readMetrics()
+	if math.IsNaN(m.GradNorm) || math.IsInf(m.GradNorm, 0) {
+		err = fmt.Errorf("training diverged by step %d: the gradient is not finite; lower learning_rate or reward_scale", m.Steps)
+	}
+	return m, err
+}
+
+// advise adds, to a GPU's running out of memory, the settings that size things.
+func (t *Trainer) advise(err error) error {
+	if !errors.Is(err, graph.ErrOutOfMemory) {
+		return err
+	}
+	p := t.config.PPO
+	return fmt.Errorf("%w; lower envs (%d) for the masks and the rollout, rollout_steps (%d) for the storage, "+
+		"minibatch (%d) for the update, or the number of cases for the constants", err, p.Envs, p.RolloutSteps, p.Minibatch)
 }
 
 // Config returns the settings in use, with the network named and the steps rounded up.
 func (t *Trainer) Config() Config { return t.config }
 
-// Policy returns the policy in training. Its weights change with every iteration.
-func (t *Trainer) Policy() *agent.Policy { return t.policy }
-
-// Close releases the Trainer's own device, if it has one. The policy stays usable.
-func (t *Trainer) Close() error {
-	if t.ownsDevice {
-		return t.device.Close()
+// Policy returns the policy in training, with its weights brought to the host. Call it again after an iteration.
+func (t *Trainer) Policy() (*agent.Policy, error) {
+	if err := t.device.Fetch(t.weights...); err != nil {
+		return nil, err
 	}
-	return nil
+	return t.policy, nil
+}
+
+// Close releases the Trainer, and its own device if it has one. A policy that it has returned stays usable.
+func (t *Trainer) Close() error {
+	var errs []error
+	for _, program := range []*graph.Program{t.rollout, t.update} {
+		if program != nil {
+			errs = append(errs, program.Close())
+		}
+	}
+	if t.env != nil {
+		errs = append(errs, t.env.Close())
+	}
+	if t.ownsDevice {
+		errs = append(errs, t.device.Close())
+	}
+	return errors.Join(errs...)
 }

@@ -50,7 +50,9 @@ func iterate(t *testing.T, trainer *Trainer, times int) (last Metrics) {
 
 func policyBytes(t *testing.T, trainer *Trainer) []byte {
 	path := filepath.Join(t.TempDir(), "policy")
-	require.NoError(t, trainer.Policy().Write(path))
+	policy, err := trainer.Policy()
+	require.NoError(t, err)
+	require.NoError(t, policy.Write(path))
 	data, err := os.ReadFile(path)
 	require.NoError(t, err)
 	return data
@@ -172,11 +174,11 @@ func TestStorageTakesUnder5KBATransitionAtPatch32(t *testing.T) {
 
 func TestScalingFollowsTheIntensityScale(t *testing.T) {
 	c := phantoms(t, 1)[0]
-	want := newTrainer(t, []*volume.Case{c}, shortConfig(), 1).Policy().Scaling
+	want := newTrainer(t, []*volume.Case{c}, shortConfig(), 1).policy.Scaling
 	for i := range c.Image {
 		c.Image[i], c.Wall[i] = 400*c.Image[i], 0
 	}
-	got := newTrainer(t, []*volume.Case{c}, shortConfig(), 1).Policy().Scaling
+	got := newTrainer(t, []*volume.Case{c}, shortConfig(), 1).policy.Scaling
 	assert.InEpsilon(t, 400*want.Mean[0], got.Mean[0], 1e-4)
 	assert.InEpsilon(t, 400*want.Std[0], got.Std[0], 1e-4)
 	assert.Equal(t, float32(1), got.Std[1], "a constant channel is left unscaled")

@@ -13,6 +13,9 @@ import (
 func (t *Trainer) compileUpdate() (*graph.Program, error) {
 	p, s := t.config.PPO, expr.In(G.NewGraph())
 	model := t.policy.Network.Nodes(s.Graph)
+	for _, p := range model.Parameters {
+		t.weights = append(t.weights, p.Value())
+	}
 	clock := s.State("update clock", &t.updateClock)
 
 	// Estimating them again for every minibatch costs microseconds, and saves a third program.

@@ -1,0 +1,119 @@
+//go:build gpu
+
+package train
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gorgonia.org/tensor"
+
+	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/cudasim"
+	"github.com/clew/clew/internal/gputest"
+)
+
+func gpuConfig(network string) Config {
+	c := DefaultConfig()
+	c.Network, c.PPO.Envs, c.PPO.RolloutSteps, c.PPO.Minibatch, c.PPO.EntropyWeight = network, 6, 4, 12, 0.003
+	if network != "small" {
+		c.Rules, c.Reference.PatchVox = "reference", [3]int{8, 9, 8}
+		c.PPO.Envs, c.PPO.RolloutSteps, c.PPO.Minibatch, c.PPO.Epochs = 2, 1, 2, 1
+	}
+	c.Steps = 3 * c.PPO.transitions()
+	return c
+}
+
+func trainerOn(t *testing.T, config Config, device graph.Device) *Trainer {
+	trainer, err := New(phantoms(t, 2), config, device)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, trainer.Close()) })
+	return trainer
+}
+
+func weightsOf(t *testing.T, trainer *Trainer) (all []float32) {
+	_, err := trainer.Policy()
+	require.NoError(t, err)
+	for _, w := range trainer.weights {
+		all = append(all, w.(*tensor.Dense).Float32s()...)
+	}
+	return all
+}
+
+func distance(a, b []float32) (sum float64) {
+	for i := range a {
+		sum += float64(a[i]-b[i]) * float64(a[i]-b[i])
+	}
+	return math.Sqrt(sum)
+}
+
+// The tolerance is a share of how far the three iterations move the weights. Adam turns a small error in a small
+// gradient into a whole step, which is why TF32's is so wide.
+func TestGPUThreeIterationsAgreeWithTheCPU(t *testing.T) {
+	for _, c := range []struct {
+		network   string
+		tf32      bool
+		tolerance float64
+	}{{"small", false, 1e-3}, {"small", true, 0.1}, {"strided", false, 1e-3}, {"navigator", false, 1e-2}} {
+		t.Run(fmt.Sprintf("%s/tf32=%t", c.network, c.tf32), func(t *testing.T) {
+			device := gputest.Device(t)
+			if c.tf32 {
+				device = gputest.TF32Device(t)
+			}
+			onCPU, onGPU := trainerOn(t, gpuConfig(c.network), nil), trainerOn(t, gpuConfig(c.network), device)
+			require.Equal(t, onCPU.policy.Scaling, onGPU.policy.Scaling)
+			initial := weightsOf(t, onCPU)
+			for range 3 {
+				want, got := iterate(t, onCPU, 1), iterate(t, onGPU, 1)
+				require.Equal(t, want.Episodes, got.Episodes)
+				require.InDelta(t, want.Reward, got.Reward, 1e-4)
+				assert.InEpsilon(t, want.ValueLoss, got.ValueLoss, c.tolerance)
+				assert.InEpsilon(t, want.GradNorm, got.GradNorm, c.tolerance)
+			}
+			want := weightsOf(t, onCPU)
+			share := distance(want, weightsOf(t, onGPU)) / distance(want, initial)
+			t.Logf("the weights differ by %.2g of their change", share)
+			assert.Less(t, share, c.tolerance)
+		})
+	}
+}
+
+func TestGPUAnIterationWaitsOnceAndMovesOnlyItsMetrics(t *testing.T) {
+	trainer := trainerOn(t, gpuConfig("small"), gputest.TF32Device(t))
+	iterate(t, trainer, 1)
+	before := cudasim.Read()
+	assert.Zero(t, testing.AllocsPerRun(1, func() { // two iterations, with the one that warms up
+		if _, err := trainer.Iterate(context.Background()); err != nil {
+			t.Error(err)
+		}
+	}))
+	if cudasim.Active() {
+		got := cudasim.Read().Sub(before)
+		want := cudasim.Counts{KernelLaunches: got.KernelLaunches, GraphLaunches: 2 * (4 + 4), Waits: 2, Downloads: 2 * 2, DownloadBytes: 2 * 14 * 8}
+		assert.Equal(t, want, got)
+	}
+	assert.Zero(t, trainer.rollout.Report().StateCopies+trainer.update.Report().StateCopies)
+}
+
+func TestGPUProgramsOfTheDefaultRecipeAssemble(t *testing.T) {
+	var recorder gputest.Recorder
+	iterate(t, trainerOn(t, DefaultConfig(), recorder.Device()), 1)
+	last := recorder.Captures[len(recorder.Captures)-2:]
+	t.Logf("launches: %d in a rollout step, %d in an update", len(last[0]), len(last[1]))
+	recorder.Assemble(t)
+}
+
+// exhausted is a driver with no memory to give.
+type exhausted struct{ graph.Driver }
+
+func (exhausted) String() string               { return "cuda:0" }
+func (exhausted) Allocate(int) (uint64, error) { return 0, graph.ErrOutOfMemory }
+
+func TestGPUOutOfMemoryNamesTheSettings(t *testing.T) {
+	_, err := New(phantoms(t, 1), DefaultConfig(), graph.NewCUDA(exhausted{}, true))
+	assert.Regexp(t, `cuda:0 needs .* MB for .*: out of memory; lower envs \(128\)`, err)
+}
