@@ -28,6 +28,23 @@ type Network struct {
 	// if the trunk is shared, from the actor's last hidden layer.
 	actor, critic []module
 	parameters    []*parameter
+	footprint     Footprint
+}
+
+// A Footprint counts the float32 values that a network needs.
+type Footprint struct {
+	Weights int
+	// For one observation: the outputs of all the layers, which a backward pass holds, and of the widest.
+	Activations, Widest int
+}
+
+// FootprintOf measures a network without making it. It returns the errors that NewNetwork would.
+func FootprintOf(name string, patchVox [3]int) (Footprint, error) {
+	n, err := layOut(name, patchVox)
+	if err != nil {
+		return Footprint{}, err
+	}
+	return n.footprint, nil
 }
 
 // A module is a layer with its parameters, either of which may be nil.
@@ -84,14 +101,13 @@ func layOut(name string, patch [3]int) (*Network, error) {
 		n.critic = n.stack("critic", n.actor[len(a.trunk)].weight.shape[1:], []layer{dense{1}}, 1)
 	}
 
-	total := 0
 	for _, p := range n.parameters {
 		if size(p.shape) == 0 {
 			return nil, fmt.Errorf("patch_size_vox %v is too small for the network %q", patch, name)
 		}
-		total += size(p.shape)
+		n.footprint.Weights += size(p.shape)
 	}
-	if total > maxWeights {
+	if total := n.footprint.Weights; total > maxWeights {
 		return nil, fmt.Errorf("patch_size_vox %v gives the network %q %d weights: use a smaller patch", patch, name, total)
 	}
 	return n, nil
@@ -110,6 +126,10 @@ func (n *Network) stack(prefix string, shape []int, layers []layer, headGain flo
 		}
 		out, weight, bias := l.shapes(shape)
 		modules[i], shape = module{l, add("weight", weight), add("bias", bias), math.Sqrt2}, out
+		if l != (flatten{}) {
+			n.footprint.Activations += size(out)
+			n.footprint.Widest = max(n.footprint.Widest, size(out))
+		}
 	}
 	modules[len(modules)-1].gain = headGain
 	return modules

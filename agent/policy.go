@@ -68,13 +68,19 @@ func (p *Policy) Validate() error {
 	if p.Geometry.PatchVox != p.Network.patch {
 		return fmt.Errorf("patch_size_vox is %v, but the network takes %v", p.Geometry.PatchVox, p.Network.patch)
 	}
+	mean, std := p.Scaling.Mean[:], p.Scaling.Std[:]
+	if slices.ContainsFunc(slices.Concat(mean, std), notFinite) || slices.Min(std) < 0 {
+		return fmt.Errorf("the scaling has mean %v and std %v: both must be finite, and std not negative", mean, std)
+	}
 	for _, w := range p.Network.parameters {
-		if slices.ContainsFunc(w.data, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }) {
+		if slices.ContainsFunc(w.data, notFinite) {
 			return fmt.Errorf("the tensor %s holds NaN or infinity", w.name)
 		}
 	}
 	return nil
 }
+
+func notFinite(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }
 
 // ReadPolicy reads a policy file, or the one in a run folder.
 func ReadPolicy(path string) (*Policy, error) {
@@ -110,6 +116,11 @@ func decodePolicy(data []byte) (*Policy, error) {
 			return nil, fmt.Errorf("the metadata %q is missing or damaged: %w", key, err)
 		}
 	}
+	// Decoding into arrays fills what is missing with zeros, and a policy would track blind with those.
+	var scaling struct{ Mean, Std []float32 }
+	if json.Unmarshal([]byte(metadata["scaling"]), &scaling) != nil || len(scaling.Mean) != env.Channels || len(scaling.Std) != env.Channels {
+		return nil, fmt.Errorf(`the metadata "scaling" is damaged: mean and std must have %d numbers each`, env.Channels)
+	}
 	if p.Network, err = layOut(metadata["network"], p.Geometry.PatchVox); err != nil {
 		return nil, err
 	}
@@ -122,6 +133,10 @@ func decodePolicy(data []byte) (*Policy, error) {
 			return nil, fmt.Errorf("the tensor %s has shape %v, want %v", w.name, tensors[i].Shape, w.shape)
 		}
 		w.data = tensors[i].Data
+		tensors = slices.Delete(tensors, i, i+1)
+	}
+	if len(tensors) > 0 {
+		return nil, fmt.Errorf("the tensor %s is no part of the network %q", tensors[0].Name, p.Network.Name())
 	}
 	return p, p.Validate()
 }
