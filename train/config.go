@@ -2,18 +2,24 @@ package train
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
+	"github.com/clew/clew/agent"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/atomicfile"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/internal/setting"
 )
 
@@ -78,8 +84,21 @@ func DefaultConfig() Config {
 	}
 }
 
-// Validate returns an error that names each setting that is out of range.
+// Validate returns an error that names each setting that is out of range, or those that together need more
+// memory than the machine has.
 func (c Config) Validate() error {
+	if err := c.checkRanges(); err != nil {
+		return err
+	}
+	_, g := c.rules()
+	network, err := agent.FootprintOf(c.resolved().Network, g.PatchVox)
+	if err != nil {
+		return err
+	}
+	return c.PPO.checkMemory(network, g.PatchVox)
+}
+
+func (c Config) checkRanges() error {
 	var rules error
 	if c.Rules != "default" && c.Rules != "reference" {
 		rules = fmt.Errorf(`rules is %q: use "default" or "reference"`, c.Rules)
@@ -98,7 +117,7 @@ func within(table string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("[%s] %w", table, err)
+	return fmt.Errorf("[%s] %s", table, strings.ReplaceAll(err.Error(), "\n", "\n["+table+"] "))
 }
 
 func (p PPO) validate() error {
@@ -131,6 +150,31 @@ func (p PPO) validate() error {
 	return nil
 }
 
+// checkMemory estimates what a run needs beside its cases, and blames the settings behind the largest part.
+func (p PPO) checkMemory(network agent.Footprint, patch [3]int) error {
+	const (
+		floatBytes   = 4
+		scalarBytes  = 64 // of a stored transition, beside its packed patch
+		weightCopies = 4  // the weight, its gradient and AdamW's two moments
+	)
+	voxels := patch[0] * patch[1] * patch[2]
+	storage := p.transitions() * (voxels/8 + scalarBytes)
+	rollout := floatBytes * p.Envs * (env.Channels*voxels + network.Widest)
+	update := floatBytes * p.Minibatch * (env.Channels*voxels + network.Activations)
+	err := memory.CheckFits(storage + rollout + update + floatBytes*weightCopies*network.Weights)
+	if err == nil {
+		return nil
+	}
+	blame := fmt.Sprintf("envs × rollout_steps is %d × %d", p.Envs, p.RolloutSteps)
+	switch max(storage, rollout, update) {
+	case rollout:
+		blame = fmt.Sprintf("envs is %d", p.Envs)
+	case update:
+		blame = fmt.Sprintf("minibatch is %d", p.Minibatch)
+	}
+	return fmt.Errorf("[ppo] %s and patch_size_vox is %v: %w; lower one of them", blame, patch, err)
+}
+
 func (p PPO) transitions() int { return p.Envs * p.RolloutSteps }
 func (p PPO) minibatches() int { return p.transitions() / p.Minibatch }
 
@@ -160,7 +204,7 @@ func ReadConfig(path string) (Config, error) {
 	if err != nil {
 		return Config{}, fmt.Errorf("read the config: %w", err)
 	}
-	c, err := decodeConfig(bytes.TrimPrefix(text, []byte("\uFEFF")))
+	c, err := decodeConfig(text)
 	if err == nil {
 		err = c.Validate()
 	}
@@ -172,14 +216,21 @@ func ReadConfig(path string) (Config, error) {
 
 func decodeConfig(text []byte) (Config, error) {
 	c := DefaultConfig()
-	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&c)
+	// Windows programs write a byte order mark, and some of them UTF-16.
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return c, err
+	}
+	// Text pasted from a web page has no-break spaces, and no setting's value holds one.
+	text = bytes.ReplaceAll(text, []byte("\u00A0"), []byte(" "))
+	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&c)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
 		return c, fmt.Errorf("line %d: there is no setting %q", line, strings.Join(unknown.Errors[0].Key(), "."))
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return c, fmt.Errorf("line %d: %s", line, strings.TrimPrefix(bad.Error(), "toml: "))
+		return c, fmt.Errorf("line %d: %s", line, explain(bad))
 	}
 	if err != nil {
 		return c, err
@@ -192,11 +243,33 @@ func decodeConfig(text []byte) (Config, error) {
 	}
 	for name, table := range patches {
 		table, _ := table.(map[string]any)
-		if patch, ok := table["patch_size_vox"].([]any); ok && len(patch) != 3 {
-			return c, fmt.Errorf("[%s] patch_size_vox has %d numbers, want 3", name, len(patch))
+		for key, value := range table {
+			if patch, ok := value.([]any); ok && strings.EqualFold(key, "patch_size_vox") && len(patch) != 3 {
+				return c, fmt.Errorf("[%s] patch_size_vox has %d numbers, want 3", name, len(patch))
+			}
 		}
 	}
 	return c, nil
+}
+
+var wrongType = regexp.MustCompile(`^cannot \w+ TOML (.+) into .*?(\S+)$`)
+
+// explain words a decoding error in terms of settings, where the decoder speaks of Go's types.
+func explain(bad *toml.DecodeError) string {
+	message := strings.TrimPrefix(bad.Error(), "toml: ")
+	key := strings.Join(bad.Key(), ".")
+	match := wrongType.FindStringSubmatch(message)
+	if match == nil {
+		return strings.TrimPrefix(key+": "+message, ": ")
+	}
+	want, known := map[string]string{
+		"int": "whole numbers, with no point or exponent", "uint64": "whole numbers, with no point or exponent", "float64": "a number",
+		"bool": "true or false", "string": "text in quotes", "[3]int": "3 whole numbers, such as [8, 8, 8]",
+	}[match[2]]
+	if !known {
+		want = "a [table] of settings"
+	}
+	return fmt.Sprintf("%s has a TOML %s, but takes %s", cmp.Or(key, "this setting"), match[1], want)
 }
 
 func (c Config) write(path string) error {
