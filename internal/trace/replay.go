@@ -22,7 +22,7 @@ func (t Trace) Replay(c *volume.Case, rules env.Rules, device graph.Device) (_ T
 	if err != nil {
 		return Trace{}, err
 	}
-	replayed := Trace{Params: t.Params, Episodes: make([]Episode, len(t.Episodes))}
+	replayed := Trace{Params: t.Params, Episodes: make([]Episode, len(t.Episodes)), given: t.given}
 	for i, recorded := range t.Episodes {
 		if replayed.Episodes[i], err = recorded.replay(runner); err != nil {
 			return Trace{}, fmt.Errorf("episode %d: %w", i, err)
@@ -32,7 +32,8 @@ func (t Trace) Replay(c *volume.Case, rules env.Rules, device graph.Device) (_ T
 }
 
 func (recorded Episode) replay(runner *env.Runner) (Episode, error) {
-	first, err := runner.Reset(env.Start{Voxel: volume.Voxel(recorded.Start), Reversed: recorded.Toward == "start"})
+	start := volume.Voxel{*recorded.Start[0], *recorded.Start[1], *recorded.Start[2]}
+	first, err := runner.Reset(env.Start{Voxel: start, Reversed: recorded.Toward == "start"})
 	if err != nil {
 		return Episode{}, err
 	}

@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/volume"
@@ -17,11 +19,13 @@ import (
 type Trace struct {
 	Params   json.RawMessage `json:"params,omitempty"`
 	Episodes []Episode       `json:"episodes"`
+
+	given json.RawMessage // the whole file, with the keys that Clew does not know
 }
 
 // An Episode is replayed from its Start, Toward and each step's Action. The other fields are results.
 type Episode struct {
-	Start      []int                 `json:"start"`
+	Start      []*int                `json:"start"`
 	Toward     string                `json:"toward"` // "end" or "start"
 	PathVoxels int                   `json:"path_voxels"`
 	Digest     [env.Channels]float64 `json:"obs_digest"`
@@ -49,7 +53,7 @@ func Read(path string, rules env.Rules) (Trace, error) {
 	if err != nil {
 		return Trace{}, fmt.Errorf("read the trace: %w", err)
 	}
-	t, err := decode(bytes.TrimPrefix(text, []byte("\uFEFF")), rules)
+	t, err := decode(text, rules)
 	if err != nil {
 		return Trace{}, fmt.Errorf("trace %s: %w", path, err)
 	}
@@ -57,11 +61,14 @@ func Read(path string, rules env.Rules) (Trace, error) {
 }
 
 func decode(text []byte, rules env.Rules) (t Trace, err error) {
-	if err := json.Unmarshal(text, &t); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			err = fmt.Errorf("line %d: it is not UTF-8 JSON: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
-		}
+	if t.given, err = normalise(text); err != nil {
 		return t, err
+	}
+	if len(bytes.TrimSpace(t.given)) == 0 {
+		return t, errors.New("the file is empty")
+	}
+	if err := json.Unmarshal(t.given, &t); err != nil {
+		return t, explain(err, t.given)
 	}
 	if t.Episodes == nil {
 		return t, errors.New(`it has no "episodes"`)
@@ -82,15 +89,25 @@ func decode(text []byte, rules env.Rules) (t Trace, err error) {
 func decodeParams(text []byte, rules env.Rules) error {
 	// Decoding into an array would hide a wrong length.
 	var patch struct {
-		Size []int `json:"patch_size_vox"`
+		Size []*int `json:"patch_size_vox"`
 	}
-	if err := json.Unmarshal(text, &patch); err != nil || patch.Size != nil && len(patch.Size) != 3 {
+	if err := json.Unmarshal(text, &patch); err != nil || patch.Size != nil && len(patch.Size) != 3 || slices.Contains(patch.Size, nil) {
 		return errors.New("they must be an object, in which patch_size_vox is 3 whole numbers")
+	}
+	// Decoding null would leave the default in place.
+	var params map[string]any
+	if err := json.Unmarshal(text, &params); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		if params[name] == nil {
+			return fmt.Errorf("%s is null or NaN: give it a value, or leave it out", name)
+		}
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(rules); err != nil {
-		return err
+		return explain(err, nil)
 	}
 	return rules.Validate()
 }
@@ -98,6 +115,9 @@ func decodeParams(text []byte, rules env.Rules) error {
 func (e Episode) validate() error {
 	if len(e.Start) != 3 {
 		return fmt.Errorf("start has %d numbers, want 3", len(e.Start))
+	}
+	if slices.Contains(e.Start, nil) {
+		return errors.New("start holds null or NaN, want 3 whole numbers")
 	}
 	if e.Toward != "end" && e.Toward != "start" {
 		return fmt.Errorf(`toward is %q, want "end" or "start"`, e.Toward)
