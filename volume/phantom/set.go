@@ -16,10 +16,12 @@ func Set(ctx context.Context, o Options, count int) iter.Seq2[*volume.Case, erro
 		// Counting up from the seed would make the sets of neighbouring seeds overlap.
 		seeds := rand.NewPCG(o.Seed, 0)
 		for i := range count {
+			one := o
+			one.Seed = seeds.Uint64()
 			var c *volume.Case
 			err := ctx.Err()
 			if err == nil {
-				c, err = Generate(Options{Size: o.Size, Seed: seeds.Uint64()})
+				c, err = Generate(one)
 			}
 			if err == nil {
 				c.Name = fmt.Sprintf("phantom-%03d", i)
