@@ -3,9 +3,11 @@ package main
 import (
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/clew/clew/agent"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/benchmark"
 	"github.com/clew/clew/internal/setting"
@@ -20,6 +22,17 @@ func newBenchCommand() *cobra.Command {
 	return cmd
 }
 
+// timed gives cmd the compute flags and --seconds.
+func timed(cmd *cobra.Command, run func(minTime time.Duration, device graph.Device) error) {
+	seconds := cmd.Flags().Float64("seconds", 2, "measure for at least `S` seconds; 0 times a single round")
+	onDevice(cmd, func(_ *cobra.Command, _ []string, device graph.Device) error {
+		if err := setting.Between("--seconds", *seconds, 0, 3600); err != nil {
+			return usageErrorf("%w", err)
+		}
+		return run(time.Duration(*seconds*float64(time.Second)), device)
+	})
+}
+
 func newBenchEnvCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "env",
@@ -29,14 +42,14 @@ func newBenchEnvCommand() *cobra.Command {
 	}
 	size := cmd.Flags().Int("size", 256, "use a case of `N` voxels a side")
 	batch := cmd.Flags().Int("batch", 16, "step `N` environments at once")
-	onDevice(cmd, func(cmd *cobra.Command, _ []string, device graph.Device) error {
+	timed(cmd, func(minTime time.Duration, device graph.Device) error {
 		if err := setting.Between("--size", *size, 32, 768); err != nil {
 			return usageErrorf("%w", err)
 		}
 		if err := setting.Between("--batch", *batch, 1, maxBenchBatch); err != nil {
 			return usageErrorf("%w", err)
 		}
-		rate, err := benchmark.Env(cmd.Context(), *size, *batch, device)
+		rate, err := benchmark.Env(cmd.Context(), *size, *batch, minTime, device)
 		if err != nil {
 			return err
 		}
@@ -52,8 +65,8 @@ func newBenchTrainCommand() *cobra.Command {
 		Example: "  clew bench train --threads 1",
 		Args:    cobra.NoArgs,
 	}
-	onDevice(cmd, func(cmd *cobra.Command, _ []string, device graph.Device) error {
-		rate, err := benchmark.Train(cmd.Context(), device)
+	timed(cmd, func(minTime time.Duration, device graph.Device) error {
+		rate, err := benchmark.Train(cmd.Context(), minTime, device)
 		if err != nil {
 			return err
 		}
@@ -76,11 +89,14 @@ func newBenchNetCommand() *cobra.Command {
 	}
 	name := cmd.Flags().String("net", "strided", "time the network `NAME`: small, strided or navigator")
 	batch := cmd.Flags().Int("batch", 64, "use `N` observations")
-	onDevice(cmd, func(cmd *cobra.Command, _ []string, device graph.Device) error {
+	timed(cmd, func(minTime time.Duration, device graph.Device) error {
 		if err := setting.Between("--batch", *batch, 1, maxBenchBatch); err != nil {
 			return usageErrorf("%w", err)
 		}
-		forward, both, err := benchmark.Net(cmd.Context(), *name, *batch, device)
+		if _, err := agent.FootprintOf(*name, [3]int{32, 32, 32}); err != nil {
+			return usageErrorf("--net: %w", err)
+		}
+		forward, both, err := benchmark.Net(cmd.Context(), *name, *batch, minTime, device)
 		if err != nil {
 			return err
 		}

@@ -16,20 +16,18 @@ import (
 	"github.com/clew/clew/volume/phantom"
 )
 
-const (
-	demoTrainingCases = 32
-	demoUnseenCases   = 30
-)
+func newDemoCommand() *cobra.Command { return demoCommand(32, 30) }
 
-func newDemoCommand() *cobra.Command {
+// demoCommand trains on seen phantoms, and tracks unseen more.
+func demoCommand(seen, unseen int) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Make phantoms, train from scratch, and track unseen ones",
-		Long: `Make phantoms, train a policy on 32 of them from scratch, and track 30 others from both ends.
+		Long: fmt.Sprintf(`Make phantoms, train a policy on %d of them from scratch, and track %d others from both ends.
 
 DIR gets the run (policy.safetensors, config.toml, metrics.csv, learning-curve.png), and the first
 unseen phantom with its tracked path: phantom.npz, path.mrk.json for 3D Slicer, and path.png.
-Files of those names are replaced.`,
+Files of those names are replaced.`, seen, unseen),
 		Example: "  clew demo --out demo",
 		Args:    cobra.NoArgs,
 	}
@@ -45,17 +43,17 @@ Files of those names are replaced.`,
 		if err := config.Validate(); err != nil {
 			return usageErrorf("%w", err)
 		}
-		cases, err := demoCases(cmd, config.Seed)
+		cases, err := demoCases(cmd, config.Seed, seen+unseen)
 		if err != nil {
 			return err
 		}
-		policy, training, err := runTraining(cmd, *out, cases[:demoTrainingCases], config, train.Options{Device: device, Overwrite: true})
+		policy, training, err := runTraining(cmd, *out, cases[:seen], config, train.Options{Device: device, Overwrite: true})
 		if err != nil {
 			return err
 		}
 
 		var result evaluation
-		for i, c := range cases[demoTrainingCases:] {
+		for i, c := range cases[seen:] {
 			paths, err := track.Evaluate(cmd.Context(), policy, c, device)
 			if err == nil && i == 0 {
 				err = showPath(*out, c, paths[0])
@@ -78,8 +76,7 @@ Files of those names are replaced.`,
 	return cmd
 }
 
-func demoCases(cmd *cobra.Command, seed uint64) (cases []*volume.Case, err error) {
-	const count = demoTrainingCases + demoUnseenCases
+func demoCases(cmd *cobra.Command, seed uint64, count int) (cases []*volume.Case, err error) {
 	bar := newProgress(cmd, "phantoms")
 	defer bar.finish()
 	for c, err := range phantom.Set(cmd.Context(), phantom.Options{Seed: seed}, count) {

@@ -7,16 +7,17 @@ import (
 	"time"
 )
 
-const (
-	// A measurement is the median of at least minRounds rounds that take at least minTime together.
-	minRounds = 5
-	minTime   = 2 * time.Second
-)
+const floatBytes = 4
 
-// medianSeconds times rounds of work, after one that warms the caches and commits the memory.
-func medianSeconds(ctx context.Context, round func() error) (float64, error) {
+// medianSeconds times rounds of work for at least minTime, after one that warms the caches and commits the
+// memory. It times five rounds or more, or only one if minTime is 0.
+func medianSeconds(ctx context.Context, minTime time.Duration, round func() error) (float64, error) {
 	if err := round(); err != nil {
 		return 0, err
+	}
+	minRounds := 5
+	if minTime == 0 {
+		minRounds = 1
 	}
 	var times []time.Duration
 	for begun := time.Now(); len(times) < minRounds || time.Since(begun) < minTime; {

@@ -2,27 +2,40 @@ package benchmark
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"time"
 
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/volume"
 )
 
 // Env returns environment steps per second under the reference rules, with random actions, resets included and
 // the float32 observation written, on a cubic case of the given size.
-func Env(ctx context.Context, size, lanes int, device graph.Device) (float64, error) {
+func Env(ctx context.Context, size, lanes int, minTime time.Duration, device graph.Device) (float64, error) {
+	const (
+		voxelBytes       = 4*floatBytes + 3                             // the case's volumes and masks
+		observationBytes = 2 * floatBytes * env.Channels * 32 * 32 * 32 // a lane's next and final ones
+		maxMaskBytes     = 3 << 20
+	)
+	voxels := size * size * size
+	if err := memory.CheckFits(voxels*voxelBytes + lanes*(observationBytes+min(voxels/4, maxMaskBytes))); err != nil {
+		return 0, fmt.Errorf("--size %d with --batch %d: %w", size, lanes, err)
+	}
 	e, err := env.New([]*volume.Case{ball(size)}, env.Reference(), env.Options{Lanes: lanes, Device: device})
 	if err != nil {
 		return 0, err
 	}
+	defer e.Close()
 	runner, err := env.NewRunner(e)
 	if err != nil {
 		return 0, err
 	}
 	random, actions, steps := rand.New(rand.NewPCG(0, 0)), make([]float32, 3*lanes), max(32, 2048/lanes)
-	seconds, err := medianSeconds(ctx, func() error {
+	seconds, err := medianSeconds(ctx, minTime, func() error {
 		for range steps {
 			for i := range actions {
 				actions[i] = random.Float32()

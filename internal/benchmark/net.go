@@ -2,8 +2,10 @@ package benchmark
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -17,12 +19,20 @@ import (
 
 // Net returns the milliseconds that a network's actor takes on a batch: forward, and forward with the
 // gradients of all its weights, the loss being the sum of its outputs. The patch is 8³ for small and else 32³.
-func Net(ctx context.Context, name string, batch int, device graph.Device) (forwardMS, bothMS float64, err error) {
+func Net(ctx context.Context, name string, batch int, minTime time.Duration, device graph.Device) (forwardMS, bothMS float64, err error) {
 	side := 32
 	if name == "small" {
 		side = 8
 	}
-	network, err := agent.NewNetwork(name, [3]int{side, side, side}, 0)
+	patch := [3]int{side, side, side}
+	footprint, err := agent.FootprintOf(name, patch)
+	if err != nil {
+		return 0, 0, err
+	}
+	if err := memory.CheckFits(floatBytes * batch * (env.Channels*side*side*side + footprint.Activations)); err != nil {
+		return 0, 0, fmt.Errorf("--batch %d with --net %s: %w", batch, name, err)
+	}
+	network, err := agent.NewNetwork(name, patch, 0)
 	if err != nil {
 		return 0, 0, err
 	}
@@ -52,7 +62,7 @@ func Net(ctx context.Context, name string, batch int, device graph.Device) (forw
 			return 0, err
 		}
 		defer program.Close()
-		seconds, err := medianSeconds(ctx, program.RunAll)
+		seconds, err := medianSeconds(ctx, minTime, program.RunAll)
 		return 1000 * seconds, err
 	}
 	if forwardMS, err = milliseconds(out.Logits); err != nil {

@@ -2,6 +2,7 @@ package benchmark
 
 import (
 	"context"
+	"time"
 
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/train"
@@ -10,7 +11,7 @@ import (
 )
 
 // Train returns environment steps per second over whole PPO iterations of the default recipe on 32 phantoms.
-func Train(ctx context.Context, device graph.Device) (float64, error) {
+func Train(ctx context.Context, minTime time.Duration, device graph.Device) (float64, error) {
 	var cases []*volume.Case
 	for c, err := range phantom.Set(ctx, phantom.Options{}, 32) {
 		if err != nil {
@@ -23,7 +24,8 @@ func Train(ctx context.Context, device graph.Device) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	seconds, err := medianSeconds(ctx, func() error {
+	defer trainer.Close()
+	seconds, err := medianSeconds(ctx, minTime, func() error {
 		_, err := trainer.Iterate(ctx)
 		return err
 	})

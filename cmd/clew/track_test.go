@@ -1,0 +1,86 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/clew/clew/agent"
+	"github.com/clew/clew/track/pathfile"
+	"github.com/clew/clew/volume"
+)
+
+// writeClimber writes climber.safetensors: the policy in run, made to always move 3 voxels up z.
+func writeClimber(t *testing.T) {
+	policy, err := agent.ReadPolicy("run")
+	require.NoError(t, err)
+	policy.Geometry.MaxStepVox = 4
+	for _, n := range policy.Network.Nodes(G.NewGraph()).Parameters {
+		weights := n.Value().(*tensor.Dense).Float32s()
+		if clear(weights); n.Name() == "actor.7.bias" {
+			weights[0] = 20
+		}
+	}
+	require.NoError(t, policy.Write("climber.safetensors"))
+}
+
+func TestTrackWritesWorldPointsFromTheStart(t *testing.T) {
+	inWorkshop(t)
+	writeClimber(t)
+	for _, out := range []string{"path.csv", "path.mrk.json"} {
+		var result map[string]any
+		o := clew(t, "track", "rod.npz", "--policy", "climber.safetensors", "--out", out, "--json")
+		o.decode(t, &result)
+		assert.Empty(t, o.stderr)
+		assert.Subset(t, result, map[string]any{"out": out, "stop": "goal", "points": 4.0, "length_mm": 18.0, "success": true})
+		paths, err := pathfile.Read(out)
+		require.NoError(t, err)
+		assert.Equal(t, [][]volume.World{{{6, 24, 32}, {6, 24, 38}, {6, 24, 44}, {6, 24, 50}}}, paths)
+	}
+}
+
+func TestTrackWritesAPathThatStopsShort(t *testing.T) {
+	inWorkshop(t)
+	o := clew(t, "track", "fine.npz", "--policy", "run", "--out", "path.csv").ok(t)
+	assert.Contains(t, o.stdout, "stopped short (zero_move)")
+	assert.Contains(t, o.stderr, "warning: case fine.npz has a spacing of 1 mm, and the policy is for 2 mm")
+	paths, err := pathfile.Read("path.csv")
+	require.NoError(t, err)
+	assert.Equal(t, [][]volume.World{{{2, 2, 1}}}, paths)
+}
+
+func TestEvalScoresBothEndsOfEachCase(t *testing.T) {
+	inWorkshop(t)
+	writeClimber(t)
+	var result struct {
+		SuccessRate float64 `json:"success_rate"`
+		Cases       []map[string]any
+	}
+	o := clew(t, "eval", ".", "--policy", "climber.safetensors", "--json")
+	o.decode(t, &result)
+	assert.Contains(t, o.stderr, "warning: case fine.npz")
+	assert.NotContains(t, o.stderr, "rod.npz")
+	assert.Equal(t, 0.5, result.SuccessRate)
+	require.Len(t, result.Cases, 4)
+	assert.Subset(t, result.Cases[2], map[string]any{"case": "rod.npz", "toward": "end", "reached_goal": true, "inside_fraction": 1.0})
+	assert.Subset(t, result.Cases[3], map[string]any{"case": "rod.npz", "toward": "start", "success": false, "stop": "left_volume"})
+	assert.NotContains(t, result.Cases[2], "tracked_fraction", "the case has no centreline")
+
+	assert.Contains(t, clew(t, "eval", "rod.npz", "--policy", "climber.safetensors").ok(t).stdout, "Tracked 1 of 2 episodes")
+}
+
+func TestTrackAndEvalRefuseBadArguments(t *testing.T) {
+	inWorkshop(t)
+	clew(t, "eval", "rod.npz").fails(t, exitUsage, "--policy")
+	clew(t, "eval", "--policy", "run").fails(t, exitUsage)
+	clew(t, "eval", "run", "--policy", "run").fails(t, exitError, "run: no .npz cases")
+	clew(t, "track", "rod.npz", "--policy", "run").fails(t, exitUsage, "--out")
+	clew(t, "track", "rod.npz", "--policy", "run", "--out", "path.txt").fails(t, exitUsage, "path.txt", ".csv")
+	clew(t, "track", "rod.npz", "--policy", ".", "--out", "path.csv").fails(t, exitError, "policy.safetensors")
+	clew(t, "track", "rod.npz", "--policy", "fine.npz", "--out", "path.csv").fails(t, exitError, "policy fine.npz")
+	clew(t, "track", "rod.npz", "--policy", "run", "--out", "rod.npz/path.csv").fails(t, exitError, "rod.npz/path.csv")
+	assert.NoFileExists(t, "path.csv")
+}
