@@ -16,7 +16,7 @@ __device__ void matmul(float* c, const float* a, const float* b, const float* bi
 }
 
 #define MATMUL(name, Rows, Cols, ...)                                                                           \
-  extern "C" __global__ void __launch_bounds__(tile::kThreads, Rows * Cols > 8192 ? 1 : 2)                      \
+  extern "C" __global__ void __launch_bounds__(tile::kThreads, 2)                                               \
       name(float* c, const float* a, const float* b, const float* bias, i64 m, i64 n, i64 k, i64 partDepth) {   \
     matmul<Rows, Cols, __VA_ARGS__>(c, a, b, bias, m, n, k, partDepth);                                         \
   }
