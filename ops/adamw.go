@@ -1,6 +1,7 @@
 package ops
 
 import (
+	_ "embed"
 	"errors"
 	"fmt"
 	"math"
@@ -13,6 +14,9 @@ import (
 	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/internal/simd"
 )
+
+//go:embed ptx/adamw.ptx
+var adamWPTX string
 
 // AdamW is Adam with decoupled weight decay, as in PyTorch. It holds the optimiser's state, which its first
 // Step makes.
@@ -120,4 +124,16 @@ func (k adamWKernel) CPU(args graph.Args) []graph.Task {
 			simd.AdamW(p.in(parameters), means[p.joined:end], squares[p.joined:end], p.in(gradients), &step)
 		}
 	}}}
+}
+
+func (k adamWKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	moments, parameters := args.State[0], args.State[1:]
+	steps, rate, factor, gradients := args.In[0], args.In[1], args.In[2], args.In[3:]
+	means, squares, pieces := moments.Address, moments.Address+uint64(moments.Bytes/2), piecesOnCUDA(parameters)
+	var table []uint64 // of Piece, in adamw.cu
+	for _, p := range pieces {
+		table = append(table, graph.Slots(p.address(parameters), p.address(gradients), p.joined, p.hi-p.lo)...)
+	}
+	return []graph.Launch{exactGrid(adamWPTX, "adamw", len(pieces),
+		means, squares, args.Table(table), steps, rate, factor, k.beta1, k.beta2, k.epsilon, k.weightDecay)}
 }

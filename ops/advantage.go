@@ -1,11 +1,16 @@
 package ops
 
 import (
+	_ "embed"
+
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
 )
+
+//go:embed ptx/advantage.ptx
+var advantagePTX string
 
 // Transitions holds T steps of N environments. Every node is (T, N).
 type Transitions struct {
@@ -53,4 +58,10 @@ func (k advantageKernel) CPU(args graph.Args) []graph.Task {
 			out[i], later = advantage, advantage
 		}
 	})
+}
+
+func (k advantageKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	rewards, values, next, terminated, truncated := args.In[0], args.In[1], args.In[2], args.In[3], args.In[4]
+	return threadPerItem(advantagePTX, "advantages", k.envs,
+		args.Out[0], rewards, values, next, terminated, truncated, k.steps, k.envs, k.gamma, k.lambda)
 }

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	_ "embed"
 	"math"
 
 	G "gorgonia.org/gorgonia"
@@ -9,6 +10,9 @@ import (
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/philox"
 )
+
+//go:embed ptx/beta.ptx
+var betaPTX string
 
 // betaMargin keeps samples off 0 and 1, where the log density has no finite value.
 const betaMargin = 1e-4
@@ -106,6 +110,12 @@ func (k betaSampleKernel) CPU(args graph.Args) []graph.Task {
 		}
 		out[i] = float32(min(max(x/(x+y), betaMargin), 1-betaMargin))
 	})
+}
+
+func (k betaSampleKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	step, alpha, beta, out := args.In[0], args.In[1], args.In[2], args.Out[0]
+	return threadPerItem(betaPTX, "beta_sample", count32(out),
+		out, step, alpha, beta, k.stream.Seed, int(k.stream.ID), count32(out), k.columns, betaAttempts, betaMargin)
 }
 
 // gamma draws x·exp(logFactor) from Gamma(shape, 1) by the method of Marsaglia and Tsang (2000). The factor

@@ -99,6 +99,16 @@ func (l bitsLayout) bind(buffers []graph.Buffer) boundBits {
 	return bound
 }
 
+// onCUDA is bind for a CUDA kernel. It returns the address of a Bits, as in bits.cuh.
+func (l bitsLayout) onCUDA(args graph.CUDAArgs, buffers []graph.CUDABuffer) uint64 {
+	shapes, words := buffers[0], buffers[1]
+	var starts graph.CUDABuffer
+	if l == (bitsLayout{}) {
+		starts = buffers[2]
+	}
+	return args.Table(append(graph.Slots(shapes, countVoxels(shapes), starts), l.mask.onCUDA(words)...))
+}
+
 // A bitVolume is the binary volume of one lane.
 type bitVolume struct {
 	shape  voxel

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	_ "embed"
 	"errors"
 	"fmt"
 	"math"
@@ -10,6 +11,9 @@ import (
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/simd"
 )
+
+//go:embed ptx/clip.ptx
+var clipPTX string
 
 // ClipGradients returns the joint Euclidean norm of the gradients, and the factor, at most 1, that brings it
 // down to maxNorm. AdamW applies the factor as it reads the gradients, which saves a pass over them.
@@ -49,10 +53,16 @@ type piece struct {
 }
 
 func piecesOf(tensors []graph.Buffer) []piece {
+	return cut(tensors, func(t graph.Buffer) int { return len(floats(t)) })
+}
+
+func piecesOnCUDA(tensors []graph.CUDABuffer) []piece { return cut(tensors, count32) }
+
+func cut[B any](tensors []B, length func(B) int) []piece {
 	var pieces []piece
 	joined := 0
 	for i, t := range tensors {
-		n := len(floats(t))
+		n := length(t)
 		for lo := 0; lo < n; lo += pieceLen {
 			pieces = append(pieces, piece{i, lo, min(lo+pieceLen, n), joined + lo})
 		}
@@ -62,6 +72,10 @@ func piecesOf(tensors []graph.Buffer) []piece {
 }
 
 func (p piece) in(tensors []graph.Buffer) []float32 { return floats(tensors[p.tensor])[p.lo:p.hi] }
+
+func (p piece) address(tensors []graph.CUDABuffer) uint64 {
+	return tensors[p.tensor].Address + 4*uint64(p.lo)
+}
 
 type normKernel struct{}
 
@@ -77,4 +91,16 @@ func (normKernel) CPU(args graph.Args) []graph.Task {
 			norm[0] = float32(math.Sqrt(total))
 		})...,
 	)
+}
+
+func (normKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	pieces, norm, sums := piecesOnCUDA(args.In), args.Out[0], args.Out[1]
+	var table []uint64 // of Piece, in clip.cu
+	for _, p := range pieces {
+		table = append(table, graph.Slots(p.address(args.In), p.hi-p.lo)...)
+	}
+	return []graph.Launch{
+		exactGrid(clipPTX, "norm_pieces", len(pieces), sums, args.Table(table)),
+		exactGrid(clipPTX, "norm_total", 1, norm, sums, len(pieces)),
+	}
 }

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	_ "embed"
 	"errors"
 
 	G "gorgonia.org/gorgonia"
@@ -8,6 +9,9 @@ import (
 
 	"github.com/clew/clew/graph"
 )
+
+//go:embed ptx/gather.ptx
+var gatherPTX string
 
 // Gather reads each lane's case at voxels, which is (N, 3) for one each or (N, L, 3) for a line each.
 // The result has the shape of voxels without its last axis. A voxel outside the case gives 0.
@@ -54,6 +58,11 @@ func (gatherKernel) CPU(args graph.Args) []graph.Task {
 	})
 }
 
+func (gatherKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	volumes, _ := volumesOnCUDA(args, args.In[2:])
+	return gatherLaunch("gather", args, volumes)
+}
+
 type gatherBitsKernel struct{ layout bitsLayout }
 
 func (k gatherBitsKernel) CPU(args graph.Args) []graph.Task {
@@ -66,4 +75,14 @@ func (k gatherBitsKernel) CPU(args graph.Args) []graph.Task {
 			out[i] = volume.at(points[i])
 		}
 	})
+}
+
+func (k gatherBitsKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	return gatherLaunch("gather_bits", args, k.layout.onCUDA(args, args.In[2:]))
+}
+
+func gatherLaunch(entry string, args graph.CUDAArgs, source uint64) []graph.Launch {
+	cases, points := args.In[0], args.In[1]
+	n := countVoxels(points)
+	return threadPerItem(gatherPTX, entry, n, args.Out[0], cases, points, source, n, n/count32(cases))
 }

@@ -1,12 +1,16 @@
 package ops
 
 import (
+	_ "embed"
 	"math"
 
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
 )
+
+//go:embed ptx/line.ptx
+var linePTX string
 
 // Line returns the voxels along each lane's move. Starts and moves are (N, 3); each component of a move is
 // clamped to ±reach.
@@ -63,9 +67,9 @@ func (k lineKernel) CPU(args graph.Args) []graph.Task {
 
 		used := 0
 		for sample := first; sample < end; sample++ {
-			z := int32(math.RoundToEven(start[0] + move[0]*sample/divisor))
-			y := int32(math.RoundToEven(start[1] + move[1]*sample/divisor))
-			x := int32(math.RoundToEven(start[2] + move[2]*sample/divisor))
+			z := nearest(start[0] + move[0]*sample/divisor)
+			y := nearest(start[1] + move[1]*sample/divisor)
+			x := nearest(start[2] + move[2]*sample/divisor)
 			if used == 0 || line[used-1][0] != z || line[used-1][1] != y || line[used-1][2] != x {
 				line[used], counts[used] = voxel{z, y, x}, 0
 				used++
@@ -76,4 +80,13 @@ func (k lineKernel) CPU(args graph.Args) []graph.Task {
 			line[i], counts[i] = voxel{-1, -1, -1}, 0
 		}
 	})
+}
+
+// nearest goes through int64 so that a voxel beyond int32 wraps alike on every processor and device.
+func nearest(x float64) int32 { return int32(int64(math.RoundToEven(x))) }
+
+func (k lineKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	starts, moves, lines, counts := args.In[0], args.In[1], args.Out[0], args.Out[1]
+	lanes := countVoxels(starts)
+	return warpPerItem(linePTX, "line", lanes, lines, counts, starts, moves, lanes, k.length, k.reach, k.samples)
 }

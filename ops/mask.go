@@ -1,6 +1,7 @@
 package ops
 
 import (
+	_ "embed"
 	"fmt"
 	"math"
 
@@ -10,6 +11,9 @@ import (
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/memory"
 )
+
+//go:embed ptx/mask.ptx
+var maskPTX string
 
 // A MaskStore holds a binary volume for each lane, to draw in. A mask costs what is drawn, not what its volume
 // holds: 8³ bricks of bits come from the lane's own pool, behind a table of two bytes a brick.
@@ -125,6 +129,11 @@ func (k clearMaskKernel) CPU(args graph.Args) []graph.Task {
 	})
 }
 
+func (k clearMaskKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	store, condition := args.Table(k.layout.onCUDA(args.State[0])), args.In[0]
+	return blockPerItem(maskPTX, "clear_mask", condition.Bytes, store, condition, condition.Bytes)
+}
+
 // A maskLayout says where the parts of a lane's mask lie in its row of words: the header, the table, the
 // owners and the pool, each starting on a cache line.
 type maskLayout struct{ tableLen, poolLen int }
@@ -146,20 +155,24 @@ const lineWords = memory.Alignment / 8
 
 func wordsFor(bytes int) int { return (bytes + memory.Alignment - 1) / memory.Alignment * lineWords }
 
-func (l maskLayout) words() int {
-	return lineWords + wordsFor(2*l.tableLen) + wordsFor(4*l.poolLen) + l.poolLen*len(brick{})
-}
+func (l maskLayout) ownersAt() int { return lineWords + wordsFor(2*l.tableLen) }
+func (l maskLayout) poolAt() int   { return l.ownersAt() + wordsFor(4*l.poolLen) }
+func (l maskLayout) words() int    { return l.poolAt() + l.poolLen*len(brick{}) }
 
 func (l maskLayout) lane(words []uint64, lane int) laneMask {
 	row := words[lane*l.words():][:l.words()]
-	owners := lineWords + wordsFor(2*l.tableLen)
-	pool := owners + wordsFor(4*l.poolLen)
+	owners, pool := l.ownersAt(), l.poolAt()
 	return laneMask{
 		maskHeader: &memory.As[maskHeader](row)[0],
 		table:      memory.As[uint16](row[lineWords:owners]),
 		owners:     memory.As[uint32](row[owners:pool]),
 		pool:       memory.As[brick](row[pool:]),
 	}
+}
+
+// onCUDA returns the fields of a MaskStore, as in mask.cuh.
+func (l maskLayout) onCUDA(words graph.CUDABuffer) []uint64 {
+	return graph.Slots(words, l.words(), lineWords, l.ownersAt(), l.poolAt(), l.poolLen)
 }
 
 // claim returns the brick at a place in the table, taking one from the pool if need be, or nil if none is left.

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	_ "embed"
 	"errors"
 	"math/bits"
 
@@ -8,6 +9,9 @@ import (
 
 	"github.com/clew/clew/graph"
 )
+
+//go:embed ptx/pack.ptx
+var packPTX string
 
 // PackPatch returns each lane's patch of a binary source, with 0 outside the case, as (N, words) int32:
 // element i of the patch, in C order, is bit i%32 of word i/32. That is a 32nd of the size of the channel that
@@ -41,6 +45,13 @@ func (k packKernel) CPU(args graph.Args) []graph.Task {
 			k.pack(dst, &volume, &part, s)
 		}
 	})
+}
+
+func (k packKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	cases, centres, numbers, out := args.In[0], args.In[1], args.In[2], args.Out[0]
+	source := k.layout.onCUDA(args, args.In[windowNodes:])
+	return threadPerItem(packPTX, "pack_patch", count32(out),
+		out, cases, centres, numbers, source, count32(cases), k.size[0], k.size[1], k.size[2])
 }
 
 // pack visits only the bricks that exist, and in them only the rows or bits that are set.

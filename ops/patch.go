@@ -1,6 +1,7 @@
 package ops
 
 import (
+	_ "embed"
 	"math"
 	"slices"
 
@@ -9,6 +10,9 @@ import (
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/simd"
 )
+
+//go:embed ptx/patch.ptx
+var patchPTX string
 
 // A Window is a box of voxels around each lane's centre. Element i of a patch is the voxel at offset
 // i - Size/2 from the centre, that offset first going through the lane's symmetry as in Orient.
@@ -125,6 +129,39 @@ func (k *patchKernel) CPU(args graph.Args) []graph.Task {
 			c.copy(dst, volumes[i].arrays[cases[lane]], k.size, &part, s, shape)
 		}
 	})
+}
+
+func (k *patchKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	cases, centres, numbers, out := args.In[0], args.In[1], args.In[2], args.Out[0]
+	var channels []uint64 // of Channel, in patch.cu
+	rest := args.In[windowNodes:]
+	for _, c := range k.channels {
+		var volumes, packed uint64
+		if c.packed {
+			packed, rest = rest[0].Address, rest[1:]
+		} else {
+			volumes, rest = volumesOnCUDA(args, rest)
+		}
+		channels = append(channels, volumes, packed, uint64(math.Float32bits(c.scale))|uint64(math.Float32bits(c.shift))<<32)
+	}
+
+	entry, storesPerRow := "gather_patch_by_1", k.size[2]
+	if k.size[2]%4 == 0 && out.Address%16 == 0 {
+		entry, storesPerRow = "gather_patch_by_4", k.size[2]/4
+	}
+	// A thread takes sheets in batches, as in patch.cu. Two batches repay the work of finding its window.
+	const batch, batchesPerThread = 4, 2
+	side := max(k.size[0], k.size[1]) // a lane's symmetry decides which counts sheets and which rows
+	x := min(storesPerRow, warpThreads)
+	y := min(side, blockThreads/x)
+	z := min(groupsOf(batch, side), blockThreads/(x*y))
+	lanes := count32(cases)
+	return []graph.Launch{{
+		PTX: patchPTX, Entry: entry,
+		Grid:   [3]int{min(lanes*len(k.channels), maxGridBlocks), groupsOf(z*batch*batchesPerThread, side)},
+		Block:  [3]int{x, y, z},
+		Params: graph.Slots(out, cases, centres, numbers, args.Table(channels), lanes, len(k.channels), k.size[0], k.size[1], k.size[2]),
+	}}
 }
 
 // A clipped is the part of a patch that lies inside the volume.

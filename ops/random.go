@@ -1,6 +1,7 @@
 package ops
 
 import (
+	_ "embed"
 	"math"
 	"math/bits"
 
@@ -10,6 +11,9 @@ import (
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/philox"
 )
+
+//go:embed ptx/random.ptx
+var randomPTX string
 
 // A Stream is a source of random numbers. A number is a function (Philox) of the stream, a step, and its own
 // row and column, so it does not depend on the batch's size, the threads or the device.
@@ -56,6 +60,12 @@ func (k uniformKernel) CPU(args graph.Args) []graph.Task {
 	})
 }
 
+func (k uniformKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	step, out := args.In[0], args.Out[0]
+	rows := count32(out) / k.columns
+	return threadPerItem(randomPTX, "uniform", rows*groupsOf(4, k.columns), out, step, k.stream.Seed, int(k.stream.ID), rows, k.columns)
+}
+
 // Shuffle maps int32 indices through a random permutation of 0 to n-1, which the stream and step choose.
 // Its cost is that of the indices, whatever n is. An index that is out of range gives -1.
 func Shuffle(s Stream, step, indices *G.Node, n int) (*G.Node, error) {
@@ -73,11 +83,14 @@ type shuffleKernel struct {
 	n      int
 }
 
+const shuffleRounds = 6
+
+// halfBits is the width of each half of the network. Halves of under three bits mix poorly.
+func (k shuffleKernel) halfBits() int { return max((bits.Len(uint(k.n-1))+1)/2, 3) }
+
 func (k shuffleKernel) CPU(args graph.Args) []graph.Task {
-	const rounds = 6
 	step, indices, out := stepOf(args.In[0]), ints(args.In[1]), ints(args.Out[0])
-	// Halves of under three bits mix poorly.
-	half := max((bits.Len(uint(k.n-1))+1)/2, 3)
+	half := k.halfBits()
 	low := uint32(1)<<half - 1
 	return forEach(len(out), 100, func(i int) {
 		x := uint32(indices[i])
@@ -87,11 +100,17 @@ func (k shuffleKernel) CPU(args graph.Args) []graph.Task {
 		}
 		for again := true; again; again = x >= uint32(k.n) {
 			left, right := x>>half, x&low
-			for round := range rounds {
+			for round := range shuffleRounds {
 				left, right = right, left^k.stream.block(*step, int(right), round)[0]&low
 			}
 			x = left<<half | right
 		}
 		out[i] = int32(x)
 	})
+}
+
+func (k shuffleKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	step, indices, out := args.In[0], args.In[1], args.Out[0]
+	return threadPerItem(randomPTX, "shuffle", count32(out),
+		out, step, indices, k.stream.Seed, int(k.stream.ID), count32(out), k.n, k.halfBits(), shuffleRounds)
 }

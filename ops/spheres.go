@@ -1,6 +1,7 @@
 package ops
 
 import (
+	_ "embed"
 	"math/bits"
 	"slices"
 
@@ -8,6 +9,9 @@ import (
 
 	"github.com/clew/clew/graph"
 )
+
+//go:embed ptx/spheres.ptx
+var spheresPTX string
 
 // maxRadius bounds a sphere, whose stamps grow with the cube of its radius.
 const maxRadius = 32
@@ -67,6 +71,18 @@ func (k spheresKernel) CPU(args graph.Args) []graph.Task {
 			}
 		}
 	})
+}
+
+func (k spheresKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	words, cases, centres, shapes := args.State[0], args.In[0], args.In[1], args.In[2]
+	mask := bitsLayout{k.layout}.onCUDA(args, []graph.CUDABuffer{shapes, words})
+	var region uint64
+	if len(args.In) > 3 {
+		region = bitsLayout{}.onCUDA(args, args.In[3:])
+	}
+	lanes, s := count32(cases), newStamps(k.radius)
+	return warpPerItem(spheresPTX, "draw_spheres", lanes,
+		mask, region, cases, centres, lanes, countVoxels(centres)/lanes, args.Table(s.words), s.reach, s.span, k.onlyInRegion)
 }
 
 // stamps holds a sphere as words of bricks, for each of the 64 places its corner can have in a brick's plane.

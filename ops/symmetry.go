@@ -1,10 +1,15 @@
 package ops
 
 import (
+	_ "embed"
+
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
 )
+
+//go:embed ptx/symmetry.ptx
+var symmetryPTX string
 
 // Symmetries is the number of ways to turn and mirror a cube. Symmetry 0 changes nothing, and a number
 // outside 0 to 47 counts as 0.
@@ -56,4 +61,9 @@ func (orientKernel) CPU(args graph.Args) []graph.Task {
 			out[lane][s.axis[a]] = s.sign[a] * offset
 		}
 	})
+}
+
+func (orientKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	offsets, numbers, out := args.In[0], args.In[1], args.Out[0]
+	return threadPerItem(symmetryPTX, "orient", count32(numbers), out, offsets, numbers, count32(numbers))
 }

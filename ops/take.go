@@ -1,10 +1,15 @@
 package ops
 
 import (
+	_ "embed"
+
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
 )
+
+//go:embed ptx/take.ptx
+var takePTX string
 
 // Take returns the rows of a table at int32 indices of any shape. An index that is out of range gives zeros.
 // The gradient of a row that is taken several times is the sum.
@@ -41,6 +46,13 @@ func (k takeKernel) CPU(args graph.Args) []graph.Task {
 	})
 }
 
+func (k takeKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	table, indices, out := args.In[0], args.In[1], args.Out[0]
+	rowBytes := table.Bytes / k.rows
+	unit := copyUnit(rowBytes, out, table)
+	return threadPerItem(takePTX, "take", out.Bytes/unit, out, table, indices, count32(indices), k.rows, rowBytes/unit, unit)
+}
+
 type takeGradKernel struct {
 	rows   int
 	single bool // float32, and not float64
@@ -51,6 +63,15 @@ func (k takeGradKernel) CPU(args graph.Args) []graph.Task {
 		return addRows[float32](k.rows, args)
 	}
 	return addRows[float64](k.rows, args)
+}
+
+func (k takeGradKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	grad, indices, out := args.In[0], args.In[1], args.Out[0]
+	entry, width := "take_grad_f32", count32(out)/k.rows
+	if !k.single {
+		entry, width = "take_grad_f64", width/2
+	}
+	return warpPerItem(takePTX, entry, k.rows*groupsOf(warpThreads, width), out, grad, indices, count32(indices), k.rows, width)
 }
 
 // addRows is one item, since the order of the sums must be fixed.

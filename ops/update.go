@@ -1,10 +1,15 @@
 package ops
 
 import (
+	_ "embed"
+
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
 )
+
+//go:embed ptx/update.ptx
+var updatePTX string
 
 // Assign overwrites a version of state with v, which broadcasts to it, and returns the next version.
 func Assign(state, v *G.Node) (*G.Node, error) {
@@ -42,4 +47,11 @@ func (k setRowKernel) CPU(args graph.Args) []graph.Task {
 			copy(state[i*len(row):], row)
 		}
 	})
+}
+
+func (k setRowKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	state, index, row := args.State[0], args.In[0], args.In[1]
+	unit := copyUnit(row.Bytes, state, row)
+	width := row.Bytes / unit
+	return threadPerItem(updatePTX, "set_row", width, state, index, row, k.rows, width, unit)
 }

@@ -111,3 +111,13 @@ func bindVolumes(buffers []graph.Buffer) (boundVolumes, []graph.Buffer) {
 	}
 	return v, buffers[1+len(v.shapes):]
 }
+
+// volumesOnCUDA is bindVolumes for a CUDA kernel. It returns the address of a Volumes, as in volumes.cuh.
+func volumesOnCUDA(args graph.CUDAArgs, buffers []graph.CUDABuffer) (uint64, []graph.CUDABuffer) {
+	shapes, cases := buffers[0], countVoxels(buffers[0])
+	arrays := make([]uint64, cases)
+	for i := range arrays {
+		arrays[i] = buffers[1+i].Address
+	}
+	return args.Table(graph.Slots(shapes, cases, args.Table(arrays))), buffers[1+cases:]
+}

@@ -1,0 +1,5 @@
+//go:build gpu
+
+package ops
+
+//go:generate go run ../internal/nvcc
