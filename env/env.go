@@ -75,7 +75,7 @@ func (e *Env) setUp(cases []*volume.Case) (err error) {
 		return err
 	}
 	if e.path, err = ops.NewMaskStore(e.cohort.shapes, e.lanes, e.geometry.MaskBricks); err != nil {
-		return err
+		return fmt.Errorf("the path masks: %w; lower the number of lanes or mask_bricks", err)
 	}
 	if e.peaks, err = ops.NewMaskStore(e.cohort.shapes, e.lanes, e.cohort.peakBricks); err != nil {
 		return err

@@ -62,6 +62,7 @@ func follow(ctx context.Context, policy *agent.Policy, c *volume.Case, reversed 
 	if err != nil {
 		return nil, err
 	}
+	defer func() { err = errors.Join(err, e.Close()) }()
 	paths, starts := make([]Path, len(reversed)), make([]env.Start, len(reversed))
 	for i := range starts {
 		if starts[i] = (env.Start{Voxel: c.Start}); reversed[i] {
@@ -81,6 +82,9 @@ func follow(ctx context.Context, policy *agent.Policy, c *volume.Case, reversed 
 	// A lane that has ended begins again by itself, and is ignored.
 	for running := len(paths); running > 0; {
 		if err := program.Run(ctx, 1); err != nil {
+			return nil, err
+		}
+		if err := device.Fetch(step.Position.Value(), step.Cause.Value(), step.Dice.Value()); err != nil {
 			return nil, err
 		}
 		positions, causes := dense(step.Position).Int32s(), dense(step.Cause).Int32s()
@@ -120,7 +124,8 @@ func compileStep(policy *agent.Policy, e *env.Env, device graph.Device) (*graph.
 	if err != nil {
 		return nil, nil, err
 	}
-	program, err := graph.Compile(s.Graph, graph.On(device), graph.Only(step.Writes...), graph.Keep(step.Position, step.Cause, step.Dice))
+	program, err := graph.Compile(s.Graph, graph.On(device), graph.Only(step.Writes...), graph.Keep(step.Position, step.Cause, step.Dice),
+		graph.Resident())
 	return program, step, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/benchmark"
 	"github.com/clew/clew/internal/setting"
+	"github.com/clew/clew/train"
 )
 
 // maxBenchBatch keeps a batch of 32³ observations under 2 GB.
@@ -65,8 +66,15 @@ func newBenchTrainCommand() *cobra.Command {
 		Example: "  clew bench train --threads 1",
 		Args:    cobra.NoArgs,
 	}
-	timed(cmd, func(minTime time.Duration, device graph.Device) error {
-		rate, err := benchmark.Train(cmd.Context(), minTime, device)
+	path := cmd.Flags().String("config", "", "time the settings in this TOML `FILE` instead")
+	timed(cmd, func(minTime time.Duration, device graph.Device) (err error) {
+		config := train.DefaultConfig()
+		if cmd.Flags().Changed("config") {
+			if config, err = train.ReadConfig(*path); err != nil {
+				return err
+			}
+		}
+		rate, err := benchmark.Train(cmd.Context(), config, minTime, device)
 		if err != nil {
 			return err
 		}

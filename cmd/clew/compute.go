@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/graph/cuda"
 )
 
 const deviceFlag = "device"
@@ -25,13 +26,28 @@ func addComputeFlags(cmd *cobra.Command) (threads *int) {
 	return threads
 }
 
-// checkDevice returns an error if cmd was asked for a device that this build lacks.
-func checkDevice(cmd *cobra.Command) error {
+// gpuAskedFor returns the number of the GPU that --device names, if it names one.
+func gpuAskedFor(cmd *cobra.Command) (index int, asked bool, err error) {
 	flag := cmd.Flags().Lookup(deviceFlag)
-	if flag != nil && strings.HasPrefix(flag.Value.String(), "cuda") {
-		return fmt.Errorf("--device %s: this build has only the CPU device; use --device cpu", flag.Value)
+	if flag == nil || !strings.HasPrefix(flag.Value.String(), "cuda") {
+		return 0, false, nil
 	}
-	return nil
+	if _, number, found := strings.Cut(flag.Value.String(), ":"); found {
+		if index, err = strconv.Atoi(number); err != nil {
+			return 0, true, fmt.Errorf("--device %s: %s runs on one GPU", flag.Value, cmd.Name())
+		}
+	}
+	return index, true, nil
+}
+
+// checkDevice returns an error if cmd was asked for a GPU that this build or this machine lacks.
+func checkDevice(cmd *cobra.Command) error {
+	index, asked, err := gpuAskedFor(cmd)
+	if err == nil && asked && index >= cuda.Count() {
+		_, err = cuda.New(cuda.Options{Index: index}) // for its reason
+		err = fmt.Errorf("--device %s: %w", cmd.Flags().Lookup(deviceFlag).Value, err)
+	}
+	return err
 }
 
 type deviceValue string
@@ -69,12 +85,39 @@ func (t *threadsValue) Set(s string) error {
 // onDevice gives cmd the compute flags, and makes it run with the device that they ask for.
 func onDevice(cmd *cobra.Command, run func(cmd *cobra.Command, args []string, device graph.Device) error) {
 	threads := addComputeFlags(cmd)
+	exact := cmd.Flags().Bool("exact-float32", false, "on a GPU, keep matrix products off the TF32 tensor cores")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		// More threads than processors would only wait for each other, and the results are the same.
 		usable := min(*threads, runtime.NumCPU())
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(usable))
-		device := graph.NewCPU(usable)
+		device, err := openDevice(cmd, usable, *exact)
+		if err != nil {
+			return err
+		}
+		// A result has been waited for, so all that closing can add is a second report of the same failure.
 		defer device.Close()
 		return run(cmd, args, device)
 	}
+}
+
+func openDevice(cmd *cobra.Command, threads int, exact bool) (device graph.Device, err error) {
+	index, asked, err := gpuAskedFor(cmd)
+	switch {
+	case err != nil:
+		return nil, err
+	case asked:
+		return cuda.New(cuda.Options{Index: index, ExactFloat32: exact})
+	case cmd.Flags().Lookup(deviceFlag).Value.String() == "cpu":
+		return graph.NewCPU(threads), nil
+	}
+	if cuda.Count() > 0 {
+		if device, err = cuda.New(cuda.Options{ExactFloat32: exact}); err != nil {
+			warnf(cmd, "%v", err)
+		}
+	}
+	if device == nil {
+		device = graph.NewCPU(threads)
+	}
+	notef(cmd, "device: %v", device)
+	return device, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/picture"
+	"github.com/clew/clew/internal/setting"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/train"
@@ -31,17 +32,20 @@ Files of those names are replaced.`, seen, unseen),
 		Example: "  clew demo --out demo",
 		Args:    cobra.NoArgs,
 	}
-	config := train.DefaultConfig()
 	out := cmd.Flags().String("out", "clew-demo", "write the results in this `DIR`")
-	cmd.Flags().Uint64Var(&config.Seed, "seed", 0, "seed the phantoms and the training with `N`")
-	cmd.Flags().IntVar(&config.Steps, "steps", config.Steps, "train for `N` environment steps")
+	cmd.Flags().IntVar(&unseen, "unseen", unseen, "track `N` unseen phantoms")
+	readConfig := addConfigFlags(cmd)
 
 	onDevice(cmd, func(cmd *cobra.Command, _ []string, device graph.Device) error {
 		if *out == "" {
 			return usageErrorf("--out is empty: name a folder")
 		}
-		if err := config.Validate(); err != nil {
+		if err := setting.Between("--unseen", unseen, 1, 1000); err != nil {
 			return usageErrorf("%w", err)
+		}
+		config, err := readConfig()
+		if err != nil {
+			return err
 		}
 		cases, err := demoCases(cmd, config.Seed, seen+unseen)
 		if err != nil {

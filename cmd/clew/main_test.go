@@ -65,7 +65,7 @@ func TestExitStatus(t *testing.T) {
 		{"group probe ok --out x --threads 0", exitUsage, "from 1 to"},
 		{"group probe ok --out x --device tpu", exitUsage, "want auto, cpu"},
 		{"group probe usage --out x", exitUsage, "give --a or --b"},
-		{"group probe ok --out x --device cuda", exitError, "only the CPU device"},
+		{"group probe ok --out x --device cuda", exitError, "only the CPU device: 'make gpu'"},
 		{"group probe ok --out x --device cuda:0,1", exitError, "--device cuda:0,1"},
 		{"group probe error --out x --json", exitError, "clew: a.npz: broken\n"},
 		{"group probe nan --out x --json", exitError, "NaN"},

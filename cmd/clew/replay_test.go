@@ -27,7 +27,7 @@ func TestReplayFillsInTheTrace(t *testing.T) {
 				Steps []map[string]any
 			}
 		}
-		o := clew(t, "replay", "rod.npz", "trace.json", "--rules", rules, "--json")
+		o := clew(t, "replay", "rod.npz", "trace.json", "--rules", rules, "--device", "cpu", "--json")
 		o.decode(t, &result)
 		assert.Equal(t, "warning: episode 0 ended after 2 of its 3 steps; the rest are left out\n", o.stderr)
 		assert.Equal(t, int64(9007199254740993), result.Source.Seed)

@@ -34,7 +34,7 @@ func TestTrackWritesWorldPointsFromTheStart(t *testing.T) {
 		var result map[string]any
 		o := clew(t, "track", "rod.npz", "--policy", "climber.safetensors", "--out", out, "--json")
 		o.decode(t, &result)
-		assert.Empty(t, o.stderr)
+		assert.Regexp(t, `^device: cpu \(\d+ threads?\)\n$`, o.stderr)
 		assert.Subset(t, result, map[string]any{"out": out, "stop": "goal", "points": 4.0, "length_mm": 18.0, "success": true})
 		paths, err := pathfile.Read(out)
 		require.NoError(t, err)

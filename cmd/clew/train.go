@@ -25,36 +25,17 @@ learning-curve.png. Flags override the settings of --config, and those override 
 		Example: "  clew train cases --out run\n  clew train cases --out longer --config run/config.toml --steps 5000000",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	defaults, flags := train.DefaultConfig(), cmd.Flags()
-	out := flags.String("out", "", "write the run in the folder `RUN`")
-	configPath := flags.String("config", "", "read settings from this TOML `FILE`")
-	steps := flags.Int("steps", defaults.Steps, "take `N` environment steps, rounded up to whole iterations")
-	seed := flags.Uint64("seed", defaults.Seed, "seed the weights, starts and actions with `N`")
-	rules := flags.String("rules", defaults.Rules, "train under the rules `NAME`: default or reference")
+	out := cmd.Flags().String("out", "", "write the run in the folder `RUN`")
+	readConfig := addConfigFlags(cmd)
 
-	onDevice(cmd, func(cmd *cobra.Command, args []string, device graph.Device) (err error) {
+	onDevice(cmd, func(cmd *cobra.Command, args []string, device graph.Device) error {
 		if *out == "" {
 			return usageErrorf("--out is required: name a folder for the run")
 		}
-		config := defaults
-		if flags.Changed("config") {
-			if config, err = train.ReadConfig(*configPath); err != nil {
-				return err
-			}
+		config, err := readConfig()
+		if err != nil {
+			return err
 		}
-		if flags.Changed("steps") {
-			config.Steps = *steps
-		}
-		if flags.Changed("seed") {
-			config.Seed = *seed
-		}
-		if flags.Changed("rules") {
-			config.Rules = *rules
-		}
-		if err := config.Validate(); err != nil {
-			return usageErrorf("%w", err)
-		}
-
 		cases, err := readCases(cmd, args)
 		if err != nil {
 			return err

@@ -5,6 +5,10 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/clew/clew/graph"
 )
 
 const floatBytes = 4
@@ -32,4 +36,28 @@ func medianSeconds(ctx context.Context, minTime time.Duration, round func() erro
 	}
 	slices.Sort(times)
 	return times[len(times)/2].Seconds(), nil
+}
+
+// secondsPerRun times a program whose outputs stay on the device. A round is as many runs as take about a
+// twentieth of minTime, and ends when the first output has reached the host.
+func secondsPerRun(ctx context.Context, minTime time.Duration, device graph.Device, outputs []*G.Node) (float64, error) {
+	program, err := graph.Compile(outputs[0].Graph(), graph.On(device), graph.Only(outputs...), graph.Resident())
+	if err != nil {
+		return 0, err
+	}
+	defer program.Close()
+	runs := 1
+	round := func() error {
+		if err := program.Run(ctx, runs); err != nil {
+			return err
+		}
+		return device.Fetch(outputs[0].Value())
+	}
+	once, err := medianSeconds(ctx, 0, round)
+	if err != nil || minTime == 0 {
+		return once, err
+	}
+	runs = int(max(minTime.Seconds()/20/max(once, 1e-6), 1))
+	seconds, err := medianSeconds(ctx, minTime, round)
+	return seconds / float64(runs), err
 }

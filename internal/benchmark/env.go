@@ -2,14 +2,19 @@ package benchmark
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"time"
 
+	G "gorgonia.org/gorgonia"
+
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/internal/memory"
+	"github.com/clew/clew/ops"
 	"github.com/clew/clew/volume"
 )
 
@@ -17,8 +22,8 @@ import (
 // the float32 observation written, on a cubic case of the given size.
 func Env(ctx context.Context, size, lanes int, minTime time.Duration, device graph.Device) (float64, error) {
 	const (
-		voxelBytes       = 4*floatBytes + 3                             // the case's volumes and masks
-		observationBytes = 2 * floatBytes * env.Channels * 32 * 32 * 32 // a lane's next and final ones
+		voxelBytes       = 4*floatBytes + 3 // the case's volumes and masks
+		observationBytes = floatBytes * env.Channels * 32 * 32 * 32
 		maxMaskBytes     = 3 << 20
 	)
 	voxels := size * size * size
@@ -30,23 +35,26 @@ func Env(ctx context.Context, size, lanes int, minTime time.Duration, device gra
 		return 0, err
 	}
 	defer e.Close()
-	runner, err := env.NewRunner(e)
+
+	s := expr.In(G.NewGraph())
+	batch, err := e.Nodes(s.Graph)
 	if err != nil {
 		return 0, err
 	}
-	random, actions, steps := rand.New(rand.NewPCG(0, 0)), make([]float32, 3*lanes), max(32, 2048/lanes)
-	seconds, err := medianSeconds(ctx, minTime, func() error {
-		for range steps {
-			for i := range actions {
-				actions[i] = random.Float32()
-			}
-			if _, err := runner.Step(actions); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return float64(steps*lanes) / seconds, err
+	clock := s.State("action clock", new(G.I64))
+	step, err := batch.Step(s.Of(ops.Uniform(ops.Stream{ID: 1}, clock.Node, lanes, 3)).Node)
+	if err != nil {
+		return 0, errors.Join(s.Err(), err)
+	}
+	glimpse, err := batch.Glimpse()
+	s.Check(err)
+	observation, tick := s.Of(e.Observe(glimpse, env.Scaling{})), clock.Assign(clock.Add(1))
+	if err := s.Err(); err != nil {
+		return 0, err
+	}
+	outputs := append([]*G.Node{step.Reward, step.Terminated, step.Truncated, observation.Node, tick.Node}, step.Writes...)
+	seconds, err := secondsPerRun(ctx, minTime, device, outputs)
+	return float64(lanes) / seconds, err
 }
 
 // ball returns the case that the JAX peer uses: a ball of lumen with random texture, and both ends and 256

@@ -56,18 +56,10 @@ func Net(ctx context.Context, name string, batch int, minTime time.Duration, dev
 		return 0, 0, err
 	}
 
-	milliseconds := func(outputs ...*G.Node) (float64, error) {
-		program, err := graph.Compile(s.Graph, graph.On(device), graph.Only(outputs...))
-		if err != nil {
-			return 0, err
-		}
-		defer program.Close()
-		seconds, err := medianSeconds(ctx, minTime, program.RunAll)
-		return 1000 * seconds, err
-	}
-	if forwardMS, err = milliseconds(out.Logits); err != nil {
+	forward, err := secondsPerRun(ctx, minTime, device, []*G.Node{out.Logits})
+	if err != nil {
 		return 0, 0, err
 	}
-	bothMS, err = milliseconds(append(gradients, loss.Node)...)
-	return forwardMS, bothMS, err
+	both, err := secondsPerRun(ctx, minTime, device, append([]*G.Node{loss.Node}, gradients...))
+	return 1000 * forward, 1000 * both, err
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/clew/clew/volume/phantom"
 )
 
-// Train returns environment steps per second over whole PPO iterations of the default recipe on 32 phantoms.
-func Train(ctx context.Context, minTime time.Duration, device graph.Device) (float64, error) {
+// Train returns environment steps per second over whole PPO iterations on 32 phantoms.
+func Train(ctx context.Context, config train.Config, minTime time.Duration, device graph.Device) (float64, error) {
 	var cases []*volume.Case
 	for c, err := range phantom.Set(ctx, phantom.Options{}, 32) {
 		if err != nil {
@@ -19,7 +19,6 @@ func Train(ctx context.Context, minTime time.Duration, device graph.Device) (flo
 		}
 		cases = append(cases, c)
 	}
-	config := train.DefaultConfig()
 	trainer, err := train.New(cases, config, device)
 	if err != nil {
 		return 0, err

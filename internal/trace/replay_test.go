@@ -7,12 +7,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clew/clew/env"
+	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/fixture"
 	"github.com/clew/clew/volume"
 )
 
+func TestReferenceRulesReplayThePublishedEnvironment(t *testing.T) { replayPublished(t, nil) }
+
 // The traces were recorded from the published JAX environment.
-func TestReferenceRulesReplayThePublishedEnvironment(t *testing.T) {
+func replayPublished(t *testing.T, device graph.Device) {
 	for _, name := range []string{"default", "odd"} {
 		t.Run(name, func(t *testing.T) {
 			c, err := volume.ReadCase(fixture.Path(t, "reference-env/"+name+".case.npz"))
@@ -22,7 +25,7 @@ func TestReferenceRulesReplayThePublishedEnvironment(t *testing.T) {
 			require.NoError(t, err)
 			require.NotEmpty(t, want.Episodes)
 
-			replayed, err := want.Replay(c, rules, nil)
+			replayed, err := want.Replay(c, rules, device)
 			require.NoError(t, err)
 			got := replayed.Episodes
 			steps := 0

@@ -1,0 +1,41 @@
+//go:build gpu
+
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clew/clew/track/pathfile"
+	"github.com/clew/clew/volume"
+)
+
+func TestGPUPoliciesMoveBetweenDevices(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeArrays(t, "rod.npz", rodArrays())
+	writeText(t, "tiny.toml", "steps = 8\n[ppo]\nenvs = 4\nrollout_steps = 2\nminibatch = 8\n")
+	o := clew(t, "train", "rod.npz", "--config", "tiny.toml", "--out", "run").ok(t)
+	assert.Contains(t, o.stderr, "device: cuda:0 (")
+	writeClimber(t)
+
+	for _, policy := range []string{"run", "climber.safetensors"} {
+		paths := map[string][][]volume.World{}
+		for _, device := range []string{"cpu", "cuda:0"} {
+			clew(t, "track", "rod.npz", "--policy", policy, "--device", device, "--exact-float32", "--out", "path.csv").ok(t)
+			var err error
+			paths[device], err = pathfile.Read("path.csv")
+			require.NoError(t, err)
+		}
+		assert.Equal(t, paths["cpu"], paths["cuda:0"], policy)
+		if policy != "run" {
+			assert.Len(t, paths["cpu"][0], 4)
+		}
+	}
+}
+
+func TestGPUThatIsNotThereIsAnError(t *testing.T) {
+	clew(t, "bench", "env", "--device", "cuda:99").fails(t, exitError, "--device cuda:99", "no such GPU")
+	clew(t, "bench", "env", "--device", "cuda:0,1").fails(t, exitError, "runs on one GPU")
+}
