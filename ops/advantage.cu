@@ -6,7 +6,7 @@ extern "C" __global__ void advantages(float* __restrict__ out, const float* __re
                                       const float* __restrict__ values, const float* __restrict__ nextValues,
                                       const bool* __restrict__ terminated, const bool* __restrict__ truncated,
                                       int64_t steps, int64_t envs, float gamma, float lambda) {
-  for (int64_t env = threadInGrid(); env < envs; env += threadsInGrid()) {
+  threadPerItem(envs, [&](int64_t env) {
     float later = 0;
     // No load depends on a condition or on the step after, so those of several steps can be in flight together.
 #pragma unroll 4
@@ -18,5 +18,5 @@ extern "C" __global__ void advantages(float* __restrict__ out, const float* __re
       const float unterminated = truncated[i] ? bootstrapped : continued;
       out[i] = later = terminated[i] ? alone : unterminated;
     }
-  }
+  });
 }

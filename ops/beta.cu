@@ -36,12 +36,12 @@ extern "C" __global__ void beta_sample(float* out, const int64_t* step, const fl
                                        uint64_t seed, uint32_t id, int64_t count, int columns, int attempts,
                                        double margin) {
   const Stream stream{seed, id, *step};
-  for (int64_t i = threadInGrid(); i < count; i += threadsInGrid()) {
+  threadPerItem(count, [&](int64_t i) {
     const uint32_t row = i / columns, draw = i % columns * 2 * attempts;
     const Gamma a = drawGamma(stream, alpha[i], row, draw, attempts);
     Gamma b = drawGamma(stream, beta[i], row, draw + attempts, attempts);
     if (a.logFactor != b.logFactor) b.x *= exp(b.logFactor - a.logFactor);
     const double x = a.x / (a.x + b.x);
     out[i] = x < margin ? margin : x > 1 - margin ? 1 - margin : x;  // fmin and fmax would drop a NaN
-  }
+  });
 }

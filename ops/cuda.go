@@ -6,10 +6,11 @@ const (
 	// warpThreads and blockThreads are as in threads.cuh.
 	warpThreads  = 32
 	blockThreads = 256
-
-	// maxGridBlocks fills any device many times over. A longer loop gives each thread several items.
-	maxGridBlocks = 1 << 20
 )
+
+// maxGridBlocks fills any device many times over. A longer loop gives each thread several items, which tests
+// bring about by lowering it.
+var maxGridBlocks = 1 << 20
 
 func groupsOf(size, items int) int { return (items + size - 1) / size }
 
@@ -18,17 +19,15 @@ func exactGrid(ptx, entry string, blocks int, params ...any) graph.Launch {
 	return graph.Launch{PTX: ptx, Entry: entry, Grid: [3]int{blocks}, Block: [3]int{blockThreads}, Params: graph.Slots(params...)}
 }
 
-// blockPerItem launches a kernel whose loop steps by the number of blocks in the grid.
+// blockPerItem, like the next two, launches a kernel that loops with the function of its name in threads.cuh.
 func blockPerItem(ptx, entry string, items int, params ...any) []graph.Launch {
 	return []graph.Launch{exactGrid(ptx, entry, min(items, maxGridBlocks), params...)}
 }
 
-// warpPerItem launches a kernel whose loop steps by warpsInGrid.
 func warpPerItem(ptx, entry string, items int, params ...any) []graph.Launch {
 	return blockPerItem(ptx, entry, groupsOf(blockThreads/warpThreads, items), params...)
 }
 
-// threadPerItem launches a kernel whose loop steps by threadsInGrid.
 func threadPerItem(ptx, entry string, items int, params ...any) []graph.Launch {
 	return blockPerItem(ptx, entry, groupsOf(blockThreads, items), params...)
 }

@@ -57,9 +57,9 @@ __device__ void traceLine(Voxel* voxels, int32_t* counts, int length, Voxel star
 extern "C" __global__ void line(Voxel* voxels, int32_t* counts, const Voxel* starts, const Voxel* moves, int64_t lanes,
                                 int length, int reach, int samples) {
   const auto clamped = [reach](int32_t x) { return min(max(x, -reach), reach); };
-  for (int64_t lane = warpInGrid(); lane < lanes; lane += warpsInGrid()) {
+  warpPerItem(lanes, [&](int64_t lane) {
     const Voxel move = moves[lane];
     traceLine(voxels + lane * length, counts + lane * length, length, starts[lane],
               {clamped(move.z), clamped(move.y), clamped(move.x)}, samples);
-  }
+  });
 }

@@ -70,5 +70,7 @@ func lineCases(r source) (cases []opCase) {
 	add(r.ints(0, 9, 1, 3), zeros(i32, 1, 3), 1, 0, 1)
 	add(r.ints(0, 9, 1, 3), vector(i32, math.MinInt32, 3, math.MaxInt32).reshaped(1, 3), 7, 0, 7)
 	add(r.ints(-1e9, 1e9, 9, 3), r.ints(-21, 21, 9, 3), 21, 101, 64)
+	add(r.ints(-3, 300, 33, 3), r.ints(-10, 10, 33, 3), 10, 256, 31)
+	add(r.ints(-3, 300, 9, 3), r.ints(-99, 99, 9, 3), 70, 0, 70)
 	return cases
 }

@@ -4,8 +4,8 @@
 
 // condition: (lanes).
 extern "C" __global__ void clear_mask(const MaskStore* store, const bool* condition, int64_t lanes) {
-  for (int64_t lane = blockIdx.x; lane < lanes; lane += gridDim.x) {
-    if (!condition[lane]) continue;
+  blockPerItem(lanes, [&](int64_t lane) {
+    if (!condition[lane]) return;
     const LaneMask mask = store->lane(lane);
     const int used = mask.header->used;
     for (int i = threadIdx.x; i < used; i += blockThreads) mask.table[mask.owners[i]] = 0;
@@ -16,5 +16,5 @@ extern "C" __global__ void clear_mask(const MaskStore* store, const bool* condit
 
     __syncthreads();  // every thread has read the header
     if (threadIdx.x == 0) *mask.header = {};
-  }
+  });
 }

@@ -117,8 +117,10 @@ func (w *world) clearAndDraw(t require.TestingT, device graph.Device, store *ops
 	}}.runOn(t, device)
 }
 
-func TestMaskAgreesWithADenseOne(t *testing.T) {
-	w, device := newWorld(newSource()), cpu(t, 1)
+func TestMaskAgreesWithADenseOne(t *testing.T) { checkMaskAgreesWithADenseOne(t, cpu(t, 1)) }
+
+func checkMaskAgreesWithADenseOne(t *testing.T, device graph.Device) {
+	w := newWorld(newSource())
 	rapid.Check(t, func(t *rapid.T) {
 		lanes := rapid.IntRange(1, 2).Draw(t, "lanes")
 		store, m, cases := must(ops.NewMaskStore(w.shapes, lanes, 1000)), w.denseMask(lanes), zeros(i32, lanes)
@@ -144,8 +146,10 @@ func TestMaskAgreesWithADenseOne(t *testing.T) {
 	})
 }
 
-func TestFullPoolOverwritesNothing(t *testing.T) {
-	w, device := newWorld(newSource()), cpu(t, 1)
+func TestFullPoolOverwritesNothing(t *testing.T) { checkFullPoolOverwritesNothing(t, cpu(t, 1)) }
+
+func checkFullPoolOverwritesNothing(t *testing.T, device graph.Device) {
+	w := newWorld(newSource())
 	store, m, cases := must(ops.NewMaskStore(w.shapes, 2, 2)), w.denseMask(2), zeros(i32, 2)
 	s := ops.Spheres{Radius: 1, Region: w.regions}
 	// step draws at a centre in lane 0. Lane 1, next in memory, keeps one sphere throughout.

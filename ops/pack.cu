@@ -48,7 +48,7 @@ extern "C" __global__ void pack_patch(uint32_t* __restrict__ out, const int32_t*
                                       const Bits* __restrict__ source, int64_t lanes, int depth, int height, int width) {
   const Voxel size = {depth, height, width};
   const int elements = depth * height * width, words = (elements + 31) / 32;
-  for (int64_t i = threadInGrid(); i < lanes * words; i += threadsInGrid()) {
+  threadPerItem(lanes * words, [&](int64_t i) {
     const int64_t lane = i / words;
     const BitVolume volume = source->volume(lane, cases[lane]);
     const Voxel centre = centres[lane];
@@ -65,5 +65,5 @@ extern "C" __global__ void pack_patch(uint32_t* __restrict__ out, const int32_t*
       done += n;
     }
     out[i] = word;
-  }
+  });
 }

@@ -19,9 +19,16 @@ struct Channel {
 
 // Elements is what a thread stores at once.
 template <int n>
-struct alignas(n * sizeof(float)) Elements {
+struct Elements {
   float values[n];
 };
+
+__device__ void store(float* at, Elements<1> e) { *at = e.values[0]; }
+
+// nvcc splits a plain assignment here into four stores. Write-back is the default policy.
+__device__ void store(float* at, Elements<4> e) {
+  __stwb(reinterpret_cast<float4*>(at), make_float4(e.values[0], e.values[1], e.values[2], e.values[3]));
+}
 
 // A Direction is an axis of the patch.
 struct Direction {
@@ -45,7 +52,7 @@ __device__ void fillPatch(float* patch, Direction sheets, Direction rows, int wi
         for (int i = 0; i < batch; i++) {
           if (sheet + i >= sheets.length) break;
           for (float& x : loaded[i].values) x = x * c.scale + c.shift;
-          *reinterpret_cast<Elements<n>*>(patch + ((sheet + i) * sheets.stride + row * rows.stride + column)) = loaded[i];
+          store(patch + ((sheet + i) * sheets.stride + row * rows.stride + column), loaded[i]);
         }
       }
     }
@@ -109,14 +116,14 @@ __device__ void gatherPatch(float* out, const int32_t* cases, const Voxel* centr
   }
 }
 
-// The bounds keep four blocks on a multiprocessor.
-extern "C" __global__ void __launch_bounds__(blockThreads, 4)
+// The bounds keep three blocks on a multiprocessor, each thread with up to 16 loads in flight.
+extern "C" __global__ void __launch_bounds__(blockThreads, 3)
     gather_patch_by_4(float* out, const int32_t* cases, const Voxel* centres, const int32_t* symmetries,
                       const Channel* channels, int64_t lanes, int channelCount, int depth, int height, int width) {
   gatherPatch<4>(out, cases, centres, symmetries, channels, lanes, channelCount, {depth, height, width});
 }
 
-extern "C" __global__ void __launch_bounds__(blockThreads, 4)
+extern "C" __global__ void __launch_bounds__(blockThreads, 3)
     gather_patch_by_1(float* out, const int32_t* cases, const Voxel* centres, const int32_t* symmetries,
                       const Channel* channels, int64_t lanes, int channelCount, int depth, int height, int width) {
   gatherPatch<1>(out, cases, centres, symmetries, channels, lanes, channelCount, {depth, height, width});

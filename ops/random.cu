@@ -7,7 +7,7 @@ extern "C" __global__ void uniform(float* out, const int64_t* step, uint64_t see
                                    int columns) {
   const Stream stream{seed, id, *step};
   const int draws = (columns + 3) / 4;
-  for (int64_t i = threadInGrid(); i < rows * draws; i += threadsInGrid()) {
+  threadPerItem(rows * draws, [&](int64_t i) {
     const int64_t row = i / draws;
     const int draw = i % draws;
     const uint4 block = stream.block(row, draw);
@@ -16,7 +16,7 @@ extern "C" __global__ void uniform(float* out, const int64_t* step, uint64_t see
     for (int j = 0; j < 4; j++) {
       if (4 * draw + j < columns) out[row * columns + 4 * draw + j] = float(words[j] >> 8) * 0x1p-24f;
     }
-  }
+  });
 }
 
 // out, indices: (count).
@@ -24,11 +24,11 @@ extern "C" __global__ void shuffle(int32_t* out, const int64_t* step, const int3
                                    uint32_t id, int64_t count, uint32_t n, int halfBits, int rounds) {
   const Stream stream{seed, id, *step};
   const uint32_t low = (1u << halfBits) - 1;
-  for (int64_t i = threadInGrid(); i < count; i += threadsInGrid()) {
+  threadPerItem(count, [&](int64_t i) {
     uint32_t x = indices[i];
     if (x >= n) {
       out[i] = -1;
-      continue;
+      return;
     }
     do {
       uint32_t left = x >> halfBits, right = x & low;
@@ -41,5 +41,5 @@ extern "C" __global__ void shuffle(int32_t* out, const int64_t* step, const int3
       x = left << halfBits | right;
     } while (x >= n);
     out[i] = x;
-  }
+  });
 }

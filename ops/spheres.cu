@@ -119,7 +119,7 @@ struct Pen {
 extern "C" __global__ void draw_spheres(const Bits* target, const Bits* region, const int32_t* __restrict__ cases,
                                         const Voxel* __restrict__ centres, int64_t lanes, int64_t perLane,
                                         const uint64_t* __restrict__ stamps, int reach, int span, bool onlyInRegion) {
-  for (int64_t lane = warpInGrid(); lane < lanes; lane += warpsInGrid()) {
+  warpPerItem(lanes, [&](int64_t lane) {
     const int32_t index = cases[lane];
     const LaneMask mask = target->store.lane(lane);
     const Brick* bricks = region != nullptr ? region->volume(lane, index).bricks : nullptr;
@@ -129,5 +129,5 @@ extern "C" __global__ void draw_spheres(const Bits* target, const Bits* region, 
       if (inside(centre, pen.shape)) pen.draw({stamps, reach, span}, centre);
     }
     pen.writeHeader();
-  }
+  });
 }

@@ -5,12 +5,12 @@
 template <typename Unit>
 __device__ void takeRows(void* out, const void* table, const int32_t* indices, int64_t count, int64_t rows,
                          int64_t width) {
-  for (int64_t i = threadInGrid(); i < count * width; i += threadsInGrid()) {
+  threadPerItem(count * width, [&](int64_t i) {
     const int64_t row = indices[i / width];
     Unit unit{};
     if (0 <= row && row < rows) unit = static_cast<const Unit*>(table)[row * width + i % width];
     static_cast<Unit*>(out)[i] = unit;
-  }
+  });
 }
 
 // out: (count, width) units. table: (rows, width). indices: (count).
@@ -30,7 +30,7 @@ extern "C" __global__ void take(void* out, const void* table, const int32_t* ind
 template <typename T>
 __device__ void addRows(T* out, const T* grad, const int32_t* indices, int64_t count, int64_t rows, int64_t width) {
   const int64_t warpsPerRow = (width + warpThreads - 1) / warpThreads;
-  for (int64_t item = warpInGrid(); item < rows * warpsPerRow; item += warpsInGrid()) {
+  warpPerItem(rows * warpsPerRow, [&](int64_t item) {
     const int64_t row = item / warpsPerRow, column = item % warpsPerRow * warpThreads + seat();
     T sum = 0;
     for (int64_t first = 0; first < count; first += warpThreads) {
@@ -41,7 +41,7 @@ __device__ void addRows(T* out, const T* grad, const int32_t* indices, int64_t c
       }
     }
     if (column < width) out[row * width + column] = sum;
-  }
+  });
 }
 
 extern "C" __global__ void take_grad_f32(float* out, const float* grad, const int32_t* indices, int64_t count,

@@ -38,5 +38,6 @@ func takeCases(r source) (cases []opCase) {
 	add(double, r.ints(0, 2, 7), 0)
 	add(r.bools(0.5, 7, 3), r.ints(-1, 7, 9))
 	add(r.ints(-99, 99, 31, 7), r.ints(0, 30, 9001))
+	add(r.floats(5, 36), r.ints(-1, 5, 71), 0)
 	return cases
 }

@@ -1,4 +1,4 @@
-// How kernels share a loop among the threads or the warps of a grid that may be smaller than the loop.
+// How kernels share a loop among the threads, warps or blocks of a grid that may be smaller than the loop.
 #pragma once
 
 #include <cstdint>
@@ -9,11 +9,31 @@ constexpr unsigned wholeWarp = 0xffffffff;
 // blockThreads is the size of the blocks that cuda.go asks for.
 constexpr int blockThreads = 256;
 
-__device__ inline int64_t threadInGrid() { return int64_t(blockIdx.x) * blockThreads + threadIdx.x; }
-__device__ inline int64_t threadsInGrid() { return int64_t(gridDim.x) * blockThreads; }
+// shareLoop calls body(i) for the items of a group of threads. Nearly always there is one, and unrolling would only
+// add a division.
+template <int groupThreads, typename Body>
+__device__ void shareLoop(int64_t items, Body body) {
+  constexpr int groups = blockThreads / groupThreads;
+  const int64_t step = int64_t(gridDim.x) * groups;
+#pragma unroll 1
+  for (int64_t i = int64_t(blockIdx.x) * groups + threadIdx.x / groupThreads; i < items; i += step) body(i);
+}
 
-__device__ inline int64_t warpInGrid() { return threadInGrid() / warpThreads; }
-__device__ inline int64_t warpsInGrid() { return threadsInGrid() / warpThreads; }
+// Each of these goes with the function of its name in cuda.go.
+template <typename Body>
+__device__ void threadPerItem(int64_t items, Body body) {
+  shareLoop<1>(items, body);
+}
+
+template <typename Body>
+__device__ void warpPerItem(int64_t items, Body body) {
+  shareLoop<warpThreads>(items, body);
+}
+
+template <typename Body>
+__device__ void blockPerItem(int64_t items, Body body) {
+  shareLoop<blockThreads>(items, body);
+}
 
 // "Lane" is kept for a row of the batch, so a thread's place in its warp is its seat.
 __device__ inline int seat() { return threadIdx.x % warpThreads; }

@@ -3,9 +3,9 @@
 
 template <typename Unit>
 __device__ void copyRow(void* state, const void* row, int64_t index, int64_t width) {
-  for (int64_t i = threadInGrid(); i < width; i += threadsInGrid()) {
+  threadPerItem(width, [&](int64_t i) {
     static_cast<Unit*>(state)[index * width + i] = static_cast<const Unit*>(row)[i];
-  }
+  });
 }
 
 // state: (rows, width) units. row: (width).

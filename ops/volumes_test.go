@@ -56,7 +56,11 @@ type world struct {
 
 // newWorld has cases that end inside a brick and on its edge, and one of a single voxel.
 func newWorld(r source) *world {
-	w := &world{shapes: []point{{11, 19, 21}, {8, 16, 8}, {1, 1, 1}, {17, 3, 42}}}
+	return worldOf(r, point{11, 19, 21}, point{8, 16, 8}, point{1, 1, 1}, point{17, 3, 42})
+}
+
+func worldOf(r source, shapes ...point) *world {
+	w := &world{shapes: shapes}
 	for _, shape := range w.shapes {
 		values, region := make([]float32, count(shape)), make([]bool, count(shape))
 		for i := range values {
