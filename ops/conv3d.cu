@@ -1,0 +1,69 @@
+// A convolution, and the gradient of its input, as the product of patches with a packed weight.
+// See conv3d_cuda.go.
+
+#include "conv3d.cuh"
+
+// conv_pack sets packed, (channels, depth). Tap k of a channel is at weightAt[k] from its start in the weight,
+// or is 0 if that is negative.
+extern "C" __global__ void __launch_bounds__(tile::kThreads)
+    conv_pack(float* __restrict__ packed, const float* __restrict__ weight, const i64* __restrict__ weightAt,
+              i64 channels, i64 channelFloats, i64 depth) {
+  const i64 i = i64(blockIdx.x) * tile::kThreads + threadIdx.x, channel = i / depth;
+  if (channel >= channels) return;
+  const i64 at = weightAt[i - channel * depth];
+  packed[i] = at < 0 ? 0 : weight[channel * channelFloats + at];
+}
+
+// A Phase is the voxels of the result that are (z, y, x) modulo its step, and the range of taps that reach them.
+struct Phase {
+  i64 beginTap, endTap, z, y, x;
+};
+
+// A Result is (parts, samples, sizeZ, sizeY, sizeX, channels). Neighbouring positions are a step apart in it.
+struct Result {
+  float* data;
+  i64 partFloats;
+  unsigned channels, sizeZ, sizeY, sizeX, stepZ, stepY, stepX;
+};
+
+struct PackedWeight : tile::Matrix<true> {
+  static constexpr bool wide = true;
+};
+
+// The grid is (tiles down × phases × tiles across, parts), so blocks that read the same voxels run together.
+template <int Cols, bool TF32, bool Wide>
+__device__ void convolve(const Sweep& sweep, const Result& out, const float* packed, const float* bias,
+                         const Phase* phases, unsigned phaseCount, int depth, int partDepth) {
+  const unsigned tilesAcross = (out.channels + Cols - 1) / Cols, band = blockIdx.x / tilesAcross;
+  const Phase* phase = phases + band % phaseCount;
+  const int endTap = __ldg(&phase->endTap), begin = __ldg(&phase->beginTap) + blockIdx.y * partDepth;
+
+  tile::Product<kTileRows, Cols, TF32> product(band / phaseCount, blockIdx.x % tilesAcross);
+  product.add(Patches<true, Wide>{sweep, endTap}, PackedWeight{{packed, out.channels, endTap, depth}}, begin,
+              min(begin + partDepth, endTap));
+  product.write(out.data + blockIdx.y * out.partFloats, out.channels, bias, [&](i64 index) -> i64 {
+    if (index >= sweep.positions) return -1;
+    if (phaseCount == 1) return index;
+    const Position p = sweep.locate(index);
+    const unsigned z = p.z * out.stepZ + __ldg(&phase->z), y = p.y * out.stepY + __ldg(&phase->y),
+                   x = p.x * out.stepX + __ldg(&phase->x);
+    if (z >= out.sizeZ || y >= out.sizeY || x >= out.sizeX) return -1;
+    return p.sample * (out.sizeZ * out.sizeY * out.sizeX) + ((z * out.sizeY + y) * out.sizeX + x);
+  });
+}
+
+#define CONVOLVE(name, Cols, TF32, Wide)                                                                          \
+  extern "C" __global__ void __launch_bounds__(tile::kThreads, 2)                                                 \
+      name(SWEEP_PARAMETERS, float* out, i64 partFloats, unsigned channels, unsigned outZ, unsigned outY,         \
+           unsigned outX, unsigned stepZ, unsigned stepY, unsigned stepX, const float* packed, const float* bias, \
+           const Phase* phases, unsigned phaseCount, int depth, int partDepth) {                                  \
+    convolve<Cols, TF32, Wide>(SWEEP, {out, partFloats, channels, outZ, outY, outX, stepZ, stepY, stepX}, packed, \
+                               bias, phases, phaseCount, depth, partDepth);                                       \
+  }
+
+VARIANTS(CONVOLVE, conv)
+
+extern "C" __global__ void __launch_bounds__(tile::kThreads)
+    conv_sum(float* out, const float* partial, const float* bias, int parts, i64 size, i64 channels) {
+  tile::sumPartsWithBias(out, partial, bias, parts, size, channels);
+}

@@ -1,0 +1,178 @@
+package ops
+
+import (
+	_ "embed"
+	"math"
+
+	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/conv"
+	"github.com/clew/clew/internal/tile"
+)
+
+var (
+	//go:embed ptx/conv3d.ptx
+	convPTX string
+	//go:embed ptx/conv3d_weight.ptx
+	convWeightPTX string
+)
+
+func (k convKernel) CUDA(a graph.CUDAArgs) []graph.Launch {
+	s := conv.Spec(k)
+	checkSweepable(s)
+	voxels := boxVoxels(s.Kernel)
+	p := patchProduct{
+		patches: inputSweep(s, a.In[0]),
+		weight:  a.In[1], tapChannelFloats: voxels, outChannelFloats: s.In * voxels,
+		out: a.Out[0], outChannels: s.Out, outSize: s.OutSize(), outStep: [3]int{1, 1, 1},
+	}
+	if len(a.In) > 2 {
+		p.bias = a.In[2].Address
+	}
+	p.addPhase([3]int{}, s.Kernel, func(tap [3]int) ([3]int, bool) { return lessPad(s, tap), true })
+	return p.launches(a)
+}
+
+// CUDA convolves dy once for each phase of the stride, with only the taps that reach the phase.
+func (k convInputGradKernel) CUDA(a graph.CUDAArgs) []graph.Launch {
+	s := conv.Spec(k)
+	checkSweepable(s)
+	voxels := boxVoxels(s.Kernel)
+	p := patchProduct{
+		patches: sweep{volumes: a.In[0], samples: s.N, channels: s.Out, size: s.OutSize(), stride: [3]int{1, 1, 1}},
+		weight:  a.In[1], tapChannelFloats: s.In * voxels, outChannelFloats: voxels,
+		out: a.Out[0], outChannels: s.In, outSize: s.Size, outStep: s.Stride,
+	}
+	var phases [3]int
+	for axis, stride := range s.Stride {
+		phases[axis], p.patches.lattice[axis] = min(stride, s.Size[axis]), groupsOf(stride, s.Size[axis])
+	}
+	for _, phase := range boxPoints(phases) {
+		// Input q·stride + phase meets a tap at output q + (phase + pad - tap) / stride, if that is whole.
+		p.addPhase(phase, s.Kernel, func(tap [3]int) (offset [3]int, reaches bool) {
+			for axis, stride := range s.Stride {
+				distance := phase[axis] + s.Pad[axis] - tap[axis]
+				if distance%stride != 0 {
+					return offset, false
+				}
+				offset[axis] = distance / stride
+			}
+			return offset, true
+		})
+	}
+	return p.launches(a)
+}
+
+func (k convWeightGradKernel) CUDA(a graph.CUDAArgs) []graph.Launch {
+	s := conv.Spec(k)
+	checkSweepable(s)
+	patches := inputSweep(s, a.In[0])
+	for _, tap := range boxPoints(s.Kernel) {
+		patches.addVoxel(lessPad(s, tap))
+	}
+	// The bias is the weight of one more tap, which reads 1 everywhere.
+	weightLines := patches.tapCount()
+	lines, dbias := weightLines, uint64(0)
+	if len(a.Out) > 2 {
+		lines, dbias = lines+1, a.Out[2].Address
+	}
+	patches.padTaps(lines)
+
+	shape := convTile(s.Out)
+	tiles := shape.Tiles(lines, s.Out)
+	split := tile.NewSplit(tiles, patches.positions())
+	partial := a.Scratch(4 * split.Parts * lines * s.Out)
+	sum := graph.Launch{
+		PTX: convWeightPTX, Entry: "conv_weight_sum",
+		Params: graph.Slots(a.Out[1], dbias, partial, split.Parts, lines, s.Out, s.In, boxVoxels(s.Kernel)),
+	}
+	sum.Grid, sum.Block = split.SumLaunch(lines * s.Out)
+	return []graph.Launch{
+		patches.launch(a, convWeightPTX, "conv_weight", shape, tiles, split.Parts,
+			partial, a.In[1], weightLines, lines, s.Out, split.Depth),
+		sum,
+	}
+}
+
+func lessPad(s conv.Spec, tap [3]int) [3]int {
+	return [3]int{tap[0] - s.Pad[0], tap[1] - s.Pad[1], tap[2] - s.Pad[2]}
+}
+
+// convTile returns the narrowest tile that holds the channels, or else the widest.
+func convTile(channels int) tile.Shape {
+	shape := tile.Shape{Rows: 128, Cols: 16}
+	for shape.Cols < min(channels, 64) {
+		shape.Cols *= 2
+	}
+	return shape
+}
+
+// A patchProduct multiplies patches by a weight, into a channels-last volume. In each phase, position q gives
+// the voxel q·outStep + phase.
+type patchProduct struct {
+	patches sweep
+
+	weight graph.CUDABuffer
+	bias   uint64 // or 0
+	// How far apart in the weight are neighbouring channels of the patches, and of the result.
+	tapChannelFloats, outChannelFloats int
+
+	out              graph.CUDABuffer
+	outChannels      int
+	outSize, outStep [3]int
+
+	phases     []uint64 // the Phase structs of conv3d.cu
+	phaseCount int
+	deepest    int      // the most taps in one phase
+	weightAt   []uint64 // where each tap is in the weight, for the result's first channel
+}
+
+// addPhase adds the voxels of the kernel that reach a phase, each at its offset from the position.
+func (p *patchProduct) addPhase(phase, kernel [3]int, offsetOf func(tap [3]int) (offset [3]int, reaches bool)) {
+	const noWeight = math.MaxUint64
+	begin := p.patches.tapCount()
+	for i, tap := range boxPoints(kernel) {
+		if offset, reaches := offsetOf(tap); reaches {
+			p.patches.addVoxel(offset)
+			for c := range p.patches.channels {
+				p.weightAt = append(p.weightAt, uint64(c*p.tapChannelFloats+i))
+			}
+		}
+	}
+	p.patches.padTaps(0)
+	end := p.patches.tapCount()
+	for len(p.weightAt) < end {
+		p.weightAt = append(p.weightAt, noWeight)
+	}
+	p.phases = append(p.phases, graph.Slots(begin, end, phase[0], phase[1], phase[2])...)
+	p.phaseCount, p.deepest = p.phaseCount+1, max(p.deepest, end-begin)
+}
+
+// launches packs the weight in the order of the taps, multiplies, and adds the parts if there are several.
+func (p *patchProduct) launches(a graph.CUDAArgs) (all []graph.Launch) {
+	depth := p.patches.tapCount()
+	packed := a.Scratch(4 * p.outChannels * depth)
+	if depth > 0 {
+		all = append(all, graph.Launch{
+			PTX: convPTX, Entry: "conv_pack",
+			Grid: [3]int{groupsOf(tile.Threads, p.outChannels*depth)}, Block: [3]int{tile.Threads},
+			Params: graph.Slots(packed, p.weight, a.Table(p.weightAt), p.outChannels, p.outChannelFloats, depth),
+		})
+	}
+
+	shape := convTile(p.outChannels)
+	tiles, size := p.phaseCount*shape.Tiles(p.patches.positions(), p.outChannels), p.out.Bytes/4
+	split := tile.NewSplit(tiles, p.deepest)
+	multiply := func(out, bias uint64) graph.Launch {
+		return p.patches.launch(a, convPTX, "conv", shape, tiles, split.Parts,
+			out, size, p.outChannels, p.outSize[0], p.outSize[1], p.outSize[2], p.outStep[0], p.outStep[1], p.outStep[2],
+			packed, bias, a.Table(p.phases), p.phaseCount, depth, split.Depth)
+	}
+	if split.Parts == 1 {
+		return append(all, multiply(p.out.Address, p.bias))
+	}
+
+	partial := a.Scratch(split.Parts * p.out.Bytes)
+	sum := graph.Launch{PTX: convPTX, Entry: "conv_sum", Params: graph.Slots(p.out, partial, p.bias, split.Parts, size, p.outChannels)}
+	sum.Grid, sum.Block = split.SumLaunch(size)
+	return append(all, multiply(partial, 0), sum)
+}
