@@ -40,7 +40,7 @@ struct Warp {
   Mask where(Slot predicate) const {
     const uint32_t* p = lanes<bool>(predicate);
     Mask mask = 0;
-    for (unsigned i = 0; i < kLanes; i++) mask |= p[i] << i;
+    for (unsigned i = 0; i < kLanes; i++) mask |= (p[i] & 1) << i;  // an inactive lane may hold anything
     return mask;
   }
 };
