@@ -5,6 +5,15 @@ TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/clew
 PEERS ?= $(TOOLS)/peers
 BENCHFLAGS ?=
 
+# CUDA 12.9, which generates the committed PTX and is what the GPU tests build with.
+CUDA ?= $(TOOLS)/cuda-12.9
+SIMULATOR := $(TOOLS)/cudasim
+WITH_CUDA := CUDA_HOME=$(CUDA) CLEW_NVCC_HOME=$(CUDA) scripts/with-cuda
+ON_SIMULATOR := LD_LIBRARY_PATH=$(SIMULATOR)
+# The packages with tests named TestGPU, which run on the simulator and on hardware alike.
+GPU_TESTS := ./graph ./graph/cuda ./ops ./env ./internal/trace ./train ./cmd/clew
+BUNDLE := bin/clew-gpu-check.tar.gz
+
 STATICCHECK := go run honnef.co/go/tools/cmd/staticcheck@v0.8.2
 LINTERS := $(TOOLS)/ruff-0.16-mypy-1.20
 CONCURRENT := ./internal/work/... ./internal/gemm/... ./internal/conv/... ./graph/... ./ops/... ./env/... ./train/... ./volume/...
@@ -12,6 +21,7 @@ CONCURRENT := ./internal/work/... ./internal/gemm/... ./internal/conv/... ./grap
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .PHONY: build test test-noasm test-race lint lint-go lint-python generate check-generated bench
+.PHONY: gpu cuda-toolkit ptx lint-gpu simulator test-gpu-sim gpu-check gpu-check-sim
 
 build:
 	go build -o bin/clew ./cmd/clew
@@ -26,7 +36,7 @@ test-noasm:
 test-race:
 	go test -race -short $(CONCURRENT)
 
-lint: lint-go lint-python
+lint: lint-go lint-gpu lint-python
 
 lint-go:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "Run gofmt -w on:" $$unformatted >&2; exit 1; }
@@ -35,31 +45,66 @@ lint-go:
 	$(STATICCHECK) ./...
 	$(STATICCHECK) -tags noasm ./...
 
+lint-gpu: cuda-toolkit
+	$(WITH_CUDA) go vet -tags gpu ./...
+	$(WITH_CUDA) $(STATICCHECK) -tags gpu ./...
+
 lint-python: | $(LINTERS)/bin/mypy
 	$(LINTERS)/bin/ruff check .
 	$(LINTERS)/bin/ruff format --diff --exclude '*.md' .
 	$(LINTERS)/bin/mypy
 
-generate:
+generate: ptx
 	go generate ./...
+
+# It also fails if ptxas reports a spill.
+ptx: cuda-toolkit
+	rm -f graph/ptx/*.ptx ops/ptx/*.ptx
+	go build -o bin/nvcc ./internal/nvcc
+	for package in graph ops; do (cd $$package && CLEW_NVCC_HOME=$(CUDA) ../bin/nvcc); done
+	CLEW_NVCC_HOME=$(CUDA) bin/nvcc -table docs/gpu.md graph/ptx/*.ptx ops/ptx/*.ptx
 
 # Compares the files before and after, so that it also works with uncommitted changes.
 check-generated:
 	@snapshot() { git ls-files -z --cached --others --exclude-standard | xargs -0 cksum 2>&1 || true; }; \
-	before=$$(snapshot); go generate ./...; \
-	diff <(echo "$$before") <(snapshot) || { echo "go generate changed the files above; commit them." >&2; exit 1; }
+	before=$$(snapshot); $(MAKE) --no-print-directory generate; \
+	diff <(echo "$$before") <(snapshot) || { echo "make generate changed the files above; commit them." >&2; exit 1; }
 
 bench: build | $(PEERS)/bin/python
 	$(PEERS)/bin/python bench/compare.py bin/clew $(BENCHFLAGS)
 
+# With this machine's own CUDA headers, if it has any.
+gpu:
+	CUDA_FALLBACK=$(CUDA) scripts/with-cuda go build -tags gpu -o bin/clew-gpu ./cmd/clew
+
+cuda-toolkit: | $(CUDA)/bin/nvcc
+
+simulator: cuda-toolkit
+	$(WITH_CUDA) bash -c 'go run ./internal/cudasim/build -include "$$CUDA_INCLUDE" -out $(SIMULATOR)'
+
+test-gpu-sim: simulator
+	$(ON_SIMULATOR) $(WITH_CUDA) go test -count=1 -tags gpu ./internal/cudasim/...
+	$(ON_SIMULATOR) $(WITH_CUDA) go test -count=1 -tags gpu -run '^TestGPU' $(GPU_TESTS)
+
+gpu-check: cuda-toolkit
+	$(WITH_CUDA) scripts/gpu-bundle $(BUNDLE) $(GPU_TESTS)
+
+# Rehearses the bundle.
+gpu-check-sim: gpu-check simulator
+	tar -C bin -xzf $(BUNDLE)
+	$(ON_SIMULATOR) bin/clew-gpu-check/check -rehearse -python $(PEERS)/bin/python -out bin/gpu-rehearsal.md
+
 # $(call conda-env,PACKAGES) makes the environment whose bin/ holds the target.
 define conda-env
 @command -v micromamba >/dev/null || { echo "Install micromamba, which fetches $(1)." >&2; exit 1; }
-micromamba create --yes --quiet --prefix $(abspath $(@D)/..) --channel conda-forge python=3.12 $(1)
+micromamba create --yes --quiet --prefix $(abspath $(@D)/..) --channel conda-forge $(1)
 endef
 
 $(LINTERS)/bin/mypy:
-	$(call conda-env,ruff=0.16 mypy=1.20)
+	$(call conda-env,python=3.12 ruff=0.16 mypy=1.20)
 
 $(PEERS)/bin/python:
-	$(call conda-env,jax pytorch-cpu numpy)
+	$(call conda-env,python=3.12 jax pytorch-cpu numpy)
+
+$(CUDA)/bin/nvcc:
+	$(call conda-env,cuda-version=12.9 cuda-nvcc-tools=12.9.86 cuda-nvcc-dev_linux-64 cuda-cudart-dev_linux-64 cuda-driver-dev_linux-64)

@@ -141,11 +141,32 @@ func (f kernelFunc) CPU(args graph.Args) []graph.Task {
 	return []graph.Task{{Items: 1, Run: func([]float32, int, int) { f(args) }}}
 }
 
+type bumpKernel struct{}
+
+func (bumpKernel) CPU(args graph.Args) []graph.Task {
+	return kernelFunc(func(args graph.Args) { graph.Data[float32](args.State[0])[0]++ }).CPU(args)
+}
+
+func (bumpKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
+	const ptx = `.version 8.0
+.target sm_80
+.address_size 64
+.visible .entry bump(.param .u64 state) {
+	.reg .u64 %at;
+	.reg .f32 %x;
+	ld.param.u64 %at, [state];
+	ld.f32 %x, [%at];
+	add.rn.f32 %x, %x, 0f3F800000;
+	st.f32 [%at], %x;
+	ret;
+}`
+	return []graph.Launch{{PTX: ptx, Entry: "bump", Params: graph.Slots(args.State[0])}}
+}
+
 // bump adds 1 to the first element of a float32 state, with a kernel.
 func bump(version *G.Node) *G.Node {
-	kernel := kernelFunc(func(args graph.Args) { graph.Data[float32](args.State[0])[0]++ })
 	return named("Bump", func(b *graph.Builder, in []graph.Value) graph.Value {
-		return b.Call(graph.Call{Kernel: kernel, State: in})[0]
+		return b.Call(graph.Call{Kernel: bumpKernel{}, State: in})[0]
 	}, version)
 }
 

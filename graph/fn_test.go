@@ -126,7 +126,11 @@ func TestEveryFnOnEveryDtype(t *testing.T) {
 					return builder.Map(fn, constants[:c.operands]...)
 				}, operands[0])
 				assert.Zero(t, run(t, g, graph.Only(folded)).Report().Launches)
-				requireClose(t, got[:1], elements(folded.Value()), 0)
+				// The host folds constants, so they have its bits and not a GPU's.
+				if testDevice == nil {
+					tolerance = 0
+				}
+				requireClose(t, got[:1], elements(folded.Value()), tolerance)
 			})
 		}
 	}

@@ -58,7 +58,7 @@ func TestGPUThreeIterationsAgreeWithTheCPU(t *testing.T) {
 		network   string
 		tf32      bool
 		tolerance float64
-	}{{"small", false, 1e-3}, {"small", true, 0.1}, {"strided", false, 1e-3}, {"navigator", false, 1e-2}} {
+	}{{"small", false, 1e-4}, {"small", true, 0.1}, {"strided", false, 1e-4}, {"navigator", false, 1e-4}} {
 		t.Run(fmt.Sprintf("%s/tf32=%t", c.network, c.tf32), func(t *testing.T) {
 			device := gputest.Device(t)
 			if c.tf32 {

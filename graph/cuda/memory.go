@@ -49,7 +49,7 @@ func (d *driver) Upload(t graph.Transfer) error {
 func (d *driver) uploadNow() error {
 	t := d.upload
 	d.upload = graph.Transfer{}
-	if err := cu.MemcpyHtoDAsync(cu.DevicePtr(t.Address), unsafe.Pointer(&t.Host[0]), int64(len(t.Host)), d.stream); err != nil {
+	if err := upload(t.Address, t.Host, d.stream); err != nil {
 		return fmt.Errorf("%s: upload: %w", d.name, err)
 	}
 	return nil

@@ -7,6 +7,7 @@ package main
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -18,28 +19,37 @@ import (
 const release = "release 12.9,"
 
 func main() {
-	if err := run(os.Args[1:]); err != nil {
+	table := flag.String("table", "", "instead, rewrite the table of kernels in this Markdown `file` from the PTX files named")
+	flag.Parse()
+	if err := run(*table, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "nvcc:", err)
 		os.Exit(1)
 	}
 }
 
-func run(sources []string) error {
+func tool(name string, args ...string) ([]byte, error) {
+	out, err := exec.Command(filepath.Join(os.Getenv("CLEW_NVCC_HOME"), "bin", name), args...).CombinedOutput()
+	if err != nil {
+		return nil, fmt.Errorf("%s %s: %w\n%s", name, strings.Join(args, " "), err, out)
+	}
+	return out, nil
+}
+
+func run(table string, files []string) error {
 	home := os.Getenv("CLEW_NVCC_HOME")
 	if home == "" {
 		return errors.New("CLEW_NVCC_HOME is not set: run 'make ptx', which installs the compiler")
 	}
-	tool := func(name string, args ...string) ([]byte, error) {
-		out, err := exec.Command(filepath.Join(home, "bin", name), args...).CombinedOutput()
-		if err != nil {
-			return nil, fmt.Errorf("%s %s: %w\n%s", name, strings.Join(args, " "), err, out)
-		}
-		return out, nil
-	}
 	if version, err := tool("nvcc", "--version"); err != nil || !bytes.Contains(version, []byte(release)) {
 		return errors.Join(fmt.Errorf("%s does not hold nvcc %s", home, strings.TrimSuffix(release, ",")), err)
 	}
+	if table != "" {
+		return rewriteTable(table, files)
+	}
+	return compile(files)
+}
 
+func compile(sources []string) error {
 	if len(sources) == 0 {
 		sources, _ = filepath.Glob("*.cu")
 	}
