@@ -45,7 +45,8 @@ struct BitWindow {
 // out: (lanes, words). cases, centres, symmetries: (lanes).
 extern "C" __global__ void pack_patch(uint32_t* __restrict__ out, const int32_t* __restrict__ cases,
                                       const Voxel* __restrict__ centres, const int32_t* __restrict__ symmetries,
-                                      const Bits* __restrict__ source, int64_t lanes, int depth, int height, int width) {
+                                      const Bits* __restrict__ source, int64_t lanes, int depth, int height,
+                                      int width) {
   const Voxel size = {depth, height, width};
   const int elements = depth * height * width, words = (elements + 31) / 32;
   threadPerItem(lanes * words, [&](int64_t i) {

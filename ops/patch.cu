@@ -77,8 +77,8 @@ __device__ void copyVoxels(float* patch, Voxel size, const Channel& c, int32_t i
   const Voxel shape = c.volumes->grids.shapeOf(index);
   const float* array = c.volumes->arrayOf(index);
   const int sheetAxis = s.axis(0) == 2 ? 1 : 0, rowAxis = 1 - sheetAxis;
-  const WindowAxis sheets = windowAxis(sheetAxis, size, centre, s, shape), rows = windowAxis(rowAxis, size, centre, s, shape),
-                   columns = windowAxis(2, size, centre, s, shape);
+  const auto axis = [&](int a) { return windowAxis(a, size, centre, s, shape); };
+  const WindowAxis sheets = axis(sheetAxis), rows = axis(rowAxis), columns = axis(2);
   // These are unsigned because the index of a voxel outside the case, which is never used, can wrap.
   const Voxel strides = stridesOf(shape);
   const uint32_t sheetStride = strides.along(sheets.axis), rowStride = strides.along(rows.axis),

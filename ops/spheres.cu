@@ -123,7 +123,8 @@ extern "C" __global__ void draw_spheres(const Bits* target, const Bits* region, 
     const int32_t index = cases[lane];
     const LaneMask mask = target->store.lane(lane);
     const Brick* bricks = region != nullptr ? region->volume(lane, index).bricks : nullptr;
-    Pen pen{mask, int(target->store.poolLen), target->grids.shapeOf(index), bricks, onlyInRegion, int(mask.header->used)};
+    const int poolLen = target->store.poolLen, used = mask.header->used;
+    Pen pen{mask, poolLen, target->grids.shapeOf(index), bricks, onlyInRegion, used};
     for (int64_t i = 0; i < perLane; i++) {
       const Voxel centre = centres[lane * perLane + i];
       if (inside(centre, pen.shape)) pen.draw({stamps, reach, span}, centre);
