@@ -56,6 +56,9 @@ var threadCases = []struct {
 		LOOP: add.s32 %r0, %r0, %r1; sub.s32 %r1, %r1, 1; setp.gt.s32 %p0, %r1, 0; @%p0 bra LOOP;
 		shfl.sync.bfly.b32 %r0, %r0, 1, 31, -1;`,
 		func(t int) int { return (t ^ 1) * (t ^ 1 + 1) / 2 }},
+	{"a predicate that only some lanes have set", "", `mov.b32 %r0, 0; and.b32 %r1, %t, 3; setp.eq.s32 %p0, %r1, 0; @%p0 bra DONE;
+		setp.eq.s32 %p1, %r1, 2; @%p1 bra DONE; mov.b32 %r0, 1; DONE:`,
+		func(t int) int { return t % 2 }},
 	{"barrier with a count", "", "setp.lt.u32 %p0, %t, 37; bar.red.popc.u32 %r0, 0, %p0;",
 		func(int) int { return 37 }},
 	{"bytes of shared memory", ".shared .b8 tile[96];", `mov.u32 %r1, tile; add.s32 %r2, %r1, %t; st.shared.u8 [%r2], %t;

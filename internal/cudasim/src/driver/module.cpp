@@ -129,7 +129,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, uns
   return callInContext(__func__, [&](Context& context) {
     const Entry& entry = *context.functions.at(function);
     const Kernel& kernel = entry.kernel;
-    Launch launch{{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, sharedBytes, std::vector<uint8_t>(kernel.parameterBytes)};
+    Launch launch{
+        {gridX, gridY, gridZ}, {blockX, blockY, blockZ}, sharedBytes, std::vector<uint8_t>(kernel.parameterBytes)};
     checkLaunch(entry, launch);
     require(!extra, "the extra argument is not simulated", CUDA_ERROR_NOT_SUPPORTED);
     require(arguments || kernel.parameters.empty(), "the kernel's arguments are missing");

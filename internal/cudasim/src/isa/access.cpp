@@ -1,21 +1,16 @@
 // Loads, stores and atomics, each checked for alignment, for bounds and for reading what was never written.
 // Slot 0 is the address, and the data follow.
 #include <algorithm>
-#include <cstring>
 
 #include "isa/floating.h"
 
 namespace sim {
 namespace {
 
-[[noreturn, gnu::cold]] void fault(CUresult code, const char* what, Access kind, unsigned bytes, const std::string& where,
-                                   int lane) {
-  throw Fault{code, format("%s: %u-byte %s at %s", what, bytes, nameOf(kind), where.c_str()), lane};
-}
-
 [[noreturn, gnu::cold]] void faultAt(CUresult code, const char* what, Access kind, unsigned bytes, const Block& block,
                                      Space space, uint64_t address, int lane) {
-  fault(code, what, kind, bytes, space == Space::Global ? block.global.describe(address) : format("%#lx", address), lane);
+  std::string where = space == Space::Global ? block.global.describe(address) : format("%#lx", address);
+  throw Fault{code, format("%s: %u-byte %s at %s", what, bytes, nameOf(kind), where.c_str()), lane};
 }
 
 // locate checks one thread's access, and returns its bytes.
@@ -123,9 +118,8 @@ Handler wordAtomic(Statement& s, std::string_view op, bool isSigned) {
 Handler floatAtomic(Type type, Space space) {
   if (type == kF64) return atomic<double>([](double old, double b, double) { return old + b; });
   if (space == Space::Shared) return atomic<float>([](float old, float b, float) { return canonical(old + b); });
-  return atomic<float>([](float old, float b, float) {
-    return canonical(flushSubnormal(flushSubnormal(old) + flushSubnormal(b)));
-  });
+  return atomic<float>(
+      [](float old, float b, float) { return canonical(flushSubnormal(flushSubnormal(old) + flushSubnormal(b))); });
 }
 
 // Threads run one at a time, so that memory orders and cache hints change nothing.

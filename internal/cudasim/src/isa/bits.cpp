@@ -46,7 +46,7 @@ T insertField(T field, T into, uint32_t start, uint32_t length) {
 // highestBit finds the highest bit that is not a sign bit, or gives all ones.
 template <class T>
 uint32_t highestBit(T a, uint32_t asShift) {
-  uint32_t width = std::bit_width(std::make_unsigned_t<T>(a > 0 || a == 0 ? a : ~a));
+  uint32_t width = std::bit_width(std::make_unsigned_t<T>(a >= 0 ? a : ~a));
   return asShift && width ? kBits<T> - width : width - 1;
 }
 
@@ -89,13 +89,15 @@ void funnelShift(Statement& s) {
   Slot n = s.compute(mode == "wrap" ? lanewise([](uint32_t n) { return n & 31; })
                                     : lanewise([](uint32_t n) { return n < 32 ? n : 32; }),
                      {s.in(3, kB32)});
-  Handler left = lanewise([](uint32_t a, uint32_t b, uint32_t n) -> uint32_t { return (uint64_t(b) << 32 | a) << (n & 63) >> 32; });
-  Handler right = lanewise([](uint32_t a, uint32_t b, uint32_t n) -> uint32_t { return (uint64_t(b) << 32 | a) >> (n & 63); });
+  Handler left = lanewise(
+      [](uint32_t a, uint32_t b, uint32_t n) -> uint32_t { return (uint64_t(b) << 32 | a) << (n & 63) >> 32; });
+  Handler right =
+      lanewise([](uint32_t a, uint32_t b, uint32_t n) -> uint32_t { return (uint64_t(b) << 32 | a) >> (n & 63); });
   s.emit(direction == "l" ? left : right, {s.out(0, kB32), s.in(1, kB32), s.in(2, kB32), n});
 }
 
-// translateCounting handles the instructions that exist only for 32 and 64 bits.
-void translateCounting(Statement& s) {
+// translateWordBits handles the instructions that count, find and move the bits of a 32- or 64-bit word.
+void translateWordBits(Statement& s) {
   Type t = s.takeType();
   if (t.bytes < 4 || t == kPred) s.unsupported();
   if (s.name == "bfe") {
@@ -111,7 +113,8 @@ void translateCounting(Statement& s) {
     if (s.name == "popc") return s.apply(lanewise([](T a) { return std::popcount(a); }), kB32, {t});
     if (s.name == "clz") return s.apply(lanewise([](T a) { return std::countl_zero(a); }), kB32, {t});
     if (s.name == "brev") return s.apply(lanewise([](T a) { return reverse(a); }), t, {t});
-    s.apply(lanewise([](T a, T b, uint32_t at, uint32_t n) { return insertField(a, b, at, n); }), t, {t, t, kB32, kB32});
+    s.apply(lanewise([](T a, T b, uint32_t at, uint32_t n) { return insertField(a, b, at, n); }), t,
+            {t, t, kB32, kB32});
   });
 }
 
@@ -124,7 +127,8 @@ bool translateBits(Statement& s) {
     s.apply(withWord(t, [&]<class T>(T) { return logic<T>(name); }), t, {t, t});
   } else if (name == "not") {
     Type t = s.takeType();
-    s.emit(withWord(t, []<class T>(T) { return logic<T>("xor"); }), {s.out(0, t), s.in(1, t), s.constant(t == kPred ? 1 : -1, t)});
+    s.emit(withWord(t, []<class T>(T) { return logic<T>("xor"); }),
+           {s.out(0, t), s.in(1, t), s.constant(t == kPred ? 1 : -1, t)});
   } else if (name == "cnot") {
     Type t = s.takeType();
     s.apply(withInteger(s, t, []<class T>(T) { return lanewise([](T a) -> T { return a == 0; }); }), t, {t});
@@ -139,7 +143,7 @@ bool translateBits(Statement& s) {
   } else if (name == "shf") {
     funnelShift(s);
   } else if (name == "popc" || name == "clz" || name == "brev" || name == "bfe" || name == "bfi" || name == "bfind") {
-    translateCounting(s);
+    translateWordBits(s);
   } else if (name == "prmt" && s.take("b32")) {
     s.apply(lanewise([](uint32_t a, uint32_t b, uint32_t c) { return permute(a, b, c); }), kB32, {kB32, kB32, kB32});
   } else if (name == "fns" && s.take("b32")) {

@@ -121,7 +121,9 @@ void multiplyTiles(Warp& warp, const Instruction& in, Mask active) {
   if (active != kAllLanes) {
     throw Fault{CUDA_ERROR_LAUNCH_FAILED, "mma needs all 32 lanes of the warp", std::countr_zero(active)};
   }
-  auto tf32 = [&](int slot, int lane) { return std::bit_cast<float>(warp.lanes<uint32_t>(in.slots[slot])[lane] & ~0x1fffu); };
+  auto tf32 = [&](int slot, int lane) {
+    return std::bit_cast<float>(warp.lanes<uint32_t>(in.slots[slot])[lane] & ~0x1fffu);
+  };
   double a[16][8], b[8][8], c[16][8];
   for (int lane = 0; lane < kLanes; lane++) {
     int g = lane / 4, t = lane % 4;
@@ -136,7 +138,8 @@ void multiplyTiles(Warp& warp, const Instruction& in, Mask active) {
   }
   for (int i = 0; i < 4; i++) {
     float* d = warp.lanes<float>(in.slots[i]);
-    for (int lane = 0; lane < kLanes; lane++) d[lane] = canonical(float(c[lane / 4 + 8 * (i / 2)][2 * (lane % 4) + i % 2]));
+    for (int lane = 0; lane < kLanes; lane++)
+      d[lane] = canonical(float(c[lane / 4 + 8 * (i / 2)][2 * (lane % 4) + i % 2]));
   }
 }
 
@@ -186,7 +189,9 @@ void translateBarrier(Statement& s) {
 
 void activeMask(Warp& warp, const Instruction& in, Mask active) { broadcast(warp, in.slots[0], active, active); }
 
-void trap(Warp&, const Instruction&, Mask active) { throw Fault{CUDA_ERROR_LAUNCH_FAILED, "trap", std::countr_zero(active)}; }
+void trap(Warp&, const Instruction&, Mask active) {
+  throw Fault{CUDA_ERROR_LAUNCH_FAILED, "trap", std::countr_zero(active)};
+}
 
 }  // namespace
 
@@ -201,7 +206,8 @@ bool translateCollective(Statement& s) {
     translateReduction(s);
   } else if (s.name == "match" && s.take("any")) {
     Type t = s.takeType();
-    emitCollective(s, t.bytes == 8 ? matchAny<uint64_t> : matchAny<uint32_t>, {s.out(0, kB32), s.in(1, t)}, s.in(2, kB32));
+    emitCollective(s, t.bytes == 8 ? matchAny<uint64_t> : matchAny<uint32_t>, {s.out(0, kB32), s.in(1, t)},
+                   s.in(2, kB32));
   } else if (s.name == "mma") {
     translateProduct(s);
   } else if (s.name == "activemask") {

@@ -40,7 +40,10 @@ void convertInteger(Statement& s, Type to, Type from) {
         using T = std::numeric_limits<To>;
         Slot low = s.constant(std::max<int64_t>(F::min(), T::min()), from);
         Slot high = s.constant(std::min<uint64_t>(F::max(), T::max()), from);
-        x = s.compute(lanewise([](From x, From low, From high) { return x < low ? low : x > high ? high : x; }), {x, low, high});
+        x = s.compute(lanewise([](From x, From low, From high) { return x < low    ? low
+                                                                        : x > high ? high
+                                                                                   : x; }),
+                      {x, low, high});
       }
       s.emit(lanewise([](From x) { return To(x); }), {s.out(0, to), x});
     });
@@ -50,7 +53,8 @@ void convertInteger(Statement& s, Type to, Type from) {
 void convert(Statement& s) {
   if (s.take("tf32")) {
     if (!s.take("rna") || !s.take("f32")) s.unsupported();
-    Handler nearestAway = lanewise([](uint32_t x) { return ((x & 0x7fffffff) > 0x7f800000 ? 0x7fffffff : x + 0x1000) & ~0x1fffu; });
+    Handler nearestAway =
+        lanewise([](uint32_t x) { return ((x & 0x7fffffff) > 0x7f800000 ? 0x7fffffff : x + 0x1000) & ~0x1fffu; });
     return s.apply(nearestAway, kB32, {kF32});
   }
   Type to = s.takeType(), from = s.takeType();
@@ -69,7 +73,8 @@ void convert(Statement& s) {
   }
   if (whole.empty()) s.unsupported();
   Handler handler = withFloat(s, from, [&]<class From>(From) {
-    return withIntegerOrByte(s, to, []<class To>(To) { return lanewise([](From x) { return saturatingCast<To>(x); }); });
+    return withIntegerOrByte(s, to,
+                             []<class To>(To) { return lanewise([](From x) { return saturatingCast<To>(x); }); });
   });
   f.emit(handler, to, {x});
 }
@@ -91,8 +96,9 @@ void move(Statement& s) {
         s.emit(lanewise([](T x, uint32_t shift, uint32_t mask) -> uint32_t { return x >> shift & mask; }),
                {s.out(d.items[i], part), whole, shift, mask});
       } else {
-        whole = s.compute(lanewise([](T x, uint32_t y, uint32_t shift, uint32_t mask) { return x | T(y & mask) << shift; }),
-                          {whole, s.in(a.items[i], part), shift, mask});
+        whole =
+            s.compute(lanewise([](T x, uint32_t y, uint32_t shift, uint32_t mask) { return x | T(y & mask) << shift; }),
+                      {whole, s.in(a.items[i], part), shift, mask});
       }
     }
     if (!a.items.empty()) s.copy(s.out(d, t), whole, t);

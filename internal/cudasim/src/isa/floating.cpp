@@ -81,7 +81,8 @@ Slot FloatModifiers::in(size_t operand, Type type) {
   return flush_ && type == kF32 ? s_.compute(flusher(), {slot}) : slot;
 }
 
-void FloatModifiers::emit(Handler handler, Type result, std::initializer_list<Slot> sources, std::string_view rounding) {
+void FloatModifiers::emit(Handler handler, Type result, std::initializer_list<Slot> sources,
+                          std::string_view rounding) {
   Slot d = s_.out(0, result);
   Instruction& in = s_.emit(handler, {d});
   std::copy(sources.begin(), sources.end(), in.slots.begin() + 1);

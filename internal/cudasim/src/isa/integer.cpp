@@ -8,10 +8,11 @@ namespace {
 
 template <class T>
 using Wide = std::conditional_t<
-    std::is_signed_v<T>, std::conditional_t<sizeof(T) == 2, int32_t, std::conditional_t<sizeof(T) == 4, int64_t, __int128>>,
+    std::is_signed_v<T>,
+    std::conditional_t<sizeof(T) == 2, int32_t, std::conditional_t<sizeof(T) == 4, int64_t, __int128>>,
     std::conditional_t<sizeof(T) == 2, uint32_t, std::conditional_t<sizeof(T) == 4, uint64_t, unsigned __int128>>>;
 
-// The manual leaves division by zero unspecified. All ones is what hardware has been seen to give.
+// The manual leaves division by zero unspecified. Here it gives all ones.
 template <class T>
 T quotient(T a, T b) {
   if (b == 0) return T(-1);
@@ -47,9 +48,10 @@ void add(Statement& s, Type type, Slot a, Slot b, bool subtract) {
   } else {
     withWord(type, [&]<class T>(T) {
       Slot c = carryIn ? carry : s.constant(0, kB32);
-      Slot next = s.compute(subtract ? lanewise([](T a, T b, uint32_t c) { return a < b || a - b < (c & 1); })
-                                     : lanewise([](T a, T b, uint32_t c) { return a + b < a || a + b + (c & 1) < a + b; }),
-                            {a, b, c});
+      Slot next =
+          s.compute(subtract ? lanewise([](T a, T b, uint32_t c) { return a < b || a - b < (c & 1); })
+                             : lanewise([](T a, T b, uint32_t c) { return a + b < a || a + b + (c & 1) < a + b; }),
+                    {a, b, c});
       s.emit(subtract ? lanewise([](T a, T b, uint32_t c) -> T { return a - b - (c & 1); })
                       : lanewise([](T a, T b, uint32_t c) -> T { return a + b + (c & 1); }),
              {d, a, b, c});
@@ -105,7 +107,8 @@ bool translateInteger(Statement& s) {
   } else if (name == "neg") {
     add(s, type, s.constant(0, type), s.in(1, type), true);
   } else if (name == "abs") {
-    s.apply(withInteger(s, type, []<class T>(T) { return lanewise([](T a) -> T { return a > 0 ? a : -a; }); }), type, {type});
+    s.apply(withInteger(s, type, []<class T>(T) { return lanewise([](T a) -> T { return a > 0 ? a : -a; }); }), type,
+            {type});
   } else if (name == "sad") {
     auto sad = []<class T>(T) { return lanewise([](T a, T b, T c) -> T { return c + (a < b ? b - a : a - b); }); };
     s.apply(withInteger(s, type, sad), type, {type, type, type});

@@ -48,7 +48,7 @@ void onSegmentationFault(int signal, siginfo_t* info, void* context) {
 
 void reserveDeviceAddresses() {
   regionStart = reinterpret_cast<uint64_t>(map(kRegionBytes, PROT_NONE));
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_sigaction = onSegmentationFault;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
   sigfillset(&action.sa_mask);
@@ -60,12 +60,8 @@ bool isDeviceAddress(uint64_t address) { return address - regionStart < kRegionB
 Pages::Pages(uint64_t bytes) : data_(map(bytes, PROT_READ | PROT_WRITE)), bytes_(bytes) {}
 Pages::~Pages() { munmap(data_, bytes_); }
 
-Allocation::Allocation(Kind kind, uint64_t bytes)
-    : kind(kind),
-      bytes(bytes),
-      data_(bytes),
-      written_(bytes / 8 + 2),
-      address(kind == Pinned ? reinterpret_cast<uint64_t>(data_.data()) : takeDeviceAddress(bytes)) {
+Allocation::Allocation(Kind kind, uint64_t bytes) : kind(kind), bytes(bytes), data_(bytes), written_(bytes / 8 + 2) {
+  address = kind == Pinned ? reinterpret_cast<uint64_t>(data_.data()) : takeDeviceAddress(bytes);
   // The host's writes to pinned memory cannot be seen. It starts as NaNs, so that relying on zeros shows.
   if (kind == Pinned) fill(address, 0xff, bytes);
   if (kind == ModuleVariable) fill(address, 0, bytes);
@@ -133,7 +129,8 @@ Allocation* GlobalMemory::find(uint64_t at, uint64_t n) {
 
 uint64_t GlobalMemory::deviceBytes() const {
   uint64_t total = 0;
-  for (auto& [address, allocation] : allocations_) total += allocation.kind == Allocation::Device ? allocation.bytes : 0;
+  for (auto& [address, allocation] : allocations_)
+    total += allocation.kind == Allocation::Device ? allocation.bytes : 0;
   return total;
 }
 

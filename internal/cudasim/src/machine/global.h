@@ -43,6 +43,7 @@ class Allocation {
 
   const Kind kind;
   const uint64_t bytes;
+  uint64_t address;
 
  private:
   uint16_t& flags(uint64_t at) const { return reinterpret_cast<uint16_t*>(written_.data())[(at - address) / 16]; }
@@ -50,9 +51,6 @@ class Allocation {
   void setRangeWritten(uint64_t at, uint64_t n);
 
   Pages data_, written_;
-
- public:
-  const uint64_t address;
 };
 
 // GlobalMemory is the address space of one context. Device addresses are never used twice.

@@ -31,7 +31,7 @@ inline constexpr uint64_t kSharedWindow = 0x51ull << 56, kLocalWindow = 0x52ull 
 
 enum class Flow : uint8_t {
   Next,
-  Branch,       // to target, where slots[0] differs from negated
+  Branch,  // to target, where slots[0] differs from negated
   Exit,
   Collective,   // runs once the lanes named by members have all reached this instruction
   WarpBarrier,  // waits for the lanes named by members, at any warp barrier

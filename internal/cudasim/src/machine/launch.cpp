@@ -181,7 +181,9 @@ class WarpRunner {
     if (outsiders & lanes) fail(outsiders & lanes, "the thread is not in its own member mask");
     insert(waiting_, {pc_, lanes});
 
-    auto partner = [&](Group g) { return g.pc == pc_ || (in.flow == Flow::WarpBarrier && code_[g.pc].flow == in.flow); };
+    auto partner = [&](Group g) {
+      return g.pc == pc_ || (in.flow == Flow::WarpBarrier && code_[g.pc].flow == in.flow);
+    };
     while (lanes) {
       Mask wanted = members[std::countr_zero(lanes)], present = 0;
       for (Group g : waiting_) {

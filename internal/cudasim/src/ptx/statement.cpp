@@ -72,7 +72,8 @@ void Statement::translate() {
                (isFloating() ? translateFloating(*this) : translateInteger(*this));
   if (!known || !modifiers_.empty() || operandsUsed_ != operands_.size()) unsupported();
   for (Widening w : widenings_) {
-    emit(w.isSigned ? lanewise([](int32_t x) -> int64_t { return x; }) : lanewise([](uint32_t x) -> uint64_t { return x; }),
+    emit(w.isSigned ? lanewise([](int32_t x) -> int64_t { return x; })
+                    : lanewise([](uint32_t x) -> uint64_t { return x; }),
          {w.to, w.from});
   }
 }

@@ -67,7 +67,7 @@ class Statement {
   Slot temporary() { return slots_.temporary(temporaries_++); }
 
   Instruction& emit(Handler handler, std::initializer_list<Slot> slots);
-  Slot compute(Handler handler, std::initializer_list<Slot> sources);  // into a temporary
+  Slot compute(Handler handler, std::initializer_list<Slot> sources);             // into a temporary
   void apply(Handler handler, Type result, std::initializer_list<Type> sources);  // to the operands, in order
   void copy(Slot to, Slot from, Type type);
 

@@ -141,15 +141,15 @@ class Translator {
       return Operand::ofRegister(specialSlot(at - varying), kB32);
     }
     if (name == "WARP_SZ") return Operand::ofImmediate({kLanes});
+    static constexpr std::string_view laneMasks[] = {"%lanemask_eq", "%lanemask_lt", "%lanemask_le", "%lanemask_ge",
+                                                     "%lanemask_gt"};
+    auto which = std::ranges::find(laneMasks, name);
+    if (which == std::end(laneMasks)) return {};
     std::array<uint64_t, kLanes> masks;
     for (int i = 0; i < kLanes; i++) {
       Mask eq = 1u << i, lt = eq - 1;
-      if (name == "%lanemask_eq") masks[i] = eq;
-      else if (name == "%lanemask_lt") masks[i] = lt;
-      else if (name == "%lanemask_le") masks[i] = lt | eq;
-      else if (name == "%lanemask_ge") masks[i] = ~lt;
-      else if (name == "%lanemask_gt") masks[i] = ~(lt | eq);
-      else return {};
+      const Mask each[] = {eq, lt, lt | eq, ~lt, ~(lt | eq)};
+      masks[i] = each[which - laneMasks];
     }
     return Operand::ofRegister(slots_.constant(masks, kB32), kB32);
   }
