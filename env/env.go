@@ -3,6 +3,7 @@ package env
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -22,12 +23,15 @@ type Options struct {
 	// Device holds the state; compile programs that use the Env on it, with graph.Resident.
 	// If nil, the Env has a CPU device of its own.
 	Device graph.Device
+	// Terms are added to the rules' reward.
+	Terms []Term
 }
 
 // An Env holds cases, each stored once, and the state of its lanes. It is for one goroutine at a time.
 type Env struct {
 	rules      Rules
 	geometry   Geometry
+	terms      []Term
 	lanes      int
 	seed       uint64
 	device     graph.Device
@@ -55,7 +59,7 @@ func New(cases []*volume.Case, rules Rules, o Options) (*Env, error) {
 		return nil, err
 	}
 	e := &Env{
-		rules: rules, geometry: rules.geometry(), lanes: o.Lanes, seed: o.Seed, device: o.Device,
+		rules: rules, terms: slices.Clone(o.Terms), geometry: rules.geometry(), lanes: o.Lanes, seed: o.Seed, device: o.Device,
 		endings: tensor.New(tensor.Of(tensor.Int64), tensor.WithShape(causes)),
 	}
 	if e.device == nil {

@@ -1,6 +1,9 @@
 package env
 
 import (
+	"fmt"
+	"slices"
+
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/ops"
@@ -21,7 +24,8 @@ type Glimpse struct {
 // Parts returns the address of each node, for code that stores and restores them all alike.
 func (g *Glimpse) Parts() []**G.Node { return []**G.Node{&g.Cases, &g.Centres, &g.Symmetries, &g.Path} }
 
-func (e *Env) window(g Glimpse) ops.Window {
+// Window returns where a glimpse looks, for gathering channels of your own with ops.GatherPatch.
+func (e *Env) Window(g Glimpse) ops.Window {
 	return ops.Window{Size: e.geometry.PatchVox, Cases: g.Cases, Centres: g.Centres, Symmetries: g.Symmetries}
 }
 
@@ -36,7 +40,7 @@ func (n *nodes) glimpse() Glimpse {
 		centres = centres.Clamp(half, shapes.Sub(n.vector("patch", size[:]...)).Add(half))
 	}
 	g := Glimpse{Cases: n.now.caseIndex.Node, Centres: centres.Node, Symmetries: n.now.symmetry.Node}
-	g.Path = n.Of(ops.PackPatch(n.path, n.env.window(g))).Node
+	g.Path = n.Of(ops.PackPatch(n.path, n.env.Window(g))).Node
 	return g
 }
 
@@ -46,12 +50,33 @@ type Scaling struct {
 	Std  [Channels]float32 `json:"std"`
 }
 
-// Observe returns the observation of a glimpse, as (N, Channels, D, H, W) float32. The glimpse may come from
-// storage, and have any number of rows.
-func (e *Env) Observe(g Glimpse, s Scaling) (*G.Node, error) {
-	channels := []ops.Channel{{Volumes: e.cohort.image}, {Volumes: e.cohort.wall}, {Packed: g.Path}}
-	for i := range channels {
-		channels[i].Mean, channels[i].Std = s.Mean[i], s.Std[i]
+var channelNames = []string{"image", "wall", "path"}
+
+// Channels returns the named channels of a glimpse, for ops.GatherPatch: any of "image", "wall" and "path", or
+// with no names all three. One that is left out is never gathered.
+func (e *Env) Channels(g Glimpse, s Scaling, names ...string) ([]ops.Channel, error) {
+	if len(names) == 0 {
+		names = channelNames
 	}
-	return ops.GatherPatch(e.window(g), channels...)
+	all := []ops.Channel{{Volumes: e.cohort.image}, {Volumes: e.cohort.wall}, {Packed: g.Path}}
+	var channels []ops.Channel
+	for _, name := range names {
+		i := slices.Index(channelNames, name)
+		if i < 0 {
+			return nil, fmt.Errorf("there is no channel %q: the channels are %q", name, channelNames)
+		}
+		all[i].Mean, all[i].Std = s.Mean[i], s.Std[i]
+		channels = append(channels, all[i])
+	}
+	return channels, nil
+}
+
+// Observe returns the observation of a glimpse, as (N, channels, D, H, W) float32, with the channels that
+// Channels gives for the names. The glimpse may come from storage, and have any number of rows.
+func (e *Env) Observe(g Glimpse, s Scaling, names ...string) (*G.Node, error) {
+	channels, err := e.Channels(g, s, names...)
+	if err != nil {
+		return nil, err
+	}
+	return ops.GatherPatch(e.Window(g), channels...)
 }

@@ -47,12 +47,12 @@ func (b *Batch) Step(actions *G.Node) (*Step, error) {
 	m := n.newMove(n.Wrap(actions))
 	m.draw()
 	v := n.env.rules.judge(m)
+	cause := m.cause(v.endings)
 	reward, terms := n.zeros(), map[string]*G.Node{}
-	for _, t := range v.terms {
+	for _, t := range m.withOwnTerms(v.terms, cause) {
 		reward, terms[t.name] = reward.Add(t.value), t.value.Node
 	}
 	m.after.earned = m.before.earned.Add(reward)
-	cause := m.cause(v.endings)
 	ends, truncated := cause.Greater(int(Running)), cause.AtLeast(int(TimeLimit))
 
 	n.now = m.after

@@ -17,6 +17,8 @@ type slot struct {
 // An arena gives every computed array its place in one block of memory.
 type arena struct {
 	slots          map[*array]*slot
+	lastRead       map[*array]int // len(launches) for an output; absent if nothing reads it
+	reuse          bool
 	bytes          int
 	unplannedBytes int // with a slot for each array
 }
@@ -32,7 +34,7 @@ func planArena(launches []*launch, outputs []output, reuse bool) arena {
 		lastRead[o.value.array] = len(launches)
 	}
 
-	plan := arena{slots: map[*array]*slot{}}
+	plan := arena{slots: map[*array]*slot{}, lastRead: lastRead, reuse: reuse}
 	var slots []*slot
 	for i, l := range launches {
 		for _, a := range l.out[l.writes:] {

@@ -22,6 +22,18 @@ type step struct {
 	in     []Value
 	writes []*array // the versions of state it ends
 	out    []*array // the versions that follow those, then its outputs
+
+	cost, reason string // set if the step is a Cost
+}
+
+func (s *step) fnName() string {
+	return choose(s.fn == convert && len(s.writes) > 0, "Assign", s.fn.String())
+}
+
+// costing marks the step that gave v as work that the graph does not show.
+func costing(v Value, kind, reason string) Value {
+	v.array.producer.cost, v.array.producer.reason = kind, reason
+	return v
 }
 
 // A Builder records what ops lower to. Its methods check their arguments; a failed check ends the lowering,

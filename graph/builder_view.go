@@ -1,6 +1,9 @@
 package graph
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Reshape returns v's elements, in C order, with another shape.
 func (b *Builder) Reshape(v Value, shape ...int) Value {
@@ -99,11 +102,12 @@ func (b *Builder) contiguous(v Value) Value {
 	if v.Contiguous() {
 		return v
 	}
+	reason := fmt.Sprintf("it needs a transposed, sliced or broadcast value of shape %v in C order", v.shape)
 	if k, ok := asTranspose(v); ok {
 		source := Value{array: v.array, shape: []int{v.Size()}, strides: []int{1}, offset: v.offset}
-		return b.call(k, v.Dtype(), v.shape, source)
+		return costing(b.call(k, v.Dtype(), v.shape, source), costLayoutCopy, reason)
 	}
-	return b.emit(&step{fn: convert, in: []Value{v}}, nil, []Type{{v.Dtype(), v.shape}})[0]
+	return costing(b.emit(&step{fn: convert, in: []Value{v}}, nil, []Type{{v.Dtype(), v.shape}})[0], costLayoutCopy, reason)
 }
 
 // Concat joins values along an axis.

@@ -11,11 +11,11 @@ import (
 type Option func(*settings)
 
 type settings struct {
-	device                     Device
-	only, keep                 []*G.Node
-	noFusion, noReuse          bool
-	allowCopies, allowFallback bool
-	resident                   bool
+	device                        Device
+	only, keep                    []*G.Node
+	noFusion, noReuse             bool
+	allowCopies, allowFallback    bool
+	resident, strict, checkFinite bool
 }
 
 // On runs the program on a device, which the caller closes. Without it the program has a CPU device of its own.
@@ -47,15 +47,13 @@ func AllowFallback() Option { return func(s *settings) { s.allowFallback = true 
 // was not fetched is lost when the last program that uses it is closed. On the CPU it changes nothing.
 func Resident() Option { return func(s *settings) { s.resident = true } }
 
-// A Report says what one run of a program does and how much memory it takes.
-type Report struct {
-	Launches       int      `json:"launches"`
-	StateCopies    int      `json:"state_copies"`
-	StateBytes     int      `json:"state_bytes"`     // of the inputs that the program writes
-	ArenaBytes     int      `json:"arena_bytes"`     // of computed values
-	UnplannedBytes int      `json:"unplanned_bytes"` // what ArenaBytes would be with NoReuse
-	Fallbacks      []string `json:"fallbacks"`       // the nodes that run through their own Do
-}
+// Strict forbids any wait, transfer or fallback inside the program. Compile refuses a plan that has one, and
+// a run refuses to upload an input that the host has changed since the first. On the CPU only fallbacks arise.
+func Strict() Option { return func(s *settings) { s.strict = true } }
+
+// CheckFinite is for debugging: a run stops at the first node that gives NaN or an infinity, and names it.
+// It implies NoFusion, and waits for and reads every value.
+func CheckFinite() Option { return func(s *settings) { s.checkFinite, s.noFusion = true, true } }
 
 // Compile turns a graph into a program. Nodes added to the graph afterwards are not part of it.
 func Compile(g *G.ExprGraph, options ...Option) (*Program, error) {
@@ -86,12 +84,16 @@ func compile(g *G.ExprGraph, s settings) (*Program, error) {
 		return nil, err
 	}
 	outputs = append(outputs, l.gradientOutputs(wanted, outputs)...)
-	planned, report, err := makePlan(l.builder, outputs, s)
+	if s.strict && s.checkFinite {
+		return nil, errors.New("CheckFinite waits for every value, which Strict forbids")
+	}
+	planned, err := makePlan(l.builder, outputs, s)
 	if err != nil {
 		return nil, err
 	}
+	planned.inputs = l.inputs
 
-	p := &Program{device: s.device, report: report, constants: l.constants}
+	p := &Program{device: s.device, plan: planned, constants: l.constants, checkFinite: s.checkFinite}
 	if p.device == nil {
 		p.device, p.ownsDevice = NewCPU(0), true
 	}
@@ -100,30 +102,24 @@ func compile(g *G.ExprGraph, s settings) (*Program, error) {
 	}
 	for _, a := range l.inputs {
 		p.inputs = append(p.inputs, binding{array: a})
-		if a.writer != nil {
-			p.report.StateBytes += a.bytes()
-		}
 	}
 	for _, o := range outputs {
 		p.results = append(p.results, result{output: o, into: readTarget(o.node.Op())})
 	}
+	if p.tally(); s.strict {
+		if err := p.checkStrict(); err != nil {
+			return nil, errors.Join(err, p.Close())
+		}
+	}
 	return p, nil
 }
 
-func makePlan(b *Builder, outputs []output, s settings) (*plan, Report, error) {
-	steps, copies, err := orderSteps(b, outputs, s.allowCopies)
+func makePlan(b *Builder, outputs []output, s settings) (*plan, error) {
+	steps, err := orderSteps(b, outputs, s.allowCopies)
 	if err != nil {
-		return nil, Report{}, err
+		return nil, err
 	}
-	p := &plan{launches: makeLaunches(steps, outputs, !s.noFusion), outputs: outputs, resident: s.resident}
+	p := &plan{launches: makeLaunches(steps, outputs, !s.noFusion), outputs: outputs, resident: s.resident, strict: s.strict}
 	p.arena = planArena(p.launches, outputs, !s.noReuse)
-	report := Report{
-		Launches: len(p.launches), StateCopies: copies, ArenaBytes: p.arena.bytes, UnplannedBytes: p.arena.unplannedBytes,
-	}
-	for _, l := range p.launches {
-		if _, ok := l.kernel.(*fallbackKernel); ok {
-			report.Fallbacks = append(report.Fallbacks, describe(l.node))
-		}
-	}
-	return p, report, nil
+	return p, nil
 }

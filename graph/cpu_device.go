@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 
 	G "gorgonia.org/gorgonia"
@@ -124,7 +125,13 @@ func (e *cpuExecutable) bindLaunch(l *launch) []work.Task {
 	return tasks
 }
 
-func (e *cpuExecutable) run(ctx context.Context, times int) (err error) {
+func (e *cpuExecutable) run(ctx context.Context, times int) error {
+	return e.runSteps(ctx, times, 0, len(e.tasks))
+}
+
+func (e *cpuExecutable) step(i int) error { return e.runSteps(context.Background(), 1, i, i+1) }
+
+func (e *cpuExecutable) runSteps(ctx context.Context, times, first, end int) (err error) {
 	e.device.mu.Lock()
 	defer e.device.mu.Unlock()
 	if e.device.pool == nil {
@@ -145,10 +152,9 @@ func (e *cpuExecutable) run(ctx context.Context, times int) (err error) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		for i, l := range e.plan.launches {
-			current = l
-			if e.tasks[i] == nil {
-				e.tasks[i] = e.bindLaunch(l)
+		for i := first; i < end; i++ {
+			if current = e.plan.launches[i]; e.tasks[i] == nil {
+				e.tasks[i] = e.bindLaunch(current)
 			}
 			for j := range e.tasks[i] {
 				e.device.pool.Run(&e.tasks[i][j])
@@ -158,4 +164,7 @@ func (e *cpuExecutable) run(ctx context.Context, times int) (err error) {
 	return nil
 }
 
-func (e *cpuExecutable) close() error { return nil }
+func (e *cpuExecutable) launchCounts() []int           { return slices.Repeat([]int{1}, len(e.tasks)) }
+func (e *cpuExecutable) hostCosts() []Cost             { return nil }
+func (e *cpuExecutable) peek(a *array) ([]byte, error) { return e.memoryOf(a), nil }
+func (e *cpuExecutable) close() error                  { return nil }

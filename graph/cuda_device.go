@@ -22,8 +22,9 @@ type cudaDevice struct {
 	mirrors map[span]*mirror // of inputs and constants
 	results map[span]*mirror // apart, so that no program's input lies in the arena of another
 
-	fetching  []*mirror // kept, as is the next, so that a fetch allocates nothing
-	transfers []Transfer
+	// These are kept so that a fetch allocates nothing.
+	fetching, stale []*mirror
+	transfers       []Transfer
 }
 
 type span struct {
@@ -43,6 +44,8 @@ type mirror struct {
 	// inArena says that it is a program's result, and that the memory is that program's.
 	inArena bool
 }
+
+func (m *mirror) changed() bool { return !m.ahead && !bytes.Equal(m.Host, m.shadow) }
 
 // NewCUDA returns a device that runs PTX through a driver, which it closes when it is closed. With tf32,
 // float32 matrix products and convolutions may round their operands for tensor cores.
@@ -89,27 +92,46 @@ func (d *cudaDevice) Fetch(values ...G.Value) error {
 	return d.fetch(d.fetching)
 }
 
-// fetch brings the host up to date with those mirrors that are ahead, in one wait.
-func (d *cudaDevice) fetch(mirrors []*mirror) error {
-	d.transfers = d.transfers[:0]
+// fetch brings the host up to date with those mirrors that are ahead, in one wait for each window.
+func (d *cudaDevice) fetch(mirrors []*mirror) (err error) {
+	d.stale, d.transfers = d.stale[:0], d.transfers[:0]
 	for _, m := range mirrors {
 		if m.ahead {
-			d.transfers = append(d.transfers, m.Transfer)
+			d.stale = append(d.stale, m)
 		}
 	}
-	if len(d.transfers) == 0 {
-		return nil
-	}
-	if err := d.driver.Download(d.transfers); err != nil {
+	cutIntoWindows(len(d.stale), func(i int) int { return len(d.stale[i].Host) }, func(i, offset, bytes int, last bool) {
+		m := d.stale[i]
+		d.transfers = append(d.transfers, Transfer{m.Host[offset : offset+bytes], m.Address + uint64(offset)})
+		if last && err == nil {
+			err = d.driver.Download(d.transfers)
+			d.transfers = d.transfers[:0]
+		}
+	})
+	if err != nil {
 		return err
 	}
-	for _, m := range mirrors {
-		if m.ahead && !m.inArena {
+	for _, m := range d.stale {
+		if m.ahead = false; !m.inArena {
 			m.shadow = append(m.shadow[:0], m.Host...)
 		}
-		m.ahead = false
 	}
 	return nil
+}
+
+// cutIntoWindows packs n items into windows of DownloadWindow bytes, and calls piece for each part of an item.
+func cutIntoWindows(n int, size func(i int) int, piece func(i, offset, bytes int, lastOfWindow bool)) {
+	room := DownloadWindow
+	for i := range n {
+		for offset := 0; offset < size(i); {
+			bytes := min(size(i)-offset, room)
+			room -= bytes
+			piece(i, offset, bytes, room == 0 || i == n-1 && offset+bytes == size(i))
+			if offset += bytes; room == 0 {
+				room = DownloadWindow
+			}
+		}
+	}
 }
 
 // acquire returns the mirror of host memory, uploading it if it is new. what names it in an error.
@@ -154,7 +176,7 @@ func (d *cudaDevice) release(m *mirror) error {
 
 // refresh uploads an input if the host has changed it.
 func (d *cudaDevice) refresh(m *mirror) error {
-	if m.ahead || bytes.Equal(m.Host, m.shadow) {
+	if !m.changed() {
 		return nil
 	}
 	m.shadow = append(m.shadow[:0], m.Host...)

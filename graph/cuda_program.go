@@ -29,6 +29,9 @@ type cudaExecutable struct {
 
 	ordered  []*cudaInput
 	written  []*mirror // what a run changes that the host can see
+	counts   []int
+	bound    [][]Launch  // by launch of the plan
+	singles  map[int]int // the handles of launches captured alone
 	captured bool
 	handle   int
 }
@@ -46,7 +49,7 @@ func (d *cudaDevice) load(p *plan) (executable, error) {
 	if d.driver == nil {
 		return nil, errClosed
 	}
-	e := &cudaExecutable{device: d, plan: p, inputs: map[*G.Node]*cudaInput{}, mirrors: map[*array]*mirror{}}
+	e := &cudaExecutable{device: d, plan: p, inputs: map[*G.Node]*cudaInput{}, mirrors: map[*array]*mirror{}, singles: map[int]int{}}
 	if err := e.load(); err != nil {
 		return nil, errors.Join(err, e.free())
 	}
@@ -58,8 +61,12 @@ func (e *cudaExecutable) load() (err error) {
 		return err
 	}
 	// A first binding, to made-up addresses, shows how much more memory the kernels want.
-	if _, err := e.launches(func(*array) uint64 { return deviceAlignment }); err != nil {
+	bound, err := e.launches(func(*array) uint64 { return deviceAlignment })
+	if err != nil {
 		return err
+	}
+	for _, launches := range bound {
+		e.counts = append(e.counts, len(launches))
 	}
 	planned, scratch, tables := alignUp(e.plan.arena.bytes), e.extra.scratchBytes, 8*len(e.extra.tables)
 	if e.arena, err = e.device.allocate(max(planned+scratch+tables, 1), "the values that a program computes"); err != nil {
@@ -132,7 +139,7 @@ func (e *cudaExecutable) addressOf(a *array) uint64 {
 }
 
 // launches binds every kernel.
-func (e *cudaExecutable) launches(addressOf func(*array) uint64) (all []Launch, err error) {
+func (e *cudaExecutable) launches(addressOf func(*array) uint64) (all [][]Launch, err error) {
 	var current *launch
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -155,10 +162,10 @@ func (e *cudaExecutable) launches(addressOf func(*array) uint64) (all []Launch, 
 			for _, b := range slices.Concat(args.Out, args.In) {
 				launch.Params = append(launch.Params, b.Address)
 			}
-			all = append(all, launch)
+			all = append(all, []Launch{launch})
 		} else if k, ok := current.kernel.(CUDAKernel); ok {
 			args.State, args.Out = args.Out[:current.writes:current.writes], args.Out[current.writes:]
-			all = append(all, k.CUDA(args)...)
+			all = append(all, k.CUDA(args))
 		} else {
 			return nil, fmt.Errorf("%s has no CUDA kernel: run it on the CPU device", describe(current.node))
 		}
@@ -193,9 +200,6 @@ func (e *cudaExecutable) run(ctx context.Context, times int) error {
 	if d.driver == nil {
 		return errClosed
 	}
-	if times == 0 {
-		return nil
-	}
 	if err := e.prepare(); err != nil {
 		return err
 	}
@@ -224,7 +228,11 @@ func (e *cudaExecutable) run(ctx context.Context, times int) error {
 func (e *cudaExecutable) prepare() error {
 	d := e.device
 	for _, in := range e.ordered {
-		if in.mirror != nil && spanOf(in.mirror.Host) == spanOf(in.host) {
+		stays := in.mirror != nil && spanOf(in.mirror.Host) == spanOf(in.host)
+		if e.plan.strict && in.mirror != nil && (!stays || in.mirror.changed()) {
+			return fmt.Errorf("the host has changed the input %q, and Strict forbids its upload: compute it in the graph, or drop Strict", in.node.Name())
+		}
+		if stays {
 			if err := d.refresh(in.mirror); err != nil {
 				return err
 			}
@@ -252,8 +260,8 @@ func (e *cudaExecutable) prepare() error {
 		return nil
 	}
 
-	launches, err := e.launches(e.addressOf)
-	if err != nil {
+	var err error
+	if e.bound, err = e.launches(e.addressOf); err != nil {
 		return err
 	}
 	if len(e.extra.tables) > 0 {
@@ -261,7 +269,7 @@ func (e *cudaExecutable) prepare() error {
 			return err
 		}
 	}
-	e.handle, err = d.driver.Capture(launches)
+	e.handle, err = d.driver.Capture(slices.Concat(e.bound...))
 	e.captured = err == nil
 	return err
 }
@@ -270,6 +278,10 @@ func (e *cudaExecutable) prepare() error {
 func (e *cudaExecutable) forget(in *cudaInput) (err error) {
 	if e.captured {
 		e.captured, err = false, e.device.driver.Release(e.handle)
+	}
+	for i, handle := range e.singles {
+		delete(e.singles, i)
+		err = errors.Join(err, e.device.driver.Release(handle))
 	}
 	if in != nil && in.mirror != nil {
 		e.written = slices.DeleteFunc(e.written, func(m *mirror) bool { return m == in.mirror })

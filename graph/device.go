@@ -24,10 +24,11 @@ var errClosed = errors.New("the device is closed")
 
 // A plan is a compiled graph, before any device has memory for it.
 type plan struct {
-	launches []*launch
-	arena    arena
-	outputs  []output
-	resident bool
+	launches         []*launch
+	arena            arena
+	outputs          []output
+	inputs           []*array
+	resident, strict bool
 }
 
 // writes reports whether the plan writes an input.
@@ -46,9 +47,18 @@ func (p *plan) writes(input *G.Node) bool {
 type executable interface {
 	// bind makes data the memory of an input and of its later versions.
 	bind(input *G.Node, data []byte)
-	// run does every launch, the given number of times.
+	// run does every launch, the given number of times, between bringing the inputs and returning the results.
 	run(ctx context.Context, times int) error
 	// read returns the host's view of a contiguous value.
 	read(v Value) []byte
 	close() error
+
+	// launchCounts returns how many of the device's own launches each of the plan's takes.
+	launchCounts() []int
+	// hostCosts lists the transfers and waits of a call of run.
+	hostCosts() []Cost
+	// step does one launch and waits for it. A call of run must come first.
+	step(i int) error
+	// peek returns what an array holds now.
+	peek(a *array) ([]byte, error)
 }

@@ -5,6 +5,9 @@ import "errors"
 // ErrOutOfMemory is in the chain of an error that comes from a GPU with too little free memory.
 var ErrOutOfMemory = errors.New("out of memory")
 
+// DownloadWindow is the most bytes that come back from a GPU in one wait. It bounds a driver's pinned memory.
+const DownloadWindow = 16 << 20
+
 // A Driver is what a CUDA device needs of its hardware. Package graph/cuda has the real one.
 //
 // Its work runs in the order it was asked for. Only Download waits for it, so the error of a kernel may come
@@ -19,7 +22,7 @@ type Driver interface {
 
 	// Upload copies host memory, which may change as soon as the call returns.
 	Upload(t Transfer) error
-	// Download waits for all the work so far, and copies to host memory.
+	// Download waits for all the work so far, and copies at most DownloadWindow bytes to host memory.
 	Download(transfers []Transfer) error
 
 	// Capture records launches, and returns the handle by which Replay runs them and Release forgets them.

@@ -1,7 +1,9 @@
 package graph
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	G "gorgonia.org/gorgonia"
 )
@@ -13,10 +15,24 @@ type launch struct {
 	in     []Value
 	writes int // how many of out are versions of state
 	out    []*array
+	fused  []*step // the steps of a chain
+}
+
+// kernelName names what a launch does, for a person.
+func (l *launch) kernelName() string {
+	switch s := l.out[0].producer; {
+	case s.cost != "" && len(l.fused) <= 1:
+		return s.cost
+	case l.fused != nil:
+		return s.fnName()
+	}
+	name := fmt.Sprintf("%T", l.kernel)
+	return strings.TrimSuffix(name[strings.LastIndex(name, ".")+1:], "Kernel")
 }
 
 // makeLaunches turns ordered steps into launches. With fuse set, an elementwise step joins the chain that
-// holds all its readers, and its result never reaches memory.
+// holds all its readers, and its result never reaches memory. That goes for a write too, if the chain
+// overwrites what it wrote.
 func makeLaunches(steps []*step, outputs []output, fuse bool) []*launch {
 	position := map[*step]int{}
 	readers := map[*array][]*step{}
@@ -33,19 +49,26 @@ func makeLaunches(steps []*step, outputs []output, fuse bool) []*launch {
 	// A chain runs at the position of its last step.
 	lastOf := map[*step]*step{}
 	chainFor := func(s *step) *step {
-		if !fuse || s.kernel != nil || len(s.writes) > 0 {
+		result := s.out[0]
+		if !fuse || s.kernel != nil {
 			return s
 		}
-		result := s.out[0]
-		last := lastOf[readers[result][0]]
+		last := lastOf[result.writer]
+		if len(s.writes) == 0 {
+			last = lastOf[readers[result][0]]
+		} else if last == nil || last.kernel != nil || len(last.writes) == 0 {
+			return s
+		}
 		for _, r := range readers[result] {
 			if r == nil || lastOf[r] != last || !r.readsInStep(result) {
 				return s
 			}
 		}
-		// Joining delays the step, which must not take it past a write of what it reads.
+		// Joining delays the step, which must not take it past a write of what it reads. The chain's own write is
+		// safe for an element that is read in step.
 		for _, v := range s.in {
-			if w := v.array.writer; w != nil && (position[w] < position[last] || w == last && !v.whole()) {
+			w := v.array.writer
+			if own := w == s || lastOf[w] == last; w != nil && (own && !v.whole() || !own && position[w] < position[last]) {
 				return s
 			}
 		}
@@ -65,7 +88,7 @@ func makeLaunches(steps []*step, outputs []output, fuse bool) []*launch {
 		l := &launch{node: s.node, kernel: s.kernel, in: s.in, writes: len(s.writes), out: s.out}
 		if s.kernel == nil {
 			c := newChain(members[s])
-			l.kernel, l.in = c, c.in
+			l.kernel, l.in, l.fused = c, c.in, members[s]
 		}
 		launches = append(launches, l)
 	}

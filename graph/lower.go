@@ -80,7 +80,7 @@ func (l *lowering) lower(n *G.Node, children []*G.Node) Value {
 	for _, v := range in {
 		k.in = append(k.in, Type{v.Dtype(), v.shape})
 	}
-	return b.call(k, n.Dtype(), n.Shape(), in...)
+	return costing(b.call(k, n.Dtype(), n.Shape(), in...), costFallback, fmt.Sprintf("op %T has no kernel, and runs through its own Do", n.Op()))
 }
 
 func childrenOf(n *G.Node) []*G.Node {
@@ -100,16 +100,6 @@ func usersOf(n *G.Node) []*G.Node {
 		users = append(users, it.Node().(*G.Node))
 	}
 	return users
-}
-
-// describe names a node in a message.
-func describe(n *G.Node) string {
-	const longest = 60
-	name := []rune(n.Name())
-	if len(name) > longest {
-		name = append(name[:longest], '…')
-	}
-	return fmt.Sprintf("node %q", string(name))
 }
 
 // fallbackKernel runs an op through its Do method, on copies, since Do may overwrite its inputs.

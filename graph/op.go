@@ -66,7 +66,7 @@ func apply(op Op, inputs []*G.Node) (*G.Node, error) {
 		}
 	}
 
-	made := &nodeOp{Op: op, serial: serials.Add(1), inputs: inputs}
+	made := &nodeOp{Op: op, serial: serials.Add(1), inputs: inputs, made: callers()}
 	versions := map[*array]*G.Node{}
 	b, result, err := made.trace(func(i int, a *array) { versions[a] = versionOf(inputs[i]) })
 	if err != nil {
@@ -122,6 +122,7 @@ type nodeOp struct {
 	inputs []*G.Node
 	result Type
 	node   *G.Node
+	made   callStack
 
 	state   *G.Node   // the input that the result is a version of, if any
 	version *G.Node   // the earlier node whose version the result is, if the op only passes it on

@@ -35,8 +35,8 @@ type orderer struct {
 }
 
 // orderSteps keeps steps in the order they were made, but for writes, which wait for their readers.
-// It points outputs at copies where that is needed and allowed, and returns the number of copies.
-func orderSteps(b *Builder, outputs []output, allowCopies bool) ([]*step, int, error) {
+// It points outputs at copies where that is needed and allowed.
+func orderSteps(b *Builder, outputs []output, allowCopies bool) ([]*step, error) {
 	o := orderer{
 		builder: b, allowCopies: allowCopies, pending: liveSteps(b.steps, outputs),
 		readers: map[*array][]*step{}, done: map[*step]bool{nil: true}, copies: map[*array]*array{},
@@ -44,7 +44,7 @@ func orderSteps(b *Builder, outputs []output, allowCopies bool) ([]*step, int, e
 	for _, s := range o.pending {
 		for _, a := range s.writes {
 			if a.writer != nil {
-				return nil, 0, twoWritesError(a.writer.node, s.node, a.input)
+				return nil, twoWritesError(a.writer.node, s.node, a.input)
 			}
 			a.writer = s
 		}
@@ -56,10 +56,10 @@ func orderSteps(b *Builder, outputs []output, allowCopies bool) ([]*step, int, e
 	for i, out := range outputs {
 		if a := out.value.array; a.writer != nil {
 			if !allowCopies {
-				return nil, 0, fmt.Errorf("%s is kept after the run, but %s overwrites its state %q: keep a later version, or pass AllowCopies",
+				return nil, fmt.Errorf("%s is kept after the run, but %s overwrites its state %q: keep a later version, or pass AllowCopies",
 					describe(out.node), describe(a.writer.node), a.input.Name())
 			}
-			outputs[i].value.array = o.copyOf(a)
+			outputs[i].value.array = o.copyOf(a, describe(out.node)+" is kept after the run")
 		}
 	}
 
@@ -67,7 +67,7 @@ func orderSteps(b *Builder, outputs []output, allowCopies bool) ([]*step, int, e
 		i := slices.IndexFunc(o.pending, func(s *step) bool { blocker, _ := o.blocker(s); return blocker == nil })
 		if i < 0 {
 			if err := o.breakCycle(o.pending[0]); err != nil {
-				return nil, 0, err
+				return nil, err
 			}
 			continue
 		}
@@ -75,7 +75,7 @@ func orderSteps(b *Builder, outputs []output, allowCopies bool) ([]*step, int, e
 		o.order = append(o.order, o.pending[i])
 		o.pending = slices.Delete(o.pending, i, i+1)
 	}
-	return o.order, len(o.copies), nil
+	return o.order, nil
 }
 
 func twoWritesError(first, second, state *G.Node) error {
@@ -127,7 +127,7 @@ func (o *orderer) breakCycle(s *step) error {
 			"read the new version there, or pass AllowCopies", describe(s.node), version.input.Name(), describe(reader.node))
 	}
 
-	clone := o.copyOf(version)
+	clone := o.copyOf(version, describe(reader.node)+" needs it after the write")
 	for _, late := range o.readers[version] {
 		for i := range late.in {
 			if !o.done[late] && late != clone.producer && late.in[i].array == version {
@@ -140,9 +140,10 @@ func (o *orderer) breakCycle(s *step) error {
 }
 
 // copyOf returns the one copy of a version of state, which is made before the write that ends the version.
-func (o *orderer) copyOf(version *array) *array {
+func (o *orderer) copyOf(version *array, why string) *array {
 	if o.copies[version] == nil {
 		copier := o.builder.copier(version.writer.node, viewOf(version, []int{version.size}))
+		copier.cost, copier.reason = costStateCopy, fmt.Sprintf("it overwrites a version of %q, and %s", version.input.Name(), why)
 		o.copies[version] = copier.out[0]
 		o.readers[version] = append(o.readers[version], copier)
 		o.pending = append(o.pending, copier)

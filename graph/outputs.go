@@ -73,7 +73,7 @@ func (l *lowering) gradientOutputs(wanted []*G.Node, outputs []output) []output 
 		if !v.array.inArena() || slices.ContainsFunc(outputs, shares) || slices.ContainsFunc(gradients, shares) {
 			copier := l.builder.copier(node, v)
 			l.builder.steps = append(l.builder.steps, copier)
-			v = viewOf(copier.out[0], v.shape)
+			v = costing(viewOf(copier.out[0], v.shape), costResultCopy, "a solver changes a gradient in place, and this one is shared")
 		}
 		if v.Size() == a.size {
 			v = l.builder.Reshape(v, a.input.Shape()...)

@@ -19,13 +19,17 @@ import (
 // On CUDA it behaves the same: a run uploads the inputs whose elements have changed, and ends by downloading its
 // results and state, unless the program is Resident.
 type Program struct {
-	device     Device
-	ownsDevice bool
-	executable executable // nil once closed
-	report     Report
-	inputs     []binding
-	constants  []*G.Node
-	results    []result
+	device       Device
+	ownsDevice   bool
+	executable   executable // nil once closed
+	plan         *plan
+	checkFinite  bool
+	report       Report
+	costs        []Cost
+	launchCounts []int
+	inputs       []binding
+	constants    []*G.Node
+	results      []result
 }
 
 var _ G.VM = (*Program)(nil)
@@ -43,19 +47,26 @@ type result struct {
 	into  *G.Value // for a node made by G.Read
 }
 
-// Report returns the counts of the plan that the program runs.
-func (p *Program) Report() Report {
-	r := p.report
-	r.Fallbacks = slices.Clone(r.Fallbacks)
-	return r
-}
-
 // RunAll runs the program once.
 func (p *Program) RunAll() error { return p.Run(context.Background(), 1) }
 
 // Run runs the program the given number of times, each run taking up the state that the one before left.
 // If ctx ends, it stops between two runs.
 func (p *Program) Run(ctx context.Context, times int) error {
+	if p.checkFinite {
+		return p.runBy(ctx, times, p.checkedStep)
+	}
+	if err := p.begin(ctx, times); err != nil {
+		return err
+	}
+	if err := p.executable.run(ctx, times); err != nil || times == 0 {
+		return err
+	}
+	return p.showResults()
+}
+
+// begin checks the arguments of a call, and finds the inputs' memory.
+func (p *Program) begin(ctx context.Context, times int) error {
 	if p.executable == nil {
 		return errors.New("the program is closed")
 	}
@@ -65,13 +76,7 @@ func (p *Program) Run(ctx context.Context, times int) error {
 	if times < 0 {
 		return fmt.Errorf("cannot run a program %d times", times)
 	}
-	if err := p.bindInputs(); err != nil {
-		return err
-	}
-	if err := p.executable.run(ctx, times); err != nil || times == 0 {
-		return err
-	}
-	return p.showResults()
+	return p.bindInputs()
 }
 
 // Reset does nothing: a program is always ready to run, and its state lives on.

@@ -37,6 +37,9 @@ type Config struct {
 	PPO       PPO                `toml:"ppo"`
 	Default   env.DefaultRules   `toml:"default"`
 	Reference env.ReferenceRules `toml:"reference"`
+
+	// Terms are added to the reward. They are code, so no config file holds them.
+	Terms []env.Term `toml:"-"`
 }
 
 // PPO holds the learner's settings.

@@ -50,7 +50,8 @@ func New(cases []*volume.Case, config Config, device graph.Device) (*Trainer, er
 
 func (t *Trainer) setUp(cases []*volume.Case) (err error) {
 	rules, geometry := t.config.rules()
-	if t.env, err = env.New(cases, rules, env.Options{Lanes: t.config.PPO.Envs, Seed: t.config.Seed, Device: t.device}); err != nil {
+	options := env.Options{Lanes: t.config.PPO.Envs, Seed: t.config.Seed, Device: t.device, Terms: t.config.Terms}
+	if t.env, err = env.New(cases, rules, options); err != nil {
 		return err
 	}
 	t.policy = &agent.Policy{Geometry: geometry, Preparation: agent.PreparationOf(cases[0])}
@@ -74,7 +75,7 @@ func (t *Trainer) compile(s *expr.Scope, outputs ...[]*G.Node) (*graph.Program, 
 	if err := s.Err(); err != nil {
 		return nil, err
 	}
-	return graph.Compile(s.Graph, graph.On(t.device), graph.Only(slices.Concat(outputs...)...), graph.Resident())
+	return graph.Compile(s.Graph, graph.On(t.device), graph.Only(slices.Concat(outputs...)...), graph.Resident(), graph.Strict())
 }
 
 // Iterate does one rollout and the updates on it. An error, a cancelled context included, leaves an iteration
@@ -112,6 +113,10 @@ func (t *Trainer) advise(err error) error {
 	return fmt.Errorf("%w; lower envs (%d) for the masks and the rollout, rollout_steps (%d) for the storage, "+
 		"minibatch (%d) for the update, or the number of cases for the constants", err, p.Envs, p.RolloutSteps, p.Minibatch)
 }
+
+// Programs returns the rollout program, of which a run is one step of every environment, and the update program,
+// of which a run is one minibatch. They are for Explain and Profile; running them puts Iterate out of step.
+func (t *Trainer) Programs() (rollout, update *graph.Program) { return t.rollout, t.update }
 
 // Config returns the settings in use, with the network named and the steps rounded up.
 func (t *Trainer) Config() Config { return t.config }

@@ -8,6 +8,7 @@ var commands = []func() *cobra.Command{
 	newBenchCommand,
 	newDemoCommand,
 	newEvalCommand,
+	newExplainCommand,
 	newInfoCommand,
 	newPhantomCommand,
 	newPrepareCommand,

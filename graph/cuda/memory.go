@@ -12,9 +12,6 @@ import (
 	"github.com/clew/clew/graph"
 )
 
-// stagingBytes is the pinned memory that downloads pass through. More than this takes more than one wait.
-const stagingBytes = 16 << 20
-
 func (d *driver) Allocate(bytes int) (address uint64, err error) {
 	err = d.do(func() error {
 		pointer, err := cu.MemAlloc(int64(bytes))
@@ -56,39 +53,31 @@ func (d *driver) uploadNow() error {
 }
 
 func (d *driver) Download(transfers []graph.Transfer) error {
-	d.transfers = append(d.transfers[:0], transfers...)
+	d.transfers = transfers
 	return d.do(d.doDownload)
 }
 
 // downloadNow goes through pinned memory, because a copy to pageable memory is a wait of its own.
 func (d *driver) downloadNow() (err error) {
 	if d.staging == nil {
-		if d.staging, err = allocatePinned(stagingBytes); err != nil {
+		if d.staging, err = allocatePinned(graph.DownloadWindow); err != nil {
 			return fmt.Errorf("%s: allocate pinned memory: %w", d.name, err)
 		}
 	}
-	for left := d.transfers; len(left) > 0; {
-		used := 0
-		for _, t := range left {
-			n := min(len(t.Host), len(d.staging)-used)
-			if n == 0 {
-				break
-			}
-			if err := cu.MemcpyDtoHAsync(unsafe.Pointer(&d.staging[used]), cu.DevicePtr(t.Address), int64(n), d.stream); err != nil {
-				return fmt.Errorf("%s: download: %w", d.name, err)
-			}
-			used += n
+	room := d.staging
+	for _, t := range d.transfers {
+		part := room[:len(t.Host)]
+		if err := cu.MemcpyDtoHAsync(unsafe.Pointer(&part[0]), cu.DevicePtr(t.Address), int64(len(part)), d.stream); err != nil {
+			return fmt.Errorf("%s: download: %w", d.name, err)
 		}
-		if err := d.wait(); err != nil {
-			return err
-		}
-		for arrived := d.staging[:used]; len(arrived) > 0; {
-			t := &left[0]
-			n := copy(t.Host, arrived)
-			if arrived, t.Host, t.Address = arrived[n:], t.Host[n:], t.Address+uint64(n); len(t.Host) == 0 {
-				left = left[1:]
-			}
-		}
+		room = room[len(part):]
+	}
+	if err := d.wait(); err != nil {
+		return err
+	}
+	arrived := d.staging
+	for _, t := range d.transfers {
+		arrived = arrived[copy(t.Host, arrived):]
 	}
 	return nil
 }
