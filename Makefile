@@ -11,8 +11,10 @@ SIMULATOR := $(TOOLS)/cudasim
 WITH_CUDA := CUDA_HOME=$(CUDA) CLEW_NVCC_HOME=$(CUDA) scripts/with-cuda
 ON_SIMULATOR := LD_LIBRARY_PATH=$(SIMULATOR)
 # The packages with tests named TestGPU, which run on the simulator and on hardware alike.
-GPU_TESTS := ./graph ./graph/cuda ./ops ./env ./internal/trace ./train ./cmd/clew
-BUNDLE := bin/clew-gpu-check.tar.gz
+GPU_TESTS := ./graph ./graph/cuda ./ops ./env ./internal/trace ./train ./cmd/clew ./examples/customop
+# The packages with .cu files.
+KERNELS := graph ops examples/customop
+BUNDLE := bin/clew-gpu-check.tar.xz
 
 STATICCHECK := go run honnef.co/go/tools/cmd/staticcheck@v0.8.2
 LINTERS := $(TOOLS)/ruff-0.16-mypy-1.20
@@ -59,9 +61,9 @@ generate: ptx
 
 # It also fails if ptxas reports a spill.
 ptx: cuda-toolkit
-	rm -f graph/ptx/*.ptx ops/ptx/*.ptx
+	rm -f $(KERNELS:=/ptx/*.ptx)
 	go build -o bin/nvcc ./internal/nvcc
-	for package in graph ops; do (cd $$package && CLEW_NVCC_HOME=$(CUDA) ../bin/nvcc); done
+	for package in $(KERNELS); do (cd $$package && CLEW_NVCC_HOME=$(CUDA) $(CURDIR)/bin/nvcc); done
 	CLEW_NVCC_HOME=$(CUDA) bin/nvcc -table docs/gpu.md graph/ptx/*.ptx ops/ptx/*.ptx
 
 # Compares the files before and after, so that it also works with uncommitted changes.
@@ -91,7 +93,7 @@ gpu-check: cuda-toolkit
 
 # Rehearses the bundle.
 gpu-check-sim: gpu-check simulator
-	tar -C bin -xzf $(BUNDLE)
+	tar -C bin -xf $(BUNDLE)
 	$(ON_SIMULATOR) bin/clew-gpu-check/check -rehearse -python $(PEERS)/bin/python -out bin/gpu-rehearsal.md
 
 # $(call conda-env,PACKAGES) makes the environment whose bin/ holds the target.

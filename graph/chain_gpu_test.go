@@ -26,7 +26,8 @@ func TestGPUPassesTheCPUsTests(t *testing.T) {
 		"Views": TestViews, "Const": TestConst, "Builtins": TestBuiltinValues, "Comparisons": TestBuiltinComparisons,
 		"Read": TestBuiltinRead, "SharedGradient": TestSolverStepsInputsThatShareAGradient,
 		"RunCarriesState": TestRunCarriesStateOn, "SharedState": TestProgramsShareAState, "LetMovesState": TestLetMovesAState,
-		"Swap": TestSwapOfTwoStatesTakesOneCopy,
+		"Swap": TestSwapOfTwoStatesTakesOneCopy, "FusedWrites": TestWritesThatAChainOverwritesAreOneLaunch,
+		"CheckFinite": TestCheckFiniteNamesTheFirstNodeToGoWrong, "Profile": TestProfileRunsTheProgramAndListsEveryStep,
 	} {
 		t.Run(name, test)
 	}

@@ -127,7 +127,7 @@ func TestFallback(t *testing.T) {
 
 	_, err := graph.Compile(g)
 	assert.Regexp(t, `node "pooled": op .*maxPoolOp has no kernel: pass AllowFallback`, err)
-	assert.Equal(t, []string{`node "pooled"`}, run(t, g, graph.AllowFallback()).Report().Fallbacks)
+	assert.Equal(t, []string{"pooled"}, run(t, g, graph.AllowFallback()).Report().Fallbacks)
 	assert.Equal(t, []float64{-5, -7}, elements(y.Value()))
 }
 
@@ -186,7 +186,7 @@ func TestAKernelsPanicIsAnError(t *testing.T) {
 		defer device.Close()
 		g := named("Faulty", calling(faultyKernel{&broken}), state(G.NewGraph(), vector(1))).Graph()
 		p := compile(t, g, graph.On(device))
-		assert.Regexp(t, `node "Faulty.*" failed: out of thread`, p.RunAll())
+		assert.Regexp(t, `node "Faulty.*" \(graph/\w+.go:\d+\) failed: out of thread`, p.RunAll())
 		assert.ErrorContains(t, runOnTape(g), "out of thread")
 		broken = false
 		assert.NoError(t, p.RunAll())

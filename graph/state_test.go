@@ -60,12 +60,12 @@ var stateCases = map[string]struct {
 	"both versions in one op": {
 		build:  func(s *G.Node) *G.Node { return mapped(graph.Mul, s, doubled(s)) },
 		result: []float64{2, 8, 18, 32}, state: []float64{2, 4, 6, 8},
-		copies: 1, refusal: `"Double.*" cannot write state "s" in place, because node "Mul.*" needs the old version.*AllowCopies`,
+		copies: 1, refusal: `"Double.*" \(graph/\w+.go:\d+\) cannot write state "s" in place, because node "Mul.*" \(graph/\w+.go:\d+\) needs the old version.*AllowCopies`,
 	},
 	"two late readers": {
 		build:  func(s *G.Node) *G.Node { return mapped(graph.Add, s, mapped(graph.Mul, s, bump(s))) },
 		result: []float64{3, 6, 12, 20}, state: []float64{2, 2, 3, 4},
-		copies: 1, refusal: `"Bump.*" cannot write state "s" in place`,
+		copies: 1, refusal: `"Bump.*" \(graph/\w+.go:\d+\) cannot write state "s" in place`,
 	},
 	"a transpose in place": {
 		build:  func(s *G.Node) *G.Node { return assign(reshape(s, 2, 2), transpose(reshape(s, 2, 2), 1, 0)) },
@@ -75,7 +75,7 @@ var stateCases = map[string]struct {
 	"a kept view of the old version": {
 		build:  func(s *G.Node) *G.Node { doubled(s); return slice(s, 0, 1, 3) },
 		result: []float64{2, 3}, state: []float64{2, 4, 6, 8},
-		copies: 1, refusal: `"op.*" is kept after the run, but node "Double.*" overwrites its state "s"`,
+		copies: 1, refusal: `"op.*" \(graph/\w+.go:\d+\) is kept after the run, but node "Double.*" \(graph/\w+.go:\d+\) overwrites its state "s"`,
 	},
 	"an old version kept twice and read late": {
 		build:  func(s *G.Node) *G.Node { mapped(graph.Mul, s, doubled(s)); slice(s, 0, 0, 1); return reshape(s, 4) },
@@ -168,7 +168,7 @@ func TestTwoWritesOfAVersion(t *testing.T) {
 	doubled(s)
 	bump(reshape(s, 1, 2))
 	_, err := graph.Compile(g, graph.AllowCopies())
-	assert.Regexp(t, `"Double.*" and node "Bump.*" both write the same version of state "s"`, err)
+	assert.Regexp(t, `"Double.*" \(graph/\w+.go:\d+\) and node "Bump.*" \(graph/\w+.go:\d+\) both write the same version of state "s"`, err)
 	assert.ErrorContains(t, runOnTape(g), `both write the same version of state "s"`)
 	assert.Equal(t, []float64{1, 2}, elements(value))
 }

@@ -92,9 +92,9 @@ func TestGPUAnIterationWaitsOnceAndMovesOnlyItsMetrics(t *testing.T) {
 		}
 	}))
 	if cudasim.Active() {
-		got := cudasim.Read().Sub(before)
-		want := cudasim.Counts{KernelLaunches: got.KernelLaunches, GraphLaunches: 2 * (4 + 4), Waits: 2, Downloads: 2 * 2, DownloadBytes: 2 * 14 * 8}
-		assert.Equal(t, want, got)
+		launches := 2 * 4 * (trainer.rollout.Report().Launches + trainer.update.Report().Launches)
+		want := cudasim.Counts{KernelLaunches: launches, GraphLaunches: 2 * (4 + 4), Waits: 2, Downloads: 2 * 2, DownloadBytes: 2 * 14 * 8}
+		assert.Equal(t, want, cudasim.Read().Sub(before))
 	}
 	assert.Zero(t, trainer.rollout.Report().StateCopies+trainer.update.Report().StateCopies)
 }

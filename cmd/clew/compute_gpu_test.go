@@ -15,7 +15,7 @@ import (
 func TestGPUPoliciesMoveBetweenDevices(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeArrays(t, "rod.npz", rodArrays())
-	writeText(t, "tiny.toml", "steps = 8\n[ppo]\nenvs = 4\nrollout_steps = 2\nminibatch = 8\n")
+	writeText(t, "tiny.toml", tinyRecipe)
 	o := clew(t, "train", "rod.npz", "--config", "tiny.toml", "--out", "run").ok(t)
 	assert.Contains(t, o.stderr, "device: cuda:0 (")
 	writeClimber(t)
