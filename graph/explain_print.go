@@ -87,7 +87,7 @@ func (x *Explanation) SVG() string {
 		fmt.Fprintf(&svg, `<text x="%.0f" y="%.0f" text-anchor="%s">%s</text>`+"\n", atX, atY, anchor, xmlText(fmt.Sprintf(format, args...)))
 	}
 
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %[1].0f %[2].0f" font-family="sans-serif" font-size="13">`+"\n",
+	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]v" height="%[2]v" viewBox="0 0 %[1]v %[2]v" font-family="sans-serif" font-size="13">`+"\n",
 		left+width+20, top+height+44)
 	svg.WriteString(`<rect width="100%" height="100%" fill="white"/>` + "\n")
 	label(left, 20, "start", "Arena of %s (%s without reuse), beside %s of state; %d state copies",

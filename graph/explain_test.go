@@ -91,7 +91,8 @@ func TestExplainedBuffersOverlapOnlyWhereAStepIsInPlace(t *testing.T) {
 func TestTheSVGHasABoxForEachBufferAndKeepsNamesAsText(t *testing.T) {
 	g, _ := explained()
 	var picture struct {
-		Boxes []struct {
+		ViewBox string `xml:"viewBox,attr"`
+		Boxes   []struct {
 			Class string `xml:"class,attr"`
 			Title string `xml:"title"`
 		} `xml:"rect"`
@@ -104,6 +105,7 @@ func TestTheSVGHasABoxForEachBufferAndKeepsNamesAsText(t *testing.T) {
 			titles = append(titles, box.Title)
 		}
 	}
+	assert.Equal(t, "0 0 950 520", picture.ViewBox)
 	assert.Len(t, titles, 6)
 	require.Len(t, picture.Copies, 2)
 	assert.Contains(t, picture.Copies[1], `state copy: <Write & "more">`)
