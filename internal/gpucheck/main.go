@@ -19,7 +19,8 @@ import (
 	"github.com/clew/clew/internal/atomicfile"
 )
 
-// budget is the time for the whole check. Each part has a share, so that a slow one cannot starve the others.
+// budget is the time for the whole check. Each part must end by a share of it, so that a slow one cannot starve
+// the others, and a quick one leaves them more.
 const budget = 450 * time.Second
 
 // A check is a run in progress.
@@ -61,14 +62,14 @@ func (c *check) run(out string) error {
 
 	for _, part := range []struct {
 		title string
-		share float64
+		endBy float64
 		run   func(context.Context)
 	}{
-		{"Card", 0.03, c.card}, {"Tests", 0.2, c.tests}, {"Demo", 0.14, c.demo},
-		{"Speed", 0.43, c.speed}, {"Tests under compute-sanitizer", 0.2, c.sanitize},
+		{"Card", 0.05, c.card}, {"Tests", 0.45, c.tests}, {"Demo", 0.6, c.demo},
+		{"Speed", 0.95, c.speed}, {"Tests under compute-sanitizer", 1, c.sanitize},
 	} {
 		c.printf("\n## %s\n\n", part.title)
-		ctx, cancel := context.WithTimeout(context.Background(), time.Duration(part.share*float64(budget)))
+		ctx, cancel := context.WithDeadline(context.Background(), begun.Add(time.Duration(part.endBy*float64(budget))))
 		if c.rehearse {
 			ctx = context.WithoutCancel(ctx)
 		}
