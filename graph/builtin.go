@@ -56,6 +56,16 @@ func lowerBuiltin(b *Builder, n *G.Node, in []Value) (v Value, ok bool) {
 		v = lowerSoftmax(b, op, in[0])
 	case "softmaxDiffOp":
 		v = lowerSoftmaxGrad(b, op, in[1], b.Reshape(in[2], in[1].shape...))
+	case "im2colOp":
+		v = lowerIm2Col(b, op, in[0], n.Shape()[1], n.Shape()[2])
+	case "col2imOp":
+		v = lowerCol2Im(b, op, in[0], n.Shape())
+	case "avgPoolOp":
+		v = lowerAveragePool(b, op, in[0], n.Shape()[2], n.Shape()[3])
+	case "avgPoolDiffOp":
+		v = lowerAveragePoolGrad(b, op, b.Reshape(in[2], in[1].shape...), in[0].shape)
+	case "globalAveragePoolOp":
+		v = lowerGlobalAverage(b, in[0])
 	default:
 		return Value{}, false
 	}

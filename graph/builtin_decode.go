@@ -64,6 +64,23 @@ func (op builtin) axes() []int    { return field[[]int](op, "along") }
 func (op builtin) pattern() []int { return field[[]int](op, "pattern") }
 func (op builtin) isLog() bool    { return field[bool](op, "isLog") }
 
+func (op builtin) training() bool { return field[bool](op, "training") }
+
+func (op builtin) padsEvenly() bool {
+	return field[int](op, "padNorth") == field[int](op, "padSouth") && field[int](op, "padWest") == field[int](op, "padEast")
+}
+
+// windows returns the geometry of an im2colOp, an avgPoolOp, or the backward op of either.
+func (op builtin) windows() (down, across window) {
+	along := func(taps, axis, side string) window {
+		if strings.HasPrefix(op.name, "avgPool") {
+			return window{field[int](op, taps), field[int](op, "pad"+side), field[int](op, "stride"+axis), 1}
+		}
+		return window{field[int](op, taps), field[int](op, "pad"+axis), field[int](op, "stride"+axis), field[int](op, "dilation"+axis)}
+	}
+	return along("h", "H", "North"), along("w", "W", "West")
+}
+
 // span returns the range of a sliceOp or a sliceIncrOp, given the length of its axis.
 func (op builtin) span(length int) (start, end, step int) {
 	s := field[tensor.Slice](op, "Slice")
@@ -91,7 +108,18 @@ func makesView(op G.Op) bool {
 	return name == "reshapeOp" || name == "sliceOp" || name == "transposeOp"
 }
 
+var childrenField, _ = reflect.TypeFor[G.Node]().FieldByName("children")
+
+// ownChildren returns n's own list of its inputs. ExprGraph.From finds n through a cache of positions, and gives
+// another node's inputs once Gorgonia has deleted one.
+func ownChildren(n *G.Node) G.Nodes {
+	return *(*G.Nodes)(unsafe.Add(unsafe.Pointer(n), childrenField.Offset))
+}
+
 // isLeftoverGradient reports whether G.Grad made n as the gradient of a node that nobody asked about.
-func isLeftoverGradient(n *G.Node) bool {
-	return reflect.ValueOf(n).Elem().FieldByName("group").String() == "gradients" && len(n.DerivOf()) == 0
+func isLeftoverGradient(n *G.Node) bool { return inGradient(n) && len(n.DerivOf()) == 0 }
+
+// inGradient reports whether G.Grad made n as a gradient, or as a term of one.
+func inGradient(n *G.Node) bool {
+	return reflect.ValueOf(n).Elem().FieldByName("group").String() == "gradients"
 }

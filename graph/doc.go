@@ -19,8 +19,17 @@
 //
 // # Faults of Gorgonia
 //
-// A program computes the graph that Gorgonia built. In v0.9.18 that graph is wrong for the gradients of Log2,
-// InverseSqrt and OuterProd. Gorgonia also merges nodes that differ: SoftMax and LogSoftMax of one node, slices
-// whose bounds are equal modulo 256, unnamed inputs of one shape, and constants that print alike. It merges no
-// node made by Apply or [Input].
+// Gorgonia v0.9.18 gets the gradients of Log2, InverseSqrt and Dropout wrong, and AveragePool2D altogether. A program
+// gives the right values. Compile refuses the gradients that it cannot mend, and says what to write instead: those
+// of OuterProd, of a Pow whose base is a softmax, and of BatchNorm over an image outside training.
+//
+// Other faults leave no trace in the graph, so a program computes what Gorgonia built:
+//   - G.Log of a SoftMax, or of a product with one, turns that node into a LogSoftMax for all its readers. To use both
+//     p and log p, call G.UseNonStable before building the graph.
+//   - The gradient of Max goes in full to each of the elements that tie.
+//   - Nodes that differ can merge: SoftMax and LogSoftMax of one node, two Dropouts of one node, slices whose bounds
+//     are equal modulo 256, unnamed inputs of one shape, and constants that print alike. No node made by Apply or
+//     [Input] merges.
+//
+// MaxPool2D, Upsample2D, Dropout, BatchNorm, GroupNorm and ByIndices have no kernel, and need [AllowFallback].
 package graph

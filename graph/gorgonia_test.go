@@ -147,3 +147,50 @@ func TestGradientOfAConcatWhoseSlicesMerge(t *testing.T) {
 	run(t, a.Graph())
 	assert.True(t, slices.Equal(random(1, -2, 2, 2, 257).data, gradientOf(t, b)))
 }
+
+func TestLogOfASoftMaxChangesItInPlace(t *testing.T) {
+	p := G.Must(G.SoftMax(graph.Input(G.NewGraph(), "x", vector(1, 1))))
+	require.Same(t, p, G.Must(G.Log(p)))
+
+	G.UseNonStable()
+	defer G.UseStabilization()
+	p = G.Must(G.SoftMax(graph.Input(G.NewGraph(), "x", vector(1, 1))))
+	requireClose(t, []float64{-math.Ln2}, evaluate(t, G.Must(G.Sum(G.Must(G.HadamardProd(p, G.Must(G.Log(p))))))), 1e-6)
+}
+
+func TestGradientOfAPowerOfASoftMax(t *testing.T) {
+	for _, scaled := range []bool{false, true} {
+		build := func() (x, cost *G.Node) {
+			x = graph.Input(G.NewGraph(), "x", vector(0, math.Log(3)))
+			p := G.Must(G.SoftMax(x))
+			if scaled {
+				p = G.Must(G.HadamardProd(p, graph.Input(x.Graph(), "scale", vector(1, 1))))
+			}
+			return x, differentiate(t, G.Must(G.Pow(p, number(2))), x)
+		}
+		x, _ := build()
+		assert.ErrorContains(t, errorOf(graph.Compile(x.Graph())), "into a LogSoftMax: call G.UseNonStable")
+
+		G.UseNonStable()
+		x, cost := build()
+		G.UseStabilization()
+		run(t, x.Graph())
+		requireClose(t, []float64{0.625}, elements(cost.Value()), 1e-6)
+		requireClose(t, []float64{-0.1875, 0.1875}, gradientOf(t, x), 1e-6)
+	}
+}
+
+// G.Log deletes a node 1 + x if the 1 is Gorgonia's own, which G.Grad leaves in the graph.
+func TestNodesThatLogDeletes(t *testing.T) {
+	x := graph.Input(G.NewGraph(), "x", vector(1, 2))
+	differentiate(t, x, x)
+	sum := G.Must(G.Add(x, x.Graph().AddNode(number(1))))
+	square, cube := G.Must(G.Square(sum)), G.Must(G.Cube(G.Must(G.Abs(x))))
+	x.Graph().From(cube.ID()) // caches a position that the deletion moves
+	logarithm := G.Must(G.Log(sum))
+	require.False(t, slices.Contains(x.Graph().AllNodes(), sum))
+
+	assert.ErrorContains(t, errorOf(graph.Compile(x.Graph(), graph.Only(square))), "Gorgonia deleted its input")
+	assert.Equal(t, []float64{1, 8}, evaluate(t, cube))
+	requireClose(t, []float64{math.Log(2), math.Log(3)}, evaluate(t, logarithm), 1e-6)
+}

@@ -33,11 +33,10 @@ func (c builtinCase) finiteDifferences(in []ndarray, weights ndarray, i int) []f
 	return slopes
 }
 
-// brokenUpstream reports whether Gorgonia's own symbolic gradient is wrong or cannot be built.
-// TestGorgoniaGradientsThatAreBroken holds each of these.
+// brokenUpstream reports whether Gorgonia's symbolic gradient cannot be built, or is one that Compile refuses.
 func (c builtinCase) brokenUpstream() bool {
 	maxOfFifthAxis := len(c.shapes[0]) == 5 && (c.name == "Max[]" || c.name == "Max[4]")
-	return maxOfFifthAxis || slices.Contains([]string{"Log2", "InverseSqrt", "OuterProd"}, c.name)
+	return maxOfFifthAxis || c.name == "OuterProd"
 }
 
 func TestBuiltinGradients(t *testing.T) {
@@ -70,23 +69,69 @@ func differentiate(t *testing.T, y *G.Node, inputs ...*G.Node) (cost *G.Node) {
 	return cost
 }
 
-// If a release of Gorgonia mends one of these, take it out of brokenUpstream and of the package's documentation.
-func TestGorgoniaGradientsThatAreBroken(t *testing.T) {
-	slopeAt4 := func(f func(*G.Node) (*G.Node, error)) []float64 {
-		x := graph.Input(G.NewGraph(), "x", vector(4))
-		run(t, differentiate(t, G.Must(f(x)), x).Graph())
-		return gradientOf(t, x)
+// If a release of Gorgonia mends one of these, take it out of builtin_gradient.go and the package's documentation.
+func TestWrongGradientsAreMended(t *testing.T) {
+	for name, c := range map[string]struct {
+		f            func(*G.Node) (*G.Node, error)
+		wrong, right float64 // the slope at 4
+	}{
+		"Log2":        {G.Log2, math.Ln2 / 4, 1 / (4 * math.Ln2)},
+		"InverseSqrt": {G.InverseSqrt, -4, -1.0 / 16},
+	} {
+		x := graph.Input(G.NewGraph(), "x", vector(4, 4))
+		differentiate(t, G.Must(c.f(x)), x)
+		require.NoError(t, runOnTape(x.Graph()), name)
+		requireClose(t, []float64{c.wrong, c.wrong}, elements(x.Deriv().Value()), 1e-6)
+
+		// Gorgonia cancels the two negations in the gradient of InverseSqrt(-x).
+		x = graph.Input(G.NewGraph(), "x", vector(-4, -4))
+		differentiate(t, G.Must(c.f(G.Must(G.Neg(x)))), x)
+		run(t, x.Graph())
+		requireClose(t, []float64{-c.right, -c.right}, gradientOf(t, x), 1e-6)
 	}
-	requireClose(t, []float64{math.Ln2 / 4}, slopeAt4(G.Log2), 1e-6) // the slope is 1 / (4 ln 2)
-	assert.Equal(t, []float64{-4}, slopeAt4(G.InverseSqrt), "the slope is -1/16")
+}
+
+func TestMendOfLog2AmongDivisionsThatLookAlike(t *testing.T) {
+	build := func(join func(x, y *G.Node) (*G.Node, error)) (x, own *G.Node) {
+		x = graph.Input(G.NewGraph(), "x", vector(4, 8))
+		own = G.Must(G.HadamardDiv(x, G.Must(G.HadamardDiv(x, number(math.Ln2)))))
+		differentiate(t, G.Must(join(G.Must(G.Log2(x)), own)), x)
+		return x, own
+	}
+	x, own := build(G.Sub)
+	run(t, x.Graph(), graph.Keep(own))
+	requireClose(t, []float64{math.Ln2, math.Ln2}, elements(own.Value()), 1e-6)
+	requireClose(t, []float64{math.Log2E / 4, math.Log2E / 8}, gradientOf(t, x), 1e-6)
+
+	x, _ = build(G.Add) // both terms have one gradient, so the wrong quotient merges with a right one
+	assert.ErrorContains(t, errorOf(graph.Compile(x.Graph())), "write Log2 with G.Log")
+}
+
+func TestGradientOfAnOuterProductIsRefused(t *testing.T) {
+	for _, length := range []int{1, 3} {
+		for _, withItself := range []bool{false, true} {
+			x := input(G.NewGraph(), f32, random(1, 1, 2, length))
+			y := x
+			if !withItself {
+				y = input(x.Graph(), f32, random(2, 1, 2, length))
+			}
+			outer := G.Must(G.OuterProd(x, y))
+			G.WithName("outer")(outer)
+			cost := differentiate(t, outer, x)
+			assert.Regexp(t, `node "outer" is wrong: .* use G.Mul`, errorOf(graph.Compile(x.Graph())))
+			assert.Len(t, evaluate(t, cost), 1, "the cost alone compiles")
+		}
+	}
 
 	g := G.NewGraph()
-	x, y := graph.Input(g, "x", vector(1, 2)), graph.Input(g, "y", vector(10, 20))
-	differentiate(t, G.Must(G.OuterProd(x, y)), x, y)
+	x, y, w := graph.Input(g, "x", vector(1, 2)), graph.Input(g, "y", vector(10, 20)), input(g, f32, counting(2, 2))
+	differentiate(t, G.Must(G.HadamardProd(w, G.Must(G.OuterProd(x, y)))), w)
 	run(t, g)
-	assert.Equal(t, []float64{3, 3}, gradientOf(t, x), "the slopes are 30")
+	assert.Equal(t, []float64{10, 20, 20, 40}, gradientOf(t, w), "no gradient passes through the product")
+}
 
-	x = input(G.NewGraph(), f32, counting(2, 3, 2, 3, 2))
+func TestGradientOfMaxOverAFifthAxisCannotBeBuilt(t *testing.T) {
+	x := input(G.NewGraph(), f32, counting(2, 3, 2, 3, 2))
 	_, err := G.Grad(G.Must(G.Max(x)), x)
 	assert.ErrorContains(t, err, "Shape mismatch")
 }

@@ -11,6 +11,7 @@ import (
 type lowering struct {
 	builder       *Builder
 	values        map[*G.Node]Value
+	masks         map[*G.Node]Value // what each dropout multiplies its input by
 	inputs        []*array
 	constants     []*G.Node
 	allowFallback bool
@@ -25,11 +26,18 @@ func (l *lowering) lowerAll(wanted []*G.Node) ([]output, error) {
 		stack = stack[:len(stack)-1]
 		if _, seen := children[n]; !seen {
 			children[n] = childrenOf(n)
+			if err := checkChildren(n, children[n]); err != nil {
+				return nil, err
+			}
 			nodes, stack = append(nodes, n), append(stack, children[n]...)
+			if forward := forwardOf(n, children[n]); forward != nil {
+				stack = append(stack, forward)
+			}
 		}
 	}
 	slices.SortFunc(nodes, func(a, b *G.Node) int { return int(a.ID() - b.ID()) })
 
+	l.masks = map[*G.Node]Value{}
 	var outputs []output
 	for _, n := range nodes {
 		err := try(func() {
@@ -71,58 +79,36 @@ func (l *lowering) lower(n *G.Node, children []*G.Node) Value {
 			"Lower no longer gives %v of shape %v, as it did for Apply", n.Dtype(), op.result.Shape)
 		return v
 	}
+	if v, ok := l.mendGradient(n, children); ok {
+		return v
+	}
 	if v, ok := lowerBuiltin(b, n, in); ok {
 		return v
 	}
 	b.Check(n.Type() != nil, "statements such as G.Set have no kernel: write state with Builder.Assign")
 	b.Check(l.allowFallback, "op %T has no kernel: pass AllowFallback to run it through its own Do", n.Op())
-	k := &fallbackKernel{op: n.Op(), out: Type{n.Dtype(), n.Shape()}}
-	for _, v := range in {
-		k.in = append(k.in, Type{v.Dtype(), v.shape})
-	}
-	return costing(b.call(k, n.Dtype(), n.Shape(), in...), costFallback, fmt.Sprintf("op %T has no kernel, and runs through its own Do", n.Op()))
+	return l.fallBack(n, children, in)
 }
 
-func childrenOf(n *G.Node) []*G.Node {
-	if n.Op() == nil || isConstant(n.Op()) {
-		return nil
-	}
-	var children []*G.Node
-	for it := n.Graph().From(n.ID()); it.Next(); {
-		children = append(children, it.Node().(*G.Node))
-	}
-	return children
-}
+func childrenOf(n *G.Node) []*G.Node { return slices.Clone(ownChildren(n)) }
 
 func usersOf(n *G.Node) []*G.Node {
 	var users []*G.Node
-	for it := n.Graph().To(n.ID()); it.Next(); {
-		users = append(users, it.Node().(*G.Node))
+	for _, user := range n.Graph().AllNodes() {
+		if slices.Contains(ownChildren(user), n) {
+			users = append(users, user)
+		}
 	}
 	return users
 }
 
-// fallbackKernel runs an op through its Do method, on copies, since Do may overwrite its inputs.
-type fallbackKernel struct {
-	op  G.Op
-	in  []Type
-	out Type
-}
-
-func (k *fallbackKernel) CPU(args Args) []Task {
-	return []Task{{Items: 1, Run: func([]float32, int, int) {
-		in := make([]G.Value, len(k.in))
-		for i, t := range k.in {
-			in[i] = valueOver(t.Dtype, t.Shape, cloneBytes(args.In[i].bytes))
+// checkChildren fails if Gorgonia has freed an input of n, which is then blank or has become a later node.
+func checkChildren(n *G.Node, children []*G.Node) error {
+	for _, child := range children {
+		if child.Op() == nil && child.Type() == nil || child.Graph() == n.Graph() && child.ID() >= n.ID() {
+			return fmt.Errorf("%s: Gorgonia deleted its input 1 ± x when G.Log, or the gradient of Pow, took the logarithm of it: %s",
+				describe(n), stabilizationMend)
 		}
-		result, err := k.op.Do(in...)
-		if err != nil {
-			panic(err)
-		}
-		data, err := contiguousBytes(result)
-		if err != nil || result.Dtype() != k.out.Dtype || len(data) != len(args.Out[0].bytes) {
-			panic(fmt.Sprintf("Do did not give the node's %v of shape %v", k.out.Dtype, k.out.Shape))
-		}
-		copy(args.Out[0].bytes, data)
-	}}}
+	}
+	return nil
 }
