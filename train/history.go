@@ -11,8 +11,12 @@ import (
 	"github.com/clew/clew/internal/picture"
 )
 
-// history holds the metrics of every iteration.
-type history []Metrics
+// A History holds the metrics of a run's iterations, in order. Append to one from [Options.Progress] or after
+// [Trainer.Iterate], and a notebook shows it as learning curves.
+type History []Metrics
+
+// PNG draws the curves that [Run] writes to learning-curve.png.
+func (h History) PNG() []byte { return picture.CurvesPNG(h.curves()) }
 
 var columns = []struct {
 	name  string
@@ -36,7 +40,7 @@ var columns = []struct {
 }
 
 // writeTable writes a row for each iteration. A mean over no episodes is an empty cell.
-func (h history) writeTable(path string) error {
+func (h History) writeTable(path string) error {
 	rows := make([][]string, 1+len(h))
 	for _, column := range columns {
 		rows[0] = append(rows[0], column.name)
@@ -53,11 +57,16 @@ func (h history) writeTable(path string) error {
 	return atomicfile.Write(path, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) })
 }
 
-// writeCurve pools neighbouring iterations, since few episodes end in any one of them.
-func (h history) writeCurve(path string) error {
+func (h History) writeCurve(path string) error {
+	xLabel, x, series := h.curves()
+	return picture.Curves(path, xLabel, x, series)
+}
+
+// curves pools neighbouring iterations, since few episodes end in any one of them.
+func (h History) curves() (xLabel string, x []float64, series []picture.Series) {
 	const points = 60
 	var steps, reward, goals, lengthMM []float64
-	for pool := range slices.Chunk(h, (len(h)+points-1)/points) {
+	for pool := range slices.Chunk(h, max((len(h)+points-1)/points, 1)) {
 		var sum Metrics
 		for _, m := range pool {
 			sum.Reward += m.Reward
@@ -71,9 +80,9 @@ func (h history) writeCurve(path string) error {
 		goals = append(goals, 100*float64(sum.Goals)/float64(sum.Episodes))
 		lengthMM = append(lengthMM, sum.EpisodeLengthMM/float64(sum.Episodes))
 	}
-	return picture.Curves(path, "thousands of steps", steps, []picture.Series{
+	return "thousands of steps", steps, []picture.Series{
 		{Name: "Reward per step", Y: reward},
 		{Name: "Training episodes that reach the goal, %", Y: goals},
 		{Name: "Episode length, mm", Y: lengthMM},
-	})
+	}
 }

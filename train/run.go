@@ -54,7 +54,7 @@ func Run(ctx context.Context, dir string, cases []*volume.Case, config Config, o
 	if err := t.config.write(filepath.Join(dir, configFile)); err != nil {
 		return nil, err
 	}
-	var history history
+	var history History
 	for range t.config.iterations() {
 		m, err := t.Iterate(ctx)
 		if err != nil {

@@ -2,6 +2,7 @@ package picture
 
 import (
 	"fmt"
+	"image"
 	"math"
 	"strconv"
 
@@ -20,10 +21,20 @@ type Series struct {
 
 // Curves draws a PNG file with one panel for each series, all over the same x.
 func Curves(file, xLabel string, x []float64, series []Series) error {
+	img, err := drawCurves(xLabel, x, series)
+	return writePNG(file, img, err)
+}
+
+// CurvesPNG returns the picture that [Curves] writes, or one that says why there is none.
+func CurvesPNG(xLabel string, x []float64, series []Series) []byte {
+	return encodePNG(drawCurves(xLabel, x, series))
+}
+
+func drawCurves(xLabel string, x []float64, series []Series) (image.Image, error) {
 	const panelWidth, panelHeight, gap = 330, 220, 18 // points
 	for _, s := range series {
 		if len(s.Y) != len(x) {
-			return fmt.Errorf("draw %s: %s has %d values for %d of %s", file, s.Name, len(s.Y), len(x), xLabel)
+			return nil, fmt.Errorf("%s has %d values for %d of %s", s.Name, len(s.Y), len(x), xLabel)
 		}
 	}
 	if len(series) == 0 {
@@ -41,7 +52,7 @@ func Curves(file, xLabel string, x []float64, series []Series) error {
 	for i, s := range series {
 		panel, err := newPanel(xLabel, x, s)
 		if err != nil {
-			return fmt.Errorf("draw %s: %s: %w", file, s.Name, err)
+			return nil, fmt.Errorf("%s: %w", s.Name, err)
 		}
 		panels[i/columns][i%columns] = panel
 	}
@@ -52,7 +63,7 @@ func Curves(file, xLabel string, x []float64, series []Series) error {
 	for i := range series {
 		panels[i/columns][i%columns].Draw(areas[i/columns][i%columns])
 	}
-	return writePNG(file, canvas.Image())
+	return canvas.Image(), nil
 }
 
 // plottable excludes NaN and infinity, and values so large that an axis could not span them.

@@ -41,8 +41,18 @@ type figure struct {
 // Path draws a tracked path as a PNG file: in 3D inside the case's mask, with the true centreline if there is one,
 // and on three slices of the image through the path's middle point. The path may be empty.
 func Path(file string, c *volume.Case, path []volume.Point, title string) error {
+	img, err := drawPath(c, path, title)
+	return writePNG(file, img, err)
+}
+
+// PathPNG returns the picture that [Path] writes, or one that says why there is none.
+func PathPNG(c *volume.Case, path []volume.Point, title string) []byte {
+	return encodePNG(drawPath(c, path, title))
+}
+
+func drawPath(c *volume.Case, path []volume.Point, title string) (image.Image, error) {
 	if err := drawable(c, path); err != nil {
-		return fmt.Errorf("draw %s: %w", file, err)
+		return nil, err
 	}
 	inWorld := func(points ...volume.Point) (world []r3.Vec) {
 		for _, p := range points {
@@ -68,10 +78,13 @@ func Path(file string, c *volume.Case, path []volume.Point, title string) error 
 	f.drawSlices()
 	f.drawLegend()
 	f.drawTitle(title)
-	return writePNG(file, quantize(img))
+	return quantize(img), nil
 }
 
 func drawable(c *volume.Case, path []volume.Point) error {
+	if c == nil {
+		return errors.New("there is no case")
+	}
 	if n := c.Shape.Len(); n <= 0 || len(c.Seg) != n || len(c.Image) != n {
 		return fmt.Errorf("the case's image and mask do not have its shape %v", c.Shape)
 	}

@@ -1,18 +1,40 @@
 package picture
 
 import (
+	"bytes"
 	"cmp"
+	"fmt"
 	"image"
 	"image/color"
 	"image/png"
 	"io"
 	"slices"
 
+	"git.sr.ht/~sbinet/gg"
+
 	"github.com/clew/clew/internal/atomicfile"
 )
 
-func writePNG(file string, img image.Image) error {
+// writePNG writes a drawing, unless it failed.
+func writePNG(file string, img image.Image, failure error) error {
+	if failure != nil {
+		return fmt.Errorf("draw %s: %w", file, failure)
+	}
 	return atomicfile.Write(file, func(w io.Writer) error { return png.Encode(w, img) })
+}
+
+// encodePNG encodes a drawing, or else the text of its failure, since a notebook's display methods return no error.
+func encodePNG(img image.Image, failure error) []byte {
+	if failure != nil {
+		f := &figure{Context: gg.NewContext(pathWidth, panelTop)}
+		f.SetColor(paperColor)
+		f.Clear()
+		f.drawTitle("Nothing to draw: " + failure.Error())
+		img = f.Image()
+	}
+	var encoded bytes.Buffer
+	_ = png.Encode(&encoded, img) // only an empty image or a failing writer is an error
+	return encoded.Bytes()
 }
 
 // A shade is one colour of a picture.

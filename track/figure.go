@@ -1,0 +1,34 @@
+package track
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/clew/clew/env"
+	"github.com/clew/clew/internal/picture"
+	"github.com/clew/clew/volume"
+)
+
+// A Figure is a path over its case, which a notebook shows as a picture.
+// A Path alone does not refer to its case, so that keeping many paths keeps no scan in memory.
+type Figure struct {
+	Case *volume.Case
+	Path Path
+}
+
+// PNG draws the path in 3D inside the case's mask, with the true centreline if there is one, and on three slices
+// of the image. If the case or the path cannot be drawn, the picture says why.
+func (f Figure) PNG() []byte { return picture.PathPNG(f.Case, f.Path.Points, f.title()) }
+
+func (f Figure) title() string {
+	var parts []string
+	if f.Case != nil && f.Case.Name != "" {
+		parts = append(parts, f.Case.Name)
+	}
+	if stop := f.Path.Stop; stop == env.Goal {
+		parts = append(parts, "reached the goal")
+	} else if stop != env.Running {
+		parts = append(parts, fmt.Sprint("stopped by ", stop))
+	}
+	return strings.Join(parts, ": ")
+}
