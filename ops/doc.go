@@ -9,6 +9,6 @@
 // several volumes, of any shapes, each lane is in.
 //
 // An op's CUDA kernels are in the .cu file of its name, which opens by saying how its threads share the work.
-// Their PTX is committed in ptx/, and go generate -tags gpu rebuilds it. Indices, masks, patches, Uniform and
-// Shuffle are the same on every device, bit for bit.
+// Their PTX is committed in ptx/, and go generate -tags gpu rebuilds it. Indices, masks, patches, scatters,
+// Uniform and Shuffle are the same on every device, bit for bit.
 package ops

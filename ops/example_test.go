@@ -102,3 +102,20 @@ func ExampleDrawSpheres() {
 	// [0 0 0 0 0 1 1 0 0]
 	// voxels drawn: 27
 }
+
+// A histogram that the caller owns is updated in place. Repeated indices all count, and -1 is ignored.
+func ExampleScatterAdd() {
+	g := G.NewGraph()
+	counts := make([]int32, 4)
+	histogram := check(graph.State(g, "histogram", tensor.New(tensor.WithBacking(counts))))
+	bins := graph.Input(g, "bins", tensor.New(tensor.WithBacking([]int32{3, 0, 3, -1})))
+	weights := graph.Input(g, "weights", tensor.New(tensor.WithBacking([]int32{1, 1, 1, 1})))
+
+	program := check(graph.Compile(g, graph.Only(check(ops.ScatterAdd(histogram, bins, weights)))))
+	defer program.Close()
+	if err := program.Run(context.Background(), 1000); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(counts)
+	// Output: [1000 0 0 2000]
+}

@@ -23,7 +23,7 @@ import (
 // exactOps give the CPU's bits on a GPU.
 var exactOps = []string{
 	"SetRow", "Take", "Uniform", "Shuffle", "Line", "Gather", "GatherBits", "ClearMask", "DrawSpheres", "Orient",
-	"GatherPatch", "PackPatch",
+	"GatherPatch", "PackPatch", "ScatterSet", "ScatterAdd", "Pick",
 }
 
 func (c opCase) isOf(names ...string) bool {
@@ -144,6 +144,13 @@ func TestGPURowsOffABoundary(t *testing.T) {
 			return []*G.Node{must(ops.Take(shifted(in[0]), in[1])), must(ops.SetRow(in[3], in[2], shifted(row)))}
 		}}.requireSameAsCPU(t, 0)
 	}
+}
+
+func TestGPUScatterAndPickOffABoundary(t *testing.T) {
+	r := newSource()
+	opCase{inputs: []array{r.ints(-1, 5, 9), r.floats(9, 16)}, states: []array{r.floats(5, 16)}, build: func(in []*G.Node) []*G.Node {
+		return []*G.Node{must(ops.Pick(shifted(in[1]), 0, []int{3, 1})), must(ops.ScatterSet(in[2], in[0], shifted(in[1])))}
+	}}.requireSameAsCPU(t, 0)
 }
 
 func TestGPUVoxelsWrapAsOnTheCPU(t *testing.T) {

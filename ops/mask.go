@@ -29,7 +29,8 @@ type MaskStore struct {
 const maxStoreBytes = 1 << 37
 
 // NewMaskStore returns empty masks for lanes that can be in cases of the given shapes. Each has a pool of at
-// most maxBricks bricks, of 68 bytes each, and never more than the largest case has.
+// most maxBricks bricks, of 68 bytes each, and never more than the largest case has. A store that is larger than the
+// machine's memory is an error.
 func NewMaskStore(shapes [][3]int, lanes, maxBricks int) (*MaskStore, error) {
 	g, err := newGrids(shapes)
 	if err != nil {
@@ -46,6 +47,9 @@ func NewMaskStore(shapes [][3]int, lanes, maxBricks int) (*MaskStore, error) {
 	layout.poolLen = min(maxBricks, layout.tableLen)
 	if int64(lanes) > maxStoreBytes/(8*int64(layout.words())) {
 		return nil, fmt.Errorf("NewMaskStore: %d lanes of %d bytes are too many", lanes, 8*layout.words())
+	}
+	if err := memory.CheckFits(8 * lanes * layout.words()); err != nil {
+		return nil, fmt.Errorf("NewMaskStore: %d lanes of %d bytes do not fit: %w", lanes, 8*layout.words(), err)
 	}
 	words := memory.Zeros[int64](lanes * layout.words())
 	return &MaskStore{g, layout, tensor.New(tensor.WithShape(lanes, layout.words()), tensor.WithBacking(words))}, nil

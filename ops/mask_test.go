@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/ops"
 )
 
@@ -180,4 +181,15 @@ func TestMaskCostsLittle(t *testing.T) {
 	store := must(ops.NewMaskStore([]point{{400, 512, 512}}, 1, 1024))
 	assert.Equal(t, 64+2*50*64*64+68*1024, store.BytesPerLane())
 	assert.Equal(t, 4*64, must(ops.NewMaskStore([]point{cube(8)}, 1, 1024)).BytesPerLane(), "a pool is no larger than its case")
+}
+
+func TestNewMaskStoreRefusesWhatCannotFit(t *testing.T) {
+	const bytes = 1 << 37
+	if memory.CheckFits(bytes/100*99) == nil {
+		t.Skip("this machine may hold the largest store")
+	}
+	shapes := []point{cube(512)}
+	lanes := bytes / must(ops.NewMaskStore(shapes, 1, 64)).BytesPerLane()
+	_, err := ops.NewMaskStore(shapes, lanes, 64)
+	assert.ErrorContains(t, err, "do not fit: 137.4 GB is more than this machine's")
 }

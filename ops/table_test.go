@@ -41,7 +41,7 @@ func table() (all []opCase) {
 	for _, cases := range []func(source) []opCase{
 		mapCases, castCases, updateCases, takeCases, randomCases, betaCases, denseCases, convCases, groupNormCases,
 		chainCases, advantageCases, clipCases, adamWCases, lineCases, gatherCases, spheresCases, maskCases,
-		orientCases, patchCases, packCases,
+		orientCases, patchCases, packCases, scatterCases, pickCases,
 	} {
 		for _, c := range cases(newSource()) {
 			if all = append(all, c); c.gradients != nil {
@@ -257,13 +257,7 @@ func BenchmarkTable(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			p := c.instantiate().compile(b, device)
 			defer p.Close()
-			require.NoError(b, p.RunAll())
-			b.ReportAllocs()
-			for b.Loop() {
-				if err := p.RunAll(); err != nil {
-					b.Fatal(err)
-				}
-			}
+			benchmarkRuns(b, p)
 		})
 	}
 }
