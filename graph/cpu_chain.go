@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"encoding/binary"
 	"unsafe"
 
 	"github.com/clew/clew/internal/simd"
@@ -157,7 +158,7 @@ func loader(v Value, first unsafe.Pointer) func(dst unsafe.Pointer, start, n int
 	v = v.coalesced()
 	switch v.Dtype().Size() {
 	case 1:
-		return stridedLoader(v, first, fill[uint8])
+		return stridedLoader(v, first, fillBytes)
 	case 4:
 		return stridedLoader(v, first, func(dst []float32, x float32) {
 			if len(dst) < 16 {
@@ -174,6 +175,13 @@ func fill[T any](dst []T, x T) {
 	for i := range dst {
 		dst[i] = x
 	}
+}
+
+func fillBytes(dst []uint8, x uint8) {
+	for ; len(dst) >= 8; dst = dst[8:] {
+		binary.LittleEndian.PutUint64(dst, uint64(x)*0x0101010101010101)
+	}
+	fill(dst, x)
 }
 
 func stridedLoader[T any](v Value, first unsafe.Pointer, fill func([]T, T)) func(unsafe.Pointer, int, int) {

@@ -46,11 +46,11 @@ func loopFor(fn Fn, operand, result kind) loop {
 	return nil
 }
 
-func unary[T, R any](f func(dst []R, a []T)) loop {
+func monadic[T, R any](f func(dst []R, a []T)) loop {
 	return func(dst unsafe.Pointer, in pointers, n int) { f(slice[R](dst, n), slice[T](in[0], n)) }
 }
 
-func binary[T, R any](f func(dst []R, a, b []T)) loop {
+func dyadic[T, R any](f func(dst []R, a, b []T)) loop {
 	return func(dst unsafe.Pointer, in pointers, n int) {
 		f(slice[R](dst, n), slice[T](in[0], n), slice[T](in[1], n))
 	}
@@ -94,10 +94,10 @@ var (
 
 func vectorLoop(fn Fn) loop {
 	if f, ok := unaryVectors[fn]; ok {
-		return unary(f)
+		return monadic(f)
 	}
 	if f, ok := binaryVectors[fn]; ok {
-		return binary(f)
+		return dyadic(f)
 	}
 	return nil
 }
@@ -185,7 +185,7 @@ func numberLoop[T number](fn Fn, result kind) loop {
 	case NotEqual:
 		return each2(func(a, b T) bool { return a != b })
 	case Select:
-		return selectLoop[T]
+		return map[uintptr]loop{1: selectLoop[uint8], 4: selectLoop[uint32], 8: selectLoop[uint64]}[unsafe.Sizeof(T(0))]
 	}
 	return nil
 }
@@ -193,15 +193,15 @@ func numberLoop[T number](fn Fn, result kind) loop {
 func convertLoop[T number](result kind) loop {
 	switch result {
 	case kindFloat32:
-		return unary(convertAll[T, float32])
+		return monadic(convertAll[T, float32])
 	case kindFloat64:
-		return unary(convertAll[T, float64])
+		return monadic(convertAll[T, float64])
 	case kindInt32:
-		return unary(convertAll[T, int32])
+		return monadic(convertAll[T, int32])
 	case kindInt64:
-		return unary(convertAll[T, int64])
+		return monadic(convertAll[T, int64])
 	case kindUint8:
-		return unary(convertAll[T, uint8])
+		return monadic(convertAll[T, uint8])
 	}
 	return each1(func(a T) bool { return a != 0 })
 }
@@ -234,11 +234,12 @@ func boolLoop(fn Fn, result kind) loop {
 	return nil
 }
 
-func selectLoop[T any](dst unsafe.Pointer, in pointers, n int) {
-	out, yes, no := slice[T](dst, n), slice[T](in[1], n), slice[T](in[2], n)
-	for i, condition := range slice[uint8](in[0], n) {
-		// Indexing, unlike a branch, costs the same however the conditions fall.
-		out[i] = [2]T{no[i], yes[i]}[condition&1]
+// selectLoop works on the values' bits. A mask, unlike a branch, costs the same however the conditions fall.
+func selectLoop[Bits uint8 | uint32 | uint64](dst unsafe.Pointer, in pointers, n int) {
+	conditions := slice[uint8](in[0], n)
+	out, yes, no := slice[Bits](dst, n)[:len(conditions)], slice[Bits](in[1], n)[:len(conditions)], slice[Bits](in[2], n)[:len(conditions)]
+	for i, condition := range conditions {
+		out[i] = no[i] ^ (no[i]^yes[i])&-Bits(condition)
 	}
 }
 

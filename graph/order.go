@@ -122,7 +122,10 @@ func (o *orderer) breakCycle(s *step) error {
 		s = reader
 		reader, version = o.blocker(s)
 	}
-	if !o.allowCopies {
+	if !o.allowCopies && reader.node == s.node {
+		return fmt.Errorf("%s cannot write state %q in place, because it also reads other elements of the old version: "+
+			"compute those in a node of their own first, or pass AllowCopies", describe(s.node), version.input.Name())
+	} else if !o.allowCopies {
 		return fmt.Errorf("%s cannot write state %q in place, because %s needs the old version after the write: "+
 			"read the new version there, or pass AllowCopies", describe(s.node), version.input.Name(), describe(reader.node))
 	}
