@@ -1,0 +1,35 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gorgonia.org/tensor"
+
+	"github.com/clew/clew/env"
+)
+
+func TestHazardIsPaidForAndSeen(t *testing.T) {
+	step, observation, err := takeStep()
+	require.NoError(t, err)
+	patch := env.Default().PatchVox
+	require.Equal(t, []int{lanes, env.Channels + 1, patch[0], patch[1], patch[2]}, []int(observation.Shape()))
+
+	positions := step.Position.Value().Data().([]int32)
+	assert.Equal(t, positions[2]+2, positions[5], "the lanes part by two voxels")
+	for lane := range lanes {
+		hazard := float32(positions[3*lane+2]) / side
+		assert.Equal(t, -hazard, step.Terms["hazard"].Value().Data().([]float32)[lane])
+
+		seen, err := observation.Value().(*tensor.Dense).At(lane, env.Channels, patch[0]/2, patch[1]/2, patch[2]/2)
+		require.NoError(t, err)
+		assert.Equal(t, hazard, seen, "the middle of the new channel")
+
+		var sum float32
+		for _, term := range step.Terms {
+			sum += term.Value().Data().([]float32)[lane]
+		}
+		assert.InDelta(t, sum, step.Reward.Value().Data().([]float32)[lane], 1e-5)
+	}
+}
