@@ -127,7 +127,7 @@ func (o *orderer) breakCycle(s *step) error {
 			"compute those in a node of their own first, or pass AllowCopies", describe(s.node), version.input.Name())
 	} else if !o.allowCopies {
 		return fmt.Errorf("%s cannot write state %q in place, because %s needs the old version after the write: "+
-			"read the new version there, or pass AllowCopies", describe(s.node), version.input.Name(), describe(reader.node))
+			"take what it needs from the old version first, in a node that does not depend on the write, or pass AllowCopies", describe(s.node), version.input.Name(), describe(reader.node))
 	}
 
 	clone := o.copyOf(version, describe(reader.node)+" needs it after the write")
