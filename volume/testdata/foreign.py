@@ -1,4 +1,5 @@
 """Writes foreign.npz: a case as NumPy saves it, in awkward dtypes and orders. casefile_test.go knows the values."""
+
 import numpy as np
 
 z, y, x = np.indices((3, 4, 5))

@@ -1,4 +1,5 @@
 """Writes the example's scan and mask: a bright, straight vessel of radius 7 mm."""
+
 import nibabel
 import numpy as np
 
