@@ -16,8 +16,9 @@ const maxPeakBricks = 4096
 
 // A cohort is the cases in the form that ops read. It shares their float arrays.
 type cohort struct {
-	cases  []*volume.Case
-	shapes [][3]int
+	cases     []*volume.Case
+	shapes    [][3]int
+	segCounts []int // exact, where segVoxels rounds to float32
 
 	image, wall, fromStart, fromEnd *ops.Volumes
 	seg, peaks                      *ops.Regions
@@ -67,7 +68,8 @@ func newCohort(cases []*volume.Case, g Geometry) (*cohort, error) {
 		seg, peaks = append(seg, c.Seg), append(peaks, peakVolume(c))
 		h.peakBricks = min(max(h.peakBricks, len(c.Peaks)), maxPeakBricks)
 		spacing = append(spacing, float32(meanSpacingMM(c)))
-		segVoxels = append(segVoxels, float32(countTrue(c.Seg)))
+		count := countTrue(c.Seg)
+		h.segCounts, segVoxels = append(h.segCounts, count), append(segVoxels, float32(count))
 		wallScale = append(wallScale, max(slices.Max(c.Wall), 1))
 	}
 

@@ -19,8 +19,8 @@ type Rules interface {
 	restarts() restarts
 	// starts lists where episodes of a case can begin besides its two ends.
 	starts(c *volume.Case, index int) []Start
-	// timeLimit returns the most steps that an episode from s may take.
-	timeLimit(c *volume.Case, s Start) int
+	// timeLimit returns the most steps that an episode from s may take, given the size of the case's mask.
+	timeLimit(c *volume.Case, s Start, segVoxels int) int
 	// allows returns which lanes' moves are drawn into the path mask.
 	allows(m *move) expr.X
 	// judge is called once the move is drawn.

@@ -115,7 +115,7 @@ func (r DefaultRules) starts(c *volume.Case, index int) []Start {
 	return starts
 }
 
-func (r DefaultRules) timeLimit(c *volume.Case, s Start) int {
+func (r DefaultRules) timeLimit(c *volume.Case, s Start, _ int) int {
 	return r.SpareSteps + int(math.Ceil(min(r.StepsPerVox*s.progressVox(c, s.goal(c)), maxSteps-1)))
 }
 

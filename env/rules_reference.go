@@ -76,7 +76,7 @@ func (r ReferenceRules) starts(c *volume.Case, index int) []Start {
 	return starts
 }
 
-func (r ReferenceRules) timeLimit(*volume.Case, Start) int { return r.MaxSteps + 1 }
+func (r ReferenceRules) timeLimit(*volume.Case, Start, int) int { return r.MaxSteps + 1 }
 
 func (r ReferenceRules) allows(m *move) expr.X { return m.isZero.Or(m.leavesVolume).Not() }
 

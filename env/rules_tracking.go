@@ -43,8 +43,8 @@ func (r TrackingRules) Validate() error {
 func (r TrackingRules) restarts() restarts               { return restarts{fromEnd: 1} }
 func (r TrackingRules) starts(*volume.Case, int) []Start { return nil }
 
-func (r TrackingRules) timeLimit(c *volume.Case, _ Start) int {
-	return r.SpareSteps + int(math.Ceil(min(float64(countTrue(c.Seg))/r.VoxelsPerStep, maxSteps-1)))
+func (r TrackingRules) timeLimit(_ *volume.Case, _ Start, segVoxels int) int {
+	return r.SpareSteps + int(math.Ceil(min(float64(segVoxels)/r.VoxelsPerStep, maxSteps-1)))
 }
 
 func (r TrackingRules) allows(m *move) expr.X { return m.isZero.Or(m.leavesVolume).Not() }

@@ -26,3 +26,11 @@ func TestTrackingStopsWhenNothingNewIsCovered(t *testing.T) {
 	assert.Equal(t, env.Stalled, result.Cause[0])
 	assert.EqualValues(t, 1+8, result.Steps[0])
 }
+
+func TestTrackingsTimeLimitComesFromTheMasksSize(t *testing.T) {
+	rules := env.Tracking(env.Default().Geometry)
+	rules.SpareSteps, rules.VoxelsPerStep = 2, 100
+	result := newWalker(t, rules, tube()).repeat(0, 0, 1)
+	assert.Equal(t, env.TimeLimit, result.Cause[0])
+	assert.EqualValues(t, 2+19, result.Steps[0]) // 63 discs of 29 voxels
+}

@@ -76,7 +76,7 @@ func (e *Env) appendStart(rows []int32, s Start) ([]int32, error) {
 	if s.Reversed {
 		reversed = 1
 	}
-	rows = append(rows, int32(s.Case), reversed, int32(e.rules.timeLimit(c, s)))
+	rows = append(rows, int32(s.Case), reversed, int32(e.rules.timeLimit(c, s, e.cohort.segCounts[s.Case])))
 	appendVoxel(s.goal(c))
 	at := s.Voxel
 	appendVoxel(at)
