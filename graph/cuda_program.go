@@ -229,7 +229,8 @@ func (e *cudaExecutable) prepare() error {
 	d := e.device
 	for _, in := range e.ordered {
 		stays := in.mirror != nil && spanOf(in.mirror.Host) == spanOf(in.host)
-		if e.plan.strict && in.mirror != nil && (!stays || in.mirror.changed()) {
+		// State that no run has written yet has no shadow to show a change, and is simply uploaded again.
+		if e.plan.strict && in.mirror != nil && (!stays || in.mirror.shadow != nil && in.mirror.changed()) {
 			return fmt.Errorf("the host has changed the input %q, and Strict forbids its upload: compute it in the graph, or drop Strict", in.node.Name())
 		}
 		if stays {

@@ -58,3 +58,14 @@ func TestGPUStrictForbidsWaitsAndTransfers(t *testing.T) {
 	step.(*tensor.Dense).Float32s()[0] = 5
 	assert.ErrorContains(t, p.RunAll(), `the host has changed the input "step"`)
 }
+
+func TestGPUStrictRunsAfterACallThatMadeNoRun(t *testing.T) {
+	g, value, device := G.NewGraph(), vector(1, 2), gputest.Device(t)
+	s := state(g, value)
+	assign(s, mapped(graph.Add, s, s))
+	p := compile(t, g, graph.On(device), graph.Strict(), graph.Resident())
+	require.NoError(t, p.Run(t.Context(), 0))
+	require.NoError(t, p.RunAll())
+	require.NoError(t, device.Fetch(value))
+	assert.Equal(t, []float64{2, 4}, elements(value))
+}
