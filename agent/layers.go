@@ -2,6 +2,7 @@ package agent
 
 import (
 	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/ops"
@@ -63,10 +64,4 @@ func (flatten) shapes(in []int) (out, weight, bias []int) { return []int{size(in
 
 func (flatten) apply(x, _, _ *G.Node) (*G.Node, error) { return x, nil }
 
-func size(shape []int) int {
-	n := 1
-	for _, length := range shape {
-		n *= length
-	}
-	return n
-}
+func size(shape []int) int { return tensor.Shape(shape).TotalSize() }

@@ -40,9 +40,13 @@ func (t *Trainer) measureScaling() (scaling env.Scaling, err error) {
 		if err := t.device.Fetch(observation.Value()); err != nil {
 			return scaling, err
 		}
-		for i, x := range observation.Value().(*tensor.Dense).Float32s() {
-			sums[i/voxels%env.Channels] += float64(x)
-			squares[i/voxels%env.Channels] += float64(x) * float64(x)
+		patches := observation.Value().(*tensor.Dense).Float32s()
+		for patch := range len(patches) / voxels {
+			c := patch % env.Channels
+			for _, x := range patches[patch*voxels : (patch+1)*voxels] {
+				sums[c] += float64(x)
+				squares[c] += float64(x) * float64(x)
+			}
 		}
 		if err := t.env.Reset(); err != nil {
 			return scaling, err

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
 )
@@ -106,10 +107,4 @@ func (x X) Total() X { return x.Reshape(x.size()).Sum(0) }
 // Mean averages all the elements.
 func (x X) Mean() X { return x.Total().Div(x.size()) }
 
-func (x X) size() int {
-	n := 1
-	for _, length := range x.Shape() {
-		n *= length
-	}
-	return n
-}
+func (x X) size() int { return max(tensor.Shape(x.Shape()).TotalSize(), 1) }
