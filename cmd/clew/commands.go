@@ -18,3 +18,8 @@ var commands = []func() *cobra.Command{
 	newTractsCommand,
 	newTrainCommand,
 }
+
+// finishRoot adds what is about the commands, once root holds them all.
+func finishRoot(root *cobra.Command) {
+	addVersion(root)
+}
