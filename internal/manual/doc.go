@@ -1,0 +1,38 @@
+// Package manual has only tests. They run the commands and compile the Go in README.md, CONTRIBUTING.md, docs/*.md
+// and the READMEs of bench and examples, as those stand in the pages. They also check that relative links and their
+// anchors resolve, and that the README's table names every page of docs.
+//
+// Every fenced block names its language, which decides what is done with it.
+//
+//	sh      runs under bash -euo pipefail
+//	go      compiles against this module
+//	toml    loads through train.ReadConfig
+//	json    parses
+//	text    is a listing, and may hold no clew command
+//
+// A block in any other language must be marked as not run. A marker is an HTML comment just before the block.
+//
+//	<!-- not run: REASON -->   The block cannot run here. Its clew lines must still name known commands and flags,
+//	                           and its make targets must exist. The same goes for code spans in the prose.
+//	<!-- needs: mpi -->        The block runs only under the build tag mpi, with a binary built with that tag.
+//	                           Otherwise it is checked like one that is not run.
+//	<!-- file: NAME -->        The block is saved under that name for the page's later commands, and is not run.
+//	<!-- assumes: PARAMS -->   The Go fragment uses these variables, written as a function's parameters.
+//
+// A Go block that starts with a package clause is a whole program. Any other becomes the body of a function that
+// returns an error. It may leave variables unused, and gets the imports that it needs, with Gorgonia as G.
+//
+// A page's sh blocks run in order, each in a new shell, in a folder of the page's own. That folder starts with small
+// synthetic inputs:
+//
+//	cases/, unseen/                          four phantoms and one, named phantom-000.npz and so on
+//	case.npz                                 a phantom
+//	ct.nii.gz, aorta.nii.gz, labels.nii.gz   its scan, and its mask twice
+//	subjects/s01, subjects/s02               the same as subject folders
+//	seeds.csv                                points in its tube
+//	fodf.nii.gz, fa.nii.gz, mask.nii.gz      a field of fODFs, its stopping map, and a seed mask
+//	seeds.txt                                points in that field
+//
+// The clew on the PATH is freshly built. To save time, flags that shrink the work are appended to train, demo, phantom
+// and bench, where they override the page's own.
+package manual
