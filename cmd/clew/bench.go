@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"time"
@@ -11,33 +12,56 @@ import (
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/benchmark"
-	"github.com/clew/clew/internal/setting"
 	"github.com/clew/clew/train"
+	"github.com/clew/clew/volume"
 )
 
 // maxBenchBatch keeps a batch of 32³ observations under 2 GB.
 const maxBenchBatch = 4096
 
 func newBenchCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "bench", Short: "Measure speed and memory on this machine"}
+	cmd := &cobra.Command{
+		Use:     "bench",
+		Short:   "Measure speed and memory on this machine",
+		Example: "  clew bench env\n  clew bench train --threads 1",
+	}
 	cmd.AddCommand(newBenchEnvCommand(), newBenchNetCommand(), newBenchTrainCommand(), newBenchMLPCommand())
-	cmd.AddCommand(newBenchMemoryCommand(), newBenchHeapCommand(), benchPrepareCommand(), newBenchTractsCommand())
+	cmd.AddCommand(newBenchMemoryCommand(), newBenchHeapCommand(), newBenchPrepareCommand(), newBenchTractsCommand())
 	return cmd
 }
 
-// timed gives cmd the compute flags and --seconds.
-func timed(cmd *cobra.Command, run func(minTime time.Duration, device graph.Device) error) {
-	timedFor(cmd, 2, run)
+// benchSeconds is how long a benchmark of speed measures, unless told otherwise.
+const benchSeconds = 2
+
+// addSecondsFlag gives cmd --seconds.
+func addSecondsFlag(cmd *cobra.Command, seconds float64) (read func() (time.Duration, error)) {
+	cmd.Flags().Float64Var(&seconds, "seconds", seconds, "measure for at least `S` seconds; 0 times a single round")
+	return func() (time.Duration, error) {
+		return time.Duration(seconds * float64(time.Second)), flagBetween("--seconds", seconds, 0, 3600)
+	}
 }
 
-func timedFor(cmd *cobra.Command, defaultSeconds float64, run func(minTime time.Duration, device graph.Device) error) {
-	seconds := cmd.Flags().Float64("seconds", defaultSeconds, "measure for at least `S` seconds; 0 times a single round")
+// timed gives cmd --seconds, with its default, and makes it run on the device that the compute flags ask for.
+func timed(cmd *cobra.Command, seconds float64, run func(minTime time.Duration, device graph.Device) error) {
+	readSeconds := addSecondsFlag(cmd, seconds)
 	onDevice(cmd, func(_ *cobra.Command, _ []string, device graph.Device) error {
-		if err := setting.Between("--seconds", *seconds, 0, 3600); err != nil {
-			return usageErrorf("%w", err)
+		minTime, err := readSeconds()
+		if err != nil {
+			return err
 		}
-		return run(time.Duration(*seconds*float64(time.Second)), device)
+		return run(minTime, device)
 	})
+}
+
+// benchShape returns the shape that --shape gives as X,Y,Z.
+func benchShape(sizes []int, least int) (shape volume.Shape, err error) {
+	if len(sizes) != len(shape) {
+		return shape, usageErrorf("--shape needs three numbers, as X,Y,Z, but has %d", len(sizes))
+	}
+	for axis, size := range sizes {
+		shape[2-axis], err = size, cmp.Or(err, flagBetween("a side of --shape", size, least, 1024))
+	}
+	return shape, err
 }
 
 func newBenchEnvCommand() *cobra.Command {
@@ -49,12 +73,12 @@ func newBenchEnvCommand() *cobra.Command {
 	}
 	size := cmd.Flags().Int("size", 256, "use a case of `N` voxels a side")
 	batch := cmd.Flags().Int("batch", 16, "step `N` environments at once")
-	timed(cmd, func(minTime time.Duration, device graph.Device) error {
-		if err := setting.Between("--size", *size, 32, 768); err != nil {
-			return usageErrorf("%w", err)
+	timed(cmd, benchSeconds, func(minTime time.Duration, device graph.Device) error {
+		if err := flagBetween("--size", *size, 32, 768); err != nil {
+			return err
 		}
-		if err := setting.Between("--batch", *batch, 1, maxBenchBatch); err != nil {
-			return usageErrorf("%w", err)
+		if err := flagBetween("--batch", *batch, 1, maxBenchBatch); err != nil {
+			return err
 		}
 		rate, err := benchmark.Env(cmd.Context(), *size, *batch, minTime, device)
 		if err != nil {
@@ -73,7 +97,7 @@ func newBenchTrainCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	path := cmd.Flags().String("config", "", "time the settings in this TOML `FILE` instead")
-	timed(cmd, func(minTime time.Duration, device graph.Device) (err error) {
+	timed(cmd, benchSeconds, func(minTime time.Duration, device graph.Device) (err error) {
 		config := train.DefaultConfig()
 		if cmd.Flags().Changed("config") {
 			if config, err = train.ReadConfig(*path); err != nil {
@@ -103,9 +127,9 @@ func newBenchNetCommand() *cobra.Command {
 	}
 	name := cmd.Flags().String("net", "strided", "time the network `NAME`: small, strided or navigator")
 	batch := cmd.Flags().Int("batch", 64, "use `N` observations")
-	timed(cmd, func(minTime time.Duration, device graph.Device) error {
-		if err := setting.Between("--batch", *batch, 1, maxBenchBatch); err != nil {
-			return usageErrorf("%w", err)
+	timed(cmd, benchSeconds, func(minTime time.Duration, device graph.Device) error {
+		if err := flagBetween("--batch", *batch, 1, maxBenchBatch); err != nil {
+			return err
 		}
 		if _, err := agent.FootprintOf(*name, env.Reference().Geometry); err != nil {
 			return usageErrorf("--net: %w", err)
@@ -133,7 +157,7 @@ func newBenchMLPCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	tape := cmd.Flags().Bool("tape", false, "run the graph on Gorgonia's TapeMachine, on the CPU")
-	timed(cmd, func(minTime time.Duration, device graph.Device) (err error) {
+	timed(cmd, benchSeconds, func(minTime time.Duration, device graph.Device) (err error) {
 		var pass benchmark.Pass
 		on := device.String()
 		if *tape {

@@ -9,8 +9,6 @@ import (
 
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/benchmark"
-	"github.com/clew/clew/internal/setting"
-	"github.com/clew/clew/volume"
 )
 
 func newBenchMemoryCommand() *cobra.Command {
@@ -22,19 +20,13 @@ func newBenchMemoryCommand() *cobra.Command {
 	}
 	sides := cmd.Flags().IntSlice("shape", []int{512, 512, 400}, "use a case of `X,Y,Z` voxels")
 	batch := cmd.Flags().Int("batch", 256, "step `N` environments at once")
-	timed(cmd, func(minTime time.Duration, device graph.Device) error {
-		if len(*sides) != 3 {
-			return usageErrorf("--shape needs three numbers, as X,Y,Z")
+	timed(cmd, benchSeconds, func(minTime time.Duration, device graph.Device) error {
+		shape, err := benchShape(*sides, 32)
+		if err != nil {
+			return err
 		}
-		var shape volume.Shape
-		for axis, side := range *sides {
-			if err := setting.Between("a side of --shape", side, 32, 1024); err != nil {
-				return usageErrorf("%w", err)
-			}
-			shape[2-axis] = side
-		}
-		if err := setting.Between("--batch", *batch, 1, maxBenchBatch); err != nil {
-			return usageErrorf("%w", err)
+		if err := flagBetween("--batch", *batch, 1, maxBenchBatch); err != nil {
+			return err
 		}
 		peak, lanes, err := benchmark.EnvMemory(cmd.Context(), shape, *batch, minTime, device)
 		if err != nil {
@@ -64,7 +56,7 @@ func newBenchHeapCommand() *cobra.Command {
 		Example: "  clew bench heap --seconds 600",
 		Args:    cobra.NoArgs,
 	}
-	timedFor(cmd, 600, func(minTime time.Duration, device graph.Device) error {
+	timed(cmd, 600, func(minTime time.Duration, device graph.Device) error {
 		usage, err := benchmark.Heap(cmd.Context(), minTime, device)
 		if err != nil {
 			return err

@@ -27,6 +27,6 @@ func TestBenchPrepareSavesItsWork(t *testing.T) {
 }
 
 func TestBenchPrepareRefusesBadShapes(t *testing.T) {
-	clew(t, "bench", "prepare", "--shape", "128,128").fails(t, exitUsage, "three sizes")
+	clew(t, "bench", "prepare", "--shape", "128,128").fails(t, exitUsage, "--shape needs three numbers, as X,Y,Z, but has 2")
 	clew(t, "bench", "prepare", "--shape", "128,128,95").fails(t, exitUsage, "--shape is 95")
 }

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/benchmark"
-	"github.com/clew/clew/internal/setting"
 	"github.com/clew/clew/track"
 )
 
@@ -24,15 +22,16 @@ func newBenchTractsCommand() *cobra.Command {
 	getter := cmd.Flags().String("getter", "prob", "time the getter `NAME`: det or prob")
 	side := cmd.Flags().Int("seed-grid", 2, "put `N`×N×N seeds in each voxel of the bundles")
 	dir := cmd.Flags().String("save", "", "also write the inputs to `DIR`, for Clew and for MRtrix")
-	seconds := cmd.Flags().Float64("seconds", 2, "measure for at least `S` seconds; 0 times a single round")
+	readSeconds := addSecondsFlag(cmd, benchSeconds)
 	addComputeFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		probabilistic, err := isProbabilistic(*getter)
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(setting.Between("--seed-grid", *side, 1, 10), setting.Between("--seconds", *seconds, 0, 3600)); err != nil {
-			return usageErrorf("%w", err)
+		minTime, err := readSeconds()
+		if err := cmp.Or(err, flagBetween("--seed-grid", *side, 1, 10)); err != nil {
+			return err
 		}
 		gpus, threads, release, err := openDevices(cmd)
 		if err != nil {
@@ -45,8 +44,7 @@ func newBenchTractsCommand() *cobra.Command {
 				return err
 			}
 		}
-		options, minTime := track.Options{Devices: gpus, Threads: threads}, time.Duration(*seconds*float64(time.Second))
-		points, rate, err := inputs.Time(cmd.Context(), probabilistic, minTime, options)
+		points, rate, err := inputs.Time(cmd.Context(), probabilistic, minTime, track.Options{Devices: gpus, Threads: threads})
 		if err != nil {
 			return err
 		}

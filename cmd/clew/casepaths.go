@@ -14,7 +14,7 @@ import (
 // directly in it. The result is sorted and has no repeats, so the order of the arguments cannot change a run.
 func casePaths(args []string) ([]string, error) {
 	var paths []string
-	for _, arg := range args {
+	for _, arg := range expandPatterns(args) {
 		found, err := casesAt(arg)
 		if err != nil {
 			if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

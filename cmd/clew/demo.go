@@ -10,7 +10,6 @@ import (
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/picture"
 	"github.com/clew/clew/internal/report"
-	"github.com/clew/clew/internal/setting"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/train"
@@ -41,8 +40,8 @@ Files of those names are replaced.`, seen, unseen),
 		if *out == "" {
 			return usageErrorf("--out is empty: name a folder")
 		}
-		if err := setting.Between("--unseen", unseen, 1, 1000); err != nil {
-			return usageErrorf("%w", err)
+		if err := flagBetween("--unseen", unseen, 1, 1000); err != nil {
+			return err
 		}
 		config, err := readConfig()
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +22,8 @@ func newEvalCommand() *cobra.Command {
 An episode is a success if it reaches the other end without an error, judged against the case's
 centreline. Without a centreline, it must reach the end and never leave the mask.
 
-A case that cannot be read or tracked is skipped: the others are reported, and the exit status is 1.`,
+A case that cannot be read or tracked is skipped: the others are reported, and the exit status is 1.
+--json lists the skipped cases even if no other is left.`,
 		Example: `  clew eval test --policy run
   clew eval test --policy run --method policy,geodesic --report test.html`,
 		Args: cobra.MinimumNArgs(1),
@@ -45,6 +47,13 @@ A case that cannot be read or tracked is skipped: the others are reported, and t
 		if err := evaluateFiles(cmd, result, flags, files); err != nil {
 			return err
 		}
+		if result.Episodes == 0 {
+			cause := errors.New(result.Skipped[0].Error)
+			if len(files) > 1 {
+				cause = fmt.Errorf("none of the %d cases could be evaluated", len(files))
+			}
+			return errors.Join(printResult(cmd, result, func(io.Writer) {}), cause)
+		}
 
 		// Whatever fails from here on, the rest of the results are still given.
 		var failures []error
@@ -63,7 +72,7 @@ A case that cannot be read or tracked is skipped: the others are reported, and t
 	return cmd
 }
 
-// evaluateFiles adds each case to the result. It carries on past a bad one, and fails if none was good.
+// evaluateFiles adds each case to the result. It carries on past a bad one, and fails only if interrupted.
 func evaluateFiles(cmd *cobra.Command, result *report.Evaluation, flags *methodFlags, files []string) error {
 	bar := newProgress(cmd, "evaluating")
 	defer bar.finish()
@@ -73,16 +82,15 @@ func evaluateFiles(cmd *cobra.Command, result *report.Evaluation, flags *methodF
 			err = result.Add(cmd.Context(), c)
 		}
 		if err != nil {
-			if fatal := cmd.Context().Err(); fatal != nil || len(files) == 1 {
-				return cmp.Or(fatal, err)
+			if interrupted := cmd.Context().Err(); interrupted != nil {
+				return interrupted
 			}
-			warnf(cmd, "skipping a case: %v", err)
+			if len(files) > 1 {
+				warnf(cmd, "skipping a case: %v", err)
+			}
 			result.Skip(file, err)
 		}
 		bar.update(i+1, len(files), "")
-	}
-	if result.Episodes == 0 {
-		return fmt.Errorf("none of the %d cases could be evaluated", len(files))
 	}
 	return nil
 }

@@ -104,3 +104,30 @@ func TestMethodsAndOutputsAreCheckedBeforeAnyCaseIsRead(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, entries, 2)
 }
+
+func TestJSONListsTheInputsThatFailedThoughAllDid(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeText(t, "a.npz", "no case")
+	writeText(t, "b.npz", "no case")
+	for _, c := range []struct {
+		line, key string
+		failed    int
+	}{
+		{"eval a.npz --method geodesic", "skipped", 1},
+		{"eval a.npz b.npz --method geodesic", "skipped", 2},
+		{"prepare --ct a.npz --seg b.npz --out cases", "failures", 1},
+		{"prepare one two --out cases", "failures", 2},
+	} {
+		clew(t, strings.Fields(c.line)...).fails(t, exitError)
+		o := clew(t, strings.Fields(c.line+" --json")...)
+		assert.Equal(t, exitError, o.status, c.line)
+		assert.NotContains(t, o.stdout, "null", c.line)
+		var result map[string]any
+		require.NoError(t, json.Unmarshal([]byte(o.stdout), &result), c.line)
+		assert.Equal(t, []any{}, result["cases"], c.line)
+		require.Len(t, result[c.key], c.failed, c.line)
+		for _, failure := range result[c.key].([]any) {
+			assert.Equal(t, 1, strings.Count(o.stderr, failure.(map[string]any)["error"].(string)), o.stderr)
+		}
+	}
+}

@@ -13,26 +13,41 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clew/clew/agent"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"
 )
 
 func newInfoCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "info FILE",
-		Short: "Describe a scan, a case or a path file",
-		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			switch path := args[0]; {
-			case strings.EqualFold(filepath.Ext(path), ".npz"):
-				return describeCase(cmd, path)
-			case pathfile.Check(path) == nil:
-				return describePaths(cmd, path)
-			default:
-				return describeVolume(cmd, path)
-			}
-		},
+		Use:     "info FILE|RUN",
+		Short:   "Describe a scan, a case, a path file, a policy, a checkpoint or a run folder",
+		Example: "  clew info ct.nii.gz\n  clew info aorta.npz --json\n  clew info run",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return describe(cmd, args[0]) },
 	}
+}
+
+func describe(cmd *cobra.Command, path string) error {
+	dir, name, extension := filepath.Dir(path), filepath.Base(path), strings.ToLower(filepath.Ext(path))
+	switch {
+	case isRunFolder(path):
+		return describeRun(cmd, path)
+	case runRecords[name] != "" && holds(dir, name) && isRunFolder(dir):
+		return fmt.Errorf("%s is a run's %s; 'clew info %s' describes the run", path, runRecords[name], dir)
+	case extension == ".safetensors" || holds(path, agent.PolicyFile):
+		return describePolicy(cmd, path)
+	case extension == ".clew":
+		return describeCheckpoint(cmd, path)
+	case extension == ".npz":
+		return describeCase(cmd, path)
+	case pathfile.Check(path) == nil:
+		return describePaths(cmd, path)
+	}
+	if cases, err := casesAt(path); err == nil && cases[0] != filepath.Clean(path) {
+		return fmt.Errorf("%s is a folder of cases; name one of them, such as %s", path, cases[0])
+	}
+	return describeVolume(cmd, path)
 }
 
 // arrayInfo describes a scan, or a case's image. A statistic that is not finite is nil, since JSON cannot hold it.
@@ -135,13 +150,18 @@ func describeCase(cmd *cobra.Command, path string) error {
 		if c.Centerline != nil {
 			fmt.Fprintf(w, "truth     a centreline of %d points\n", len(c.Centerline))
 		}
-		if p := c.Preparation; p.Window != [2]float64{} {
-			fmt.Fprintf(w, "window    %.6g to %.6g\n", p.Window[0], p.Window[1])
-		}
-		if p := c.Preparation; p.WallFilter != "" {
-			fmt.Fprintf(w, "wall map  %s\n", p.WallFilter)
-		}
+		printPreparation(w, c.Preparation)
 	})
+}
+
+// printPreparation writes the window and the wall map, if they were recorded.
+func printPreparation(w io.Writer, p volume.Preparation) {
+	if p.Window != [2]float64{} {
+		fmt.Fprintf(w, "window    %.6g to %.6g\n", p.Window[0], p.Window[1])
+	}
+	if p.WallFilter != "" {
+		fmt.Fprintf(w, "wall map  %s\n", p.WallFilter)
+	}
 }
 
 func describePaths(cmd *cobra.Command, path string) error {
@@ -167,21 +187,6 @@ func describePaths(cmd *cobra.Command, path string) error {
 	})
 }
 
-// pathWarnings prints what reading a path file had to assume.
-func pathWarnings(cmd *cobra.Command) pathfile.Option {
-	return pathfile.WithWarnings(func(message string) { warnf(cmd, "%s", message) })
-}
-
 func formatSizes(sizes []int) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(sizes), "[]"), " ", " × ")
-}
-
-// formatRAS gives a position as --start and --end take it.
-func formatRAS(w volume.World) string { return fmt.Sprintf("%.1f,%.1f,%.1f", w[0], w[1], w[2]) }
-
-// warnOfVolume shows what reading a volume's file had to assume.
-func warnOfVolume(cmd *cobra.Command, file string, v *volume.Volume) {
-	for _, warning := range v.Warnings {
-		warnf(cmd, "%s: %s", file, warning)
-	}
 }

@@ -31,6 +31,10 @@ func checkWritable(file string) error {
 	}
 	// Missing folders are made when the file is written, in the nearest one that exists.
 	for dir := filepath.Dir(file); ; dir = filepath.Dir(dir) {
+		// Windows would report a file in a folder's place as missing.
+		if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+			return fmt.Errorf("cannot write %s: %s is not a folder", file, dir)
+		}
 		probe, err := os.CreateTemp(dir, ".clew-*.tmp")
 		if err == nil {
 			return errors.Join(probe.Close(), os.Remove(probe.Name()))

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -33,9 +32,8 @@ bowel: 4 to 8 m.`,
 		phantom.Hard:   cmd.Flags().Bool("hard", false, "as --fused, with a varying radius and contrast, gas, faint and broken walls, and organs"),
 		phantom.Varied: cmd.Flags().Bool("varied", false, "mix every kind with wide tubes that have no wall, in random contrast"),
 	}
-	threads := addComputeFlags(cmd)
 
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	onHost(cmd, func(cmd *cobra.Command, _ []string) error {
 		switch {
 		case *out == "":
 			return usageErrorf("--out is required: name a folder for the cases")
@@ -55,7 +53,6 @@ bowel: 4 to 8 m.`,
 		if err := o.Validate(); err != nil {
 			return usageErrorf("--size: %w", err)
 		}
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(*threads))
 		files, err := writePhantoms(cmd, *out, *count, o)
 		if err != nil {
 			return err
@@ -67,7 +64,7 @@ bowel: 4 to 8 m.`,
 				fmt.Fprintf(w, "Wrote %d phantoms to %s\n", len(files), *out)
 			}
 		})
-	}
+	})
 	return cmd
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -28,7 +27,8 @@ ends from the data, and says what it picked. Subjects prepared together share th
 
 A subject folder holds ct.nii.gz, and either segmentations/small_bowel.nii.gz (or the mask that --label
 names) or a label map, segmentations.nii.gz or labels.nii.gz. It may hold a true centreline, centerline.*.
-A subject that fails is listed and the others are written; the exit status is then 1.`,
+A subject that fails is listed and the others are written; the exit status is then 1.
+--json lists the failures even if no subject is left.`,
 		Example: `  clew prepare --ct ct.nii.gz --seg aorta.nii.gz --out aorta.npz
   clew prepare --ct ct.nii.gz --seg labels.nii.gz --label small_bowel --out bowel.npz
   clew prepare subjects/* --out cases`,
@@ -41,16 +41,15 @@ A subject that fails is listed and the others are written; the exit status is th
 	flags.StringVar(&single.CT, "ct", "", "the scan, a NIfTI or NRRD `FILE`")
 	flags.StringVar(&single.Seg, "seg", "", "the tube's mask or a label map, a NIfTI or NRRD `FILE`")
 	flags.StringVar(&options.Label, "label", "", "the tube's label, by `NAME|N`")
-	flags.Var(endFlag{&single.Start}, "start", "one end of the tube, in RAS mm")
-	flags.Var(endFlag{&single.End}, "end", "the other end, in RAS mm")
+	flags.Var(positionValue{&single.Start}, "start", "one end of the tube, in RAS mm")
+	flags.Var(positionValue{&single.End}, "end", "the other end, in RAS mm")
 	flags.StringVar(&single.CenterlineFile, "centerline", "", "the true centreline, a path `FILE`")
 	flags.Float64Var(&options.SpacingMM, "spacing", 0, "voxel size in `MM` (default: the tube's radius over 3.5)")
 	flags.StringVar(&options.Wall, "wall", "auto", "the wall map's `FILTER`: auto, dark, bright or edge")
 	like := flags.String("like", "", "use the spacing, window and wall map of this `CASE`")
 	out := flags.String("out", "", "write to this `PATH`: a .npz file, or a folder")
-	threads := addComputeFlags(cmd)
 
-	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
+	onHost(cmd, func(cmd *cobra.Command, dirs []string) error {
 		if flags.Changed("spacing") && options.SpacingMM == 0 {
 			return usageErrorf("--spacing 0 is not a positive number of millimetres")
 		}
@@ -60,7 +59,7 @@ A subject that fails is listed and the others are written; the exit status is th
 		if err := options.Validate(); err != nil {
 			return usageErrorf("--%w", err)
 		}
-		subjects, err := subjectsToPrepare(single, dirs)
+		subjects, err := subjectsToPrepare(single, expandPatterns(dirs))
 		if err != nil {
 			return err
 		}
@@ -74,15 +73,11 @@ A subject that fails is listed and the others are written; the exit status is th
 			}
 		}
 
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(*threads))
 		// The heap is a few huge arrays, so collecting often costs little, and it keeps the peak near what is in use.
 		defer debug.SetGCPercent(debug.SetGCPercent(10))
 		result, err := prepareSubjects(cmd, subjects, files, options)
 		if err != nil {
 			return err
-		}
-		if len(subjects) == 1 && len(result.Failures) == 1 {
-			return errors.New(result.Failures[0].Error)
 		}
 		for _, warning := range result.Warnings {
 			warnf(cmd, "%s", warning)
@@ -91,7 +86,7 @@ A subject that fails is listed and the others are written; the exit status is th
 			return err
 		}
 		return result.failure()
-	}
+	})
 	return cmd
 }
 
@@ -131,6 +126,9 @@ func prepareSubjects(cmd *cobra.Command, subjects []prepare.Subject, files []str
 		if err != nil {
 			return nil, err
 		}
+	}
+	if result.WallScores == nil { // no subject was left, and the JSON keeps its types
+		result.WallScores = map[string]float64{}
 	}
 	result.Failures, result.Warnings = append(failures, result.Failures...), append(result.Warnings, warnings...)
 	return result, nil

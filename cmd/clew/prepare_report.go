@@ -58,6 +58,9 @@ func (r *prepareResult) failure() error {
 	if len(r.Failures) == 0 {
 		return nil
 	}
+	if len(r.Failures) == 1 && len(r.Cases) == 0 {
+		return errors.New(r.Failures[0].Error)
+	}
 	lines := []string{fmt.Sprintf("%d of %d subjects failed:", len(r.Failures), len(r.Failures)+len(r.Cases))}
 	for _, f := range r.Failures {
 		lines = append(lines, f.Error)

@@ -42,7 +42,8 @@ func preparedFiles(subjects []prepare.Subject, out string) ([]string, error) {
 	var files []string
 	for _, s := range subjects {
 		file := filepath.Join(out, s.Name()+".npz")
-		if other := slices.Index(files, file); other >= 0 {
+		// On macOS and Windows, names that differ only in case are one file.
+		if other := slices.IndexFunc(files, func(f string) bool { return strings.EqualFold(f, file) }); other >= 0 {
 			return nil, usageErrorf("subjects %s and %s would both be written to %s", subjects[other].Dir, s.Dir, file)
 		}
 		files = append(files, file)

@@ -84,6 +84,7 @@ func TestPrepareWritesNothingOnBadInput(t *testing.T) {
 	clew(t, "prepare", a, "--ct", ct, "--seg", seg, "--out", out).fails(t, exitUsage, "either")
 	clew(t, "prepare", a, blank, "--out", out+".npz").fails(t, exitUsage, "name a folder")
 	clew(t, "prepare", a, a, "--out", out).fails(t, exitUsage, "both be written")
+	clew(t, "prepare", a, filepath.Join(t.TempDir(), "A"), "--out", out).fails(t, exitUsage, "both be written")
 	clew(t, "prepare", a, blank, "--out", out, "--end", "1,2,3").fails(t, exitUsage, "one subject")
 	clew(t, "prepare", a, "--out", out, "--start", "1,2").fails(t, exitUsage, "--start", "X,Y,Z")
 	clew(t, "prepare", a, "--out", out, "--spacing", "-1").fails(t, exitUsage, "--spacing")

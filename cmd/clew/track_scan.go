@@ -24,8 +24,8 @@ func addScanFlags(cmd *cobra.Command) *scanFlags {
 	flags.StringVar(&f.subject.CT, "ct", "", "track in this scan, a NIfTI or NRRD `FILE`")
 	flags.StringVar(&f.subject.Seg, "seg", "", "the tube's mask or a label map, a NIfTI or NRRD `FILE`")
 	flags.StringVar(&f.label, "label", "", "the tube's label in --seg, by `NAME|N`")
-	flags.Var(endFlag{&f.subject.Start}, "start", "where the path begins, in RAS mm")
-	flags.Var(endFlag{&f.subject.End}, "end", "where it is to end, in RAS mm; needs --seg")
+	flags.Var(positionValue{&f.subject.Start}, "start", "where the path begins, in RAS mm")
+	flags.Var(positionValue{&f.subject.End}, "end", "where it is to end, in RAS mm; needs --seg")
 	flags.Float64Var(&f.spacingMM, "spacing", 0, "voxel size in `MM`, best the tube's radius over 3.5 (default: the policy's)")
 	return f
 }

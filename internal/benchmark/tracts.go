@@ -1,11 +1,9 @@
 package benchmark
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -31,9 +29,6 @@ func NewTracts(side int) Tracts {
 // Save writes sh.nii, stop.nii and seeds.txt. MRtrix takes neither a stopping map nor a list of seeds, so it also
 // writes mask.nii, the voxels above the threshold, and seeds.nii, those that hold seeds.
 func (t Tracts) Save(dir string) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
 	for name, v := range map[string]*volume.Volume{
 		"sh.nii": t.sh, "stop.nii": t.stop, "mask.nii": bundles.Above(t.stop, bundles.Threshold), "seeds.nii": bundles.Core(t.stop),
 	} {
@@ -42,11 +37,12 @@ func (t Tracts) Save(dir string) error {
 		}
 	}
 	return atomicfile.Write(filepath.Join(dir, "seeds.txt"), func(w io.Writer) error {
-		text := bufio.NewWriter(w)
 		for _, seed := range t.seeds {
-			fmt.Fprintf(text, "%.5f %.5f %.5f\n", seed[0], seed[1], seed[2])
+			if _, err := fmt.Fprintf(w, "%.5f %.5f %.5f\n", seed[0], seed[1], seed[2]); err != nil {
+				return err
+			}
 		}
-		return text.Flush()
+		return nil
 	})
 }
 

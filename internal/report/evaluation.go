@@ -17,7 +17,7 @@ type Evaluation struct {
 	// Result is the first method's, whose keys are at the top level of the JSON.
 	*Result
 	Methods []*Result `json:"methods"`
-	Skipped []Skipped `json:"skipped,omitempty"`
+	Skipped []Skipped `json:"skipped"`
 }
 
 // A Result is one method's episodes.
@@ -63,9 +63,9 @@ func NewEpisode(c *volume.Case, p track.Path) Episode {
 
 // New returns an evaluation of no cases yet.
 func New(first track.Tracker, others ...track.Tracker) *Evaluation {
-	e := new(Evaluation)
+	e := &Evaluation{Skipped: []Skipped{}}
 	for _, t := range slices.Insert(slices.Clip(others), 0, first) {
-		e.Methods = append(e.Methods, &Result{Method: t.Method, tracker: t})
+		e.Methods = append(e.Methods, &Result{Method: t.Method, Means: map[string]float64{}, Cases: []Episode{}, tracker: t})
 	}
 	e.Result = e.Methods[0]
 	return e
@@ -103,7 +103,6 @@ func (r *Result) add(c *volume.Case, paths ...track.Path) {
 	}
 	r.Episodes = len(r.Cases)
 	r.SuccessRate = float64(r.Successes) / float64(r.Episodes)
-	r.Means = map[string]float64{}
 	for _, m := range metrics {
 		if values := r.values(m.value); len(values) > 0 {
 			r.Means[m.key] = stat.Mean(values, nil)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -9,19 +10,19 @@ import (
 	"github.com/clew/clew/volume"
 )
 
-// An endFlag is an optional position, X,Y,Z.
-type endFlag struct{ at **volume.World }
+// A positionValue is an optional position, X,Y,Z.
+type positionValue struct{ at **volume.World }
 
-func (f endFlag) Type() string { return "X,Y,Z" }
+func (f positionValue) Type() string { return "X,Y,Z" }
 
-func (f endFlag) String() string {
+func (f positionValue) String() string {
 	if *f.at == nil {
 		return ""
 	}
 	return formatRAS(**f.at)
 }
 
-func (f endFlag) Set(s string) error {
+func (f positionValue) Set(s string) error {
 	var at volume.World
 	malformed := errors.New("want three numbers, X,Y,Z, in RAS millimetres")
 	fields := strings.Split(s, ",")
@@ -38,3 +39,6 @@ func (f endFlag) Set(s string) error {
 	*f.at = &at
 	return nil
 }
+
+// formatRAS gives a position as --start and --end take it.
+func formatRAS(w volume.World) string { return fmt.Sprintf("%.1f,%.1f,%.1f", w[0], w[1], w[2]) }
