@@ -6,6 +6,7 @@ import "github.com/spf13/cobra"
 // unless it only groups others.
 var commands = []func() *cobra.Command{
 	newBenchCommand,
+	newCompletionCommand,
 	newDemoCommand,
 	newEvalCommand,
 	newExplainCommand,
@@ -22,4 +23,6 @@ var commands = []func() *cobra.Command{
 // finishRoot adds what is about the commands, once root holds them all.
 func finishRoot(root *cobra.Command) {
 	addVersion(root)
+	addHelp(root)
+	addCompletions(root)
 }
