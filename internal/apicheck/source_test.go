@@ -21,7 +21,7 @@ func isInternal(importPath string) bool {
 	return slices.Contains(strings.Split(importPath, "/"), "internal")
 }
 
-// parseModule returns the files of every package that is not internal, by import path, whatever their build tags.
+// parseModule returns the files of every package, by import path, whatever their build tags.
 func parseModule(t *testing.T, positions *token.FileSet) map[string][]*ast.File {
 	t.Helper()
 	packages := map[string][]*ast.File{}
@@ -30,7 +30,7 @@ func parseModule(t *testing.T, positions *token.FileSet) map[string][]*ast.File 
 			return err
 		}
 		name := entry.Name()
-		if entry.IsDir() && (name == "internal" || name == "testdata" || name[0] == '.' || name[0] == '_') {
+		if entry.IsDir() && (name == "testdata" || name[0] == '.' || name[0] == '_') {
 			return fs.SkipDir
 		}
 		if entry.IsDir() || filepath.Ext(name) != ".go" {
@@ -114,6 +114,9 @@ func (k) L() {}
 func TestPublicPackagesAreDocumented(t *testing.T) {
 	positions := token.NewFileSet()
 	for importPath, files := range parseModule(t, positions) {
+		if isInternal(importPath) {
+			continue
+		}
 		var name, comment string
 		var tests []*ast.File
 		for _, file := range files {
