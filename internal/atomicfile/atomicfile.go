@@ -1,4 +1,3 @@
-// Package atomicfile writes files that are either whole or absent.
 package atomicfile
 
 import (
@@ -38,11 +37,9 @@ func WriteFile(path string, fill func(*os.File) error) error { return replace(pa
 func replace(path, previous string, fill func(*os.File) error) error {
 	if err := write(path, previous, fill); err != nil {
 		// The temporary name means nothing to the user.
-		var pathErr *fs.PathError
-		var linkErr *os.LinkError
-		if errors.As(err, &pathErr) {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathErr.Err
-		} else if errors.As(err, &linkErr) {
+		} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
 			err = linkErr.Err
 		}
 		return fmt.Errorf("write %s: %w", path, err)
@@ -51,15 +48,22 @@ func replace(path, previous string, fill func(*os.File) error) error {
 }
 
 func write(path, previous string, fill func(*os.File) error) error {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	mode := fs.FileMode(0o666)
+	switch info, err := os.Stat(path); {
+	case err != nil:
+	case info.IsDir():
 		return errors.New("it is a folder")
+	case !info.Mode().IsRegular():
+		return errors.New("it is a pipe or a device, not a regular file")
+	default:
+		mode = info.Mode().Perm() | 0o600 // a private file stays private
 	}
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
 	temporary := filepath.Join(dir, prefix+rand.Text()+suffix)
-	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
