@@ -1,4 +1,3 @@
-// Package dtype decodes the real number types that array files store.
 package dtype
 
 import (

@@ -1,4 +1,3 @@
-// Package niftitest makes NIfTI files for tests.
 package niftitest
 
 import (

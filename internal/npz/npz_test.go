@@ -3,8 +3,10 @@ package npz
 import (
 	"archive/zip"
 	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,7 +39,7 @@ func TestRoundTripAndDamage(t *testing.T) {
 	a, err := Open(path)
 	require.NoError(t, err)
 	defer a.Close()
-	assert.Equal(t, []string{"note", "ramp"}, a.Names())
+	assert.Equal(t, []string{"note", "ramp"}, slices.Sorted(maps.Keys(a.entries)))
 	note, err := a.Text("note")
 	require.NoError(t, err)
 	assert.Equal(t, "1.5 µm", note)

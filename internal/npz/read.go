@@ -1,7 +1,3 @@
-// Package npz reads and writes NumPy's .npz archives.
-//
-// Reading converts any real dtype, byte order and memory order to the Go type asked for, in C order, and
-// allocates only for data that the file really holds.
 package npz
 
 import (
@@ -9,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/flate"
@@ -66,9 +60,6 @@ func list(f *inputfile.File) (map[string]*zip.File, error) {
 
 // Close closes the file.
 func (a *Archive) Close() error { return a.file.Close() }
-
-// Names returns the names of the arrays, sorted.
-func (a *Archive) Names() []string { return slices.Sorted(maps.Keys(a.entries)) }
 
 // Has reports whether the archive holds the named array.
 func (a *Archive) Has(name string) bool { return a.entries[name] != nil }

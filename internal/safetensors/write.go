@@ -10,26 +10,6 @@ import (
 	"unicode/utf8"
 )
 
-const (
-	metadataKey    = "__metadata__"
-	lengthBytes    = 8
-	maxHeaderBytes = 100_000_000 // the reference implementation's limit
-)
-
-// A Tensor is a named C-ordered array. An empty Shape is a scalar.
-type Tensor struct {
-	Name  string
-	Shape []int
-	Data  []float32
-}
-
-// An entry is a tensor's line in the header. Its offsets count from the header's end.
-type entry struct {
-	Dtype   string  `json:"dtype"`
-	Shape   []int   `json:"shape"`
-	Offsets []int64 `json:"data_offsets"`
-}
-
 // Write encodes tensors, in the order given, and metadata, which may be nil. The same arguments give the same bytes.
 func Write(w io.Writer, tensors []Tensor, metadata map[string]string) error {
 	header, err := encodeHeader(tensors, metadata)
@@ -85,21 +65,4 @@ func encodeHeader(tensors []Tensor, metadata map[string]string) ([]byte, error) 
 		return nil, fmt.Errorf("a header of %d bytes is over the format's limit of %d", len(header), maxHeaderBytes)
 	}
 	return header, nil
-}
-
-// holds reports whether shape has exactly n elements. It divides, since a product could overflow.
-func holds(shape []int, n int) bool {
-	if slices.ContainsFunc(shape, func(size int) bool { return size < 0 }) {
-		return false
-	}
-	if slices.Contains(shape, 0) {
-		return n == 0
-	}
-	for _, size := range shape {
-		if n%size != 0 {
-			return false
-		}
-		n /= size
-	}
-	return n == 1
 }

@@ -1,4 +1,3 @@
-// Package typed turns text files, as people type them and as Windows programs save them, into plain UTF-8 lines.
 package typed
 
 import (
@@ -12,8 +11,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxLineBytes is the longest line that Lines takes.
-const MaxLineBytes = 1 << 20
+// maxLineBytes is the longest line that Lines takes.
+const maxLineBytes = 1 << 20
 
 var errNotText = errors.New("this is not text, or is UTF-16 with no byte order mark; save it as UTF-8")
 
@@ -39,7 +38,7 @@ func ReadAll(r io.Reader, maxBytes int) ([]byte, error) {
 // Lines calls each with every line of r and its number, counted from 1, and returns the first error.
 func Lines(r io.Reader, each func(number int, line string) error) error {
 	scanner := bufio.NewScanner(decode(r))
-	scanner.Buffer(make([]byte, 1<<14), MaxLineBytes)
+	scanner.Buffer(make([]byte, 1<<14), maxLineBytes)
 	scanner.Split(splitLine)
 	number := 1
 	for ; scanner.Scan(); number++ {
@@ -48,7 +47,7 @@ func Lines(r io.Reader, each func(number int, line string) error) error {
 		}
 	}
 	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("line %d is over the limit of %d bytes", number, MaxLineBytes)
+		return fmt.Errorf("line %d is over the limit of %d bytes", number, maxLineBytes)
 	}
 	return scanner.Err()
 }

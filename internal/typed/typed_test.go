@@ -29,7 +29,7 @@ func TestEveryEncodingGivesTheSameLines(t *testing.T) {
 func TestWhatIsNotText(t *testing.T) {
 	ignore := func(int, string) error { return nil }
 	assert.ErrorIs(t, Lines(strings.NewReader("a\x00b\x00"), ignore), errNotText)
-	assert.ErrorContains(t, Lines(strings.NewReader("\n"+strings.Repeat("a", MaxLineBytes+1)), ignore), "line 2 is over the limit")
+	assert.ErrorContains(t, Lines(strings.NewReader("\n"+strings.Repeat("a", maxLineBytes+1)), ignore), "line 2 is over the limit")
 	_, err := ReadAll(strings.NewReader("a\x00b\x00"), 100)
 	assert.ErrorIs(t, err, errNotText)
 	_, err = ReadAll(strings.NewReader("abc"), 2)

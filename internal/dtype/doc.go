@@ -1,0 +1,2 @@
+// Package dtype decodes the real number types that array files store.
+package dtype

@@ -1,0 +1,2 @@
+// Package niftitest makes NIfTI files for tests.
+package niftitest

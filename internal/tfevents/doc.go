@@ -1,0 +1,2 @@
+// Package tfevents encodes scalars as TensorBoard's event files hold them: Event messages in TFRecord frames.
+package tfevents
