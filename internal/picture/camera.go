@@ -34,6 +34,13 @@ func (c camera) unproject(x, y float64) r3.Vec {
 	return r3.Add(c.focus, r3.Scale(1/c.pixelsPerMM, offset))
 }
 
+// through returns the camera, moved along its line of sight until its focus is as deep as p.
+func (c camera) through(p r3.Vec) camera {
+	normal := r3.Cross(c.right, c.up)
+	c.focus = r3.Add(c.focus, r3.Scale(r3.Dot(r3.Sub(p, c.focus), normal), normal))
+	return c
+}
+
 // framing returns the camera, centred on points and zoomed until they span the given fraction of its panel.
 func (c camera) framing(points []r3.Vec, fill float64) camera {
 	low := c.turn(points[0])

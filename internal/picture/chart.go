@@ -68,9 +68,9 @@ func (c Chart) draw() (image.Image, error) {
 	p.Y.Min, p.Y.Max = -2, 102 // a line at either limit is not cut in half
 
 	const width, height, legendWidth, gap = 400, 250, 76, 8 // points
-	canvas := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(192))
-	area := draw.Crop(draw.New(canvas), gap, 0, gap, -gap)
+	page := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(192))
+	area := draw.Crop(draw.New(page), gap, 0, gap, -gap)
 	p.Draw(draw.Crop(area, 0, -legendWidth-gap, 0, 0))
 	legend.Draw(draw.Crop(area, width-legendWidth-gap, 0, 0, -3*gap))
-	return canvas.Image(), nil
+	return page.Image(), nil
 }

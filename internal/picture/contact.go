@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"git.sr.ht/~sbinet/gg"
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/clew/clew/volume"
@@ -25,6 +24,13 @@ const (
 // closeUpVox is the width of a close-up: a few loops.
 const closeUpVox = 56
 
+// A sheet is a contact sheet being drawn. Its points are in RAS millimetres.
+type sheet struct {
+	canvas
+	centerline []r3.Vec
+	start, end r3.Vec
+}
+
 // ContactSheet draws a case as a PNG file to check it by. The top row has slices of the whole scan and the mask's
 // shadow. Below are close-ups of the image and the wall map at the start, midway and at the end.
 func ContactSheet(file string, c *volume.Case, title string) error {
@@ -39,54 +45,47 @@ func drawContactSheet(c *volume.Case, title string) (image.Image, error) {
 	if err := drawable(c, nil); err != nil {
 		return nil, err
 	}
-	inWorld := func(p volume.Point) r3.Vec { return toVec(c.Affine.ToWorld(p)) }
-	img := image.NewRGBA(image.Rect(0, 0, contactWidth, contactHeight))
-	f := &figure{Context: gg.NewContextForRGBA(img), img: img, c: c, start: inWorld(c.Start.Point()), goal: inWorld(c.End.Point())}
-	for _, p := range c.Centerline {
-		f.path = append(f.path, inWorld(p))
-	}
-	f.SetColor(paperColor)
-	f.Clear()
-	f.drawTitle(title)
+	stops := inWorld(c, c.Start.Point(), midway(c).Point(), c.End.Point())
+	s := sheet{newCanvas(contactWidth, contactHeight), inWorld(c, c.Centerline...), stops[0], stops[2]}
+	s.drawTitle(title)
 
 	spacingMM := c.Affine.SpacingMM()
-	voxelMM, middle := slices.Max(spacingMM[:]), inWorld(midway(c).Point())
+	voxelMM, middle := slices.Max(spacingMM[:]), stops[1]
 	black, white := greyWindow(c)
-	var corners []r3.Vec
+	var corners []volume.Point
 	for k := range 8 {
-		corners = append(corners, inWorld(volume.Point{float64(k>>2*c.Shape[0]) - 0.5, float64(k>>1&1*c.Shape[1]) - 0.5, float64(k&1*c.Shape[2]) - 0.5}))
+		corners = append(corners, volume.Point{float64(k>>2*c.Shape[0]) - 0.5, float64(k>>1&1*c.Shape[1]) - 0.5, float64(k&1*c.Shape[2]) - 0.5})
 	}
-	f.drawContactCaption(0, 0, "The whole scan, cut midway along the tube")
-	f.drawContactCaption(0, 1, "The mask, seen through")
+	s.drawCaption(0, 0, "The whole scan, cut midway along the tube")
+	s.drawCaption(0, 1, "The mask, seen through")
 	for i := range planes {
-		view := contactView(0, 0, i).framing(corners, 1)
+		view := contactView(0, 0, i).framing(inWorld(c, corners...), 1)
 		shadow := view
 		shadow.panel = contactView(0, 1, i).panel
-		normal := r3.Cross(view.right, view.up)
-		view.focus = r3.Add(view.focus, r3.Scale(r3.Dot(r3.Sub(middle, view.focus), normal), normal))
-		drawSlice(img, c, view, black, white)
-		f.annotateContact(view, i, 1.25*voxelMM)
-		drawShadow(img, c, shadow, voxelMM)
-		f.annotateContact(shadow, i, math.Inf(1))
+		view = view.through(middle)
+		drawSlice(s.img, c, view, black, white)
+		s.annotate(view, i, 1.25*voxelMM)
+		drawShadow(s.img, c, shadow, voxelMM)
+		s.annotate(shadow, i, math.Inf(1))
 	}
 
 	wall := *c
 	wall.Image = c.Wall
-	for k, at := range []r3.Vec{f.start, middle, f.goal} {
-		f.drawContactCaption(k+1, 0, fmt.Sprintf("%s at %.1f, %.1f, %.1f (RAS mm)", []string{"Start", "Midway", "End"}[k], at.X, at.Y, at.Z))
-		f.drawContactCaption(k+1, 1, "Wall map")
+	for k, at := range stops {
+		s.drawCaption(k+1, 0, fmt.Sprintf("%s at %.1f, %.1f, %.1f (RAS mm)", []string{"Start", "Midway", "End"}[k], at.X, at.Y, at.Z))
+		s.drawCaption(k+1, 1, "Wall map")
 		for i := range planes {
 			view := contactView(k+1, 0, i)
 			view.focus, view.pixelsPerMM = at, contactSide/(closeUpVox*voxelMM)
-			drawSlice(img, c, view, black, white)
-			f.annotateContact(view, i, 1.25*voxelMM)
+			drawSlice(s.img, c, view, black, white)
+			s.annotate(view, i, 1.25*voxelMM)
 			view.panel = contactView(k+1, 1, i).panel
-			drawSlice(img, &wall, view, 0, 1)
-			f.annotateContact(view, i, 1.25*voxelMM)
+			drawSlice(s.img, &wall, view, 0, 1)
+			s.annotate(view, i, 1.25*voxelMM)
 		}
 	}
-	f.drawContactLegend(closeUpVox * voxelMM)
-	return quantize(img), nil
+	s.drawLegend(closeUpVox * voxelMM)
+	return quantize(s.img), nil
 }
 
 // midway returns the peak that is nearest to being halfway along the tube.
@@ -135,55 +134,49 @@ func drawShadow(img *image.RGBA, c *volume.Case, view camera, voxelMM float64) {
 	}
 }
 
-// annotateContact draws the centreline and the ends where they are within reachMM of a view, and labels its sides.
-func (f *figure) annotateContact(view camera, plane int, reachMM float64) {
+// annotate draws the centreline and the ends where they are within reachMM of a view, and labels its sides.
+func (s sheet) annotate(view camera, plane int, reachMM float64) {
 	shown := func(w r3.Vec) (r3.Vec, bool) {
 		p := view.project(w)
 		return p, math.Abs(p.Z) <= reachMM*view.pixelsPerMM && image.Pt(int(p.X), int(p.Y)).In(view.panel)
 	}
 	// One stroke for all, since each costs a pass over the picture's rows.
-	for i := 1; i < len(f.path); i++ {
-		a, showA := shown(f.path[i-1])
-		if b, showB := shown(f.path[i]); showA && showB {
-			f.DrawLine(a.X, a.Y, b.X, b.Y)
+	for i := 1; i < len(s.centerline); i++ {
+		a, showA := shown(s.centerline[i-1])
+		if b, showB := shown(s.centerline[i]); showA && showB {
+			s.DrawLine(a.X, a.Y, b.X, b.Y)
 		}
 	}
-	f.SetColor(pathColor)
-	f.SetLineWidth(1.8)
-	f.Stroke()
-	if p, ok := shown(f.goal); ok {
-		f.drawGoal(p.X, p.Y, 5)
+	s.SetColor(pathColor)
+	s.SetLineWidth(1.8)
+	s.Stroke()
+	if p, ok := shown(s.end); ok {
+		s.drawGoal(p.X, p.Y, 5)
 	}
-	if p, ok := shown(f.start); ok {
-		f.drawStart(p.X, p.Y, 5)
+	if p, ok := shown(s.start); ok {
+		s.drawStart(p.X, p.Y, 5)
 	}
-
-	x, y := float64(view.panel.Min.X), float64(view.panel.Min.Y)
-	f.drawTag(planes[plane].name, x+30, y+9, 60)
-	f.drawTag(sideName(r3.Scale(-1, view.right)), x+8, y+contactSide/2, 16)
-	f.drawTag(sideName(view.right), x+contactSide-8, y+contactSide/2, 16)
-	f.drawTag(sideName(view.up), x+contactSide/2, y+9, 16)
-	f.drawTag(sideName(r3.Scale(-1, view.up)), x+contactSide/2, y+contactSide-9, 16)
+	s.labelSlice(view, planes[plane].name)
 }
 
-func (f *figure) drawContactCaption(row, group int, caption string) {
+func (s sheet) drawCaption(row, group int, caption string) {
 	at := contactView(row, group, 0).panel.Min
-	f.text(caption, 15, inkColor, float64(at.X), float64(at.Y)-13, 0)
+	s.text(caption, 15, inkColor, float64(at.X), float64(at.Y)-13, 0)
 }
 
-func (f *figure) drawContactLegend(closeUpMM float64) {
+func (s sheet) drawLegend(closeUpMM float64) {
 	const y = contactHeight - 30
 	x := float64(margin)
-	entry := func(label string) { x += 28 + f.text(label, 15, inkColor, x+28, y, 0) + 30 }
-	f.line(x, y, x+20, y, 3, maskColor)
+	entry := func(label string) { x += 28 + s.text(label, 15, inkColor, x+28, y, 0) + 30 }
+	s.line(x, y, x+20, y, 3, maskColor)
 	entry("mask")
-	f.drawStart(x+10, y, 8)
+	s.drawStart(x+10, y, 8)
 	entry("start")
-	f.drawGoal(x+10, y, 8)
+	s.drawGoal(x+10, y, 8)
 	entry("end")
-	if len(f.path) > 0 {
-		f.line(x, y, x+20, y, 3, pathColor)
+	if len(s.centerline) > 0 {
+		s.line(x, y, x+20, y, 3, pathColor)
 		entry("true centreline")
 	}
-	f.text(fmt.Sprintf("Close-ups are %.0f mm wide. Letters name the patient's sides.", closeUpMM), 15, mutedColor, contactWidth-margin, y, 1)
+	s.text(fmt.Sprintf("Close-ups are %.0f mm wide. Letters name the patient's sides.", closeUpMM), 15, mutedColor, contactWidth-margin, y, 1)
 }

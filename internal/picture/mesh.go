@@ -16,9 +16,6 @@ type mesh struct {
 	quads             [][4]int // anticlockwise, seen from outside
 }
 
-func toVec(w volume.World) r3.Vec   { return r3.Vec{X: w[0], Y: w[1], Z: w[2]} }
-func toWorld(v r3.Vec) volume.World { return volume.World{v.X, v.Y, v.Z} }
-
 // newMesh takes the exposed faces of the mask's voxels and relaxes their corners. Unlike blurring the mask,
 // that never joins touching loops or loses a thin tube.
 func newMesh(c *volume.Case) *mesh {

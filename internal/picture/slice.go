@@ -90,3 +90,18 @@ func interpolate(c *volume.Case, p volume.Point) (value, mask float64, ok bool) 
 	}
 	return value, mask, true
 }
+
+// labelSlice names a square view, and the patient's side at each of its edges.
+func (c canvas) labelSlice(view camera, name string) {
+	x, y, side := float64(view.panel.Min.X), float64(view.panel.Min.Y), float64(view.panel.Dx())
+	c.drawTag(name, x+30, y+9, 60)
+	c.drawTag(sideName(r3.Scale(-1, view.right)), x+8, y+side/2, 16)
+	c.drawTag(sideName(view.right), x+side-8, y+side/2, 16)
+	c.drawTag(sideName(view.up), x+side/2, y+9, 16)
+	c.drawTag(sideName(r3.Scale(-1, view.up)), x+side/2, y+side-9, 16)
+}
+
+// sideName returns the letter for the side of the patient that a world axis points to.
+func sideName(axis r3.Vec) string {
+	return map[r3.Vec]string{{X: 1}: "R", {X: -1}: "L", {Y: 1}: "A", {Y: -1}: "P", {Z: 1}: "S", {Z: -1}: "I"}[axis]
+}
