@@ -104,3 +104,6 @@ func (r rotation) chooseAxes(order []int) (codes [3]byte, noTie bool) {
 	}
 	return codes, noTie
 }
+
+// flip converts between RAS and LPS. Subtracting from zero keeps a zero from turning into -0.
+func flip(p volume.World) volume.World { return volume.World{0 - p[0], 0 - p[1], p[2]} }

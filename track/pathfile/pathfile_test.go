@@ -253,3 +253,11 @@ func BenchmarkWriteSeq(b *testing.B) {
 		})
 	}
 }
+
+func TestANilWarningFunctionDropsWarnings(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "bare.csv")
+	require.NoError(t, os.WriteFile(path, []byte("0,1,2,3\n0,4,5,6\n"), 0o666))
+	paths, err := Read(path, WithWarnings(nil))
+	require.NoError(t, err)
+	assert.Equal(t, [][]volume.World{{{1, 2, 3}, {4, 5, 6}}}, paths)
+}

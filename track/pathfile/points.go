@@ -47,6 +47,7 @@ func ReadPointsSeq(path string, options ...Option) iter.Seq2[volume.World, error
 	}
 }
 
+// readPointTable needs no length, so unlike readFile it takes a pipe or an empty file.
 func readPointTable(path string, yield func(volume.World, error) bool) error {
 	file, err := os.Open(path)
 	if err != nil {
