@@ -2,12 +2,11 @@ package volume
 
 // A Case is one scan made ready for tracking. Every array is C-ordered and has Shape.
 type Case struct {
-	// Name identifies the case in messages and reports. Reading a file sets it to the file's path.
-	Name   string
-	Shape  Shape
-	Affine Affine
+	Name   string // identifies the case in messages and reports; ReadCase sets it to the file's path
+	Shape  Shape  // of every array
+	Affine Affine // where the voxels lie in the patient
 
-	Image []float32
+	Image []float32 // the scan; from 0 to 1 if Clew prepared it
 	Wall  []float32 // high on the tube's wall
 	Seg   []bool    // the tube's mask
 
@@ -16,19 +15,46 @@ type Case struct {
 	GeodesicStart, GeodesicEnd []float32
 
 	Peaks      []Voxel // maxima of the distance from the mask's boundary
-	Start, End Voxel
+	Start, End Voxel   // the tube's ends, in one piece of the mask
 
 	Centerline []Point // the true centreline from Start to End, or nil
 	TruePath   []bool  // the true centreline drawn as voxels, or nil
 	Lumen      []bool  // the true lumen, or nil if that is Seg or is not known
 
-	Preparation Preparation
+	Preparation Preparation // how the case was made, as far as that is known
 }
 
 // Preparation records how a case was made from its scan. A field is zero where that is unknown.
 type Preparation struct {
-	SpacingMM  float64    `json:"spacing_mm,omitempty"`
+	SpacingMM  float64    `json:"spacing_mm,omitempty"`  // the side of a voxel
 	Window     [2]float64 `json:"window,omitzero"`       // the intensities that Image holds as 0 and 1
 	WallFilter string     `json:"wall_filter,omitempty"` // dark, bright or edge
 	WallRange  [2]float64 `json:"wall_range,omitzero"`   // the filter's responses to Image that Wall holds as 0 and 1
+}
+
+// A floatArray is one of a case's volumes under its name in a file.
+type floatArray struct {
+	name     string
+	data     *[]float32
+	geodesic bool
+}
+
+func (c *Case) floatArrays() []floatArray {
+	return []floatArray{
+		{"image", &c.Image, false},
+		{"wall_map", &c.Wall, false},
+		{"gdt_start", &c.GeodesicStart, true},
+		{"gdt_end", &c.GeodesicEnd, true},
+	}
+}
+
+// A maskArray is one of a case's masks under its name in a file.
+type maskArray struct {
+	name     string
+	data     *[]bool
+	optional bool
+}
+
+func (c *Case) maskArrays() []maskArray {
+	return []maskArray{{"seg", &c.Seg, false}, {"gt_path_vol", &c.TruePath, true}, {"lumen", &c.Lumen, true}}
 }

@@ -2,9 +2,7 @@ package volume
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 )
@@ -13,19 +11,14 @@ import (
 const outsideMM = -1
 
 // Export writes the case's arrays into dir as NIfTI files that lie over its scan, and returns their paths. They are
-// named as in a case file: image, wall_map, seg, gdt_start and gdt_end, each with .nii.gz. The geodesic maps hold -1
+// named as in a case file: wall_map, image, seg, gdt_start and gdt_end, each with .nii.gz. The geodesic maps hold -1
 // outside the tube. If pathMask is not nil it is written too, as path.nii.gz.
 func (c *Case) Export(ctx context.Context, dir string, pathMask []bool) (files []string, err error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	// An earlier export may be replaced, and is known by its wall map. A scan or a mask of the user's may not.
-	if _, err := os.Stat(filepath.Join(dir, "wall_map.nii.gz")); err != nil {
-		for _, name := range []string{"image.nii.gz", "seg.nii.gz", "path.nii.gz"} {
-			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-				return nil, fmt.Errorf("%s already holds %s, which is not of an earlier export: use another folder", dir, name)
-			}
-		}
+	if err := checkExportFolder(dir); err != nil {
+		return nil, err
 	}
 	type array struct {
 		name string
@@ -40,8 +33,8 @@ func (c *Case) Export(ctx context.Context, dir string, pathMask []bool) (files [
 		}
 	}
 	arrays := []array{
+		{"wall_map", func(i int) float32 { return c.Wall[i] }}, // first, so that an interrupted export is known too
 		{"image", func(i int) float32 { return c.Image[i] }},
-		{"wall_map", func(i int) float32 { return c.Wall[i] }},
 		{"seg", mask(c.Seg)},
 		{"gdt_start", func(i int) float32 { return max(c.GeodesicStart[i], outsideMM) }},
 		{"gdt_end", func(i int) float32 { return max(c.GeodesicEnd[i], outsideMM) }},
@@ -69,55 +62,16 @@ func (c *Case) Export(ctx context.Context, dir string, pathMask []bool) (files [
 	return files, nil
 }
 
-// PathMask returns the case's voxels whose centres lie within radiusVox of any of the paths, each taken as straight
-// between its points. It is an error if there are none.
-func (c *Case) PathMask(paths [][]World, radiusVox float64) ([]bool, error) {
-	if !(radiusVox > 0) || !finite(radiusVox) {
-		return nil, fmt.Errorf("the radius is %v, but must be a positive number of voxels", radiusVox)
+// checkExportFolder lets an earlier export be replaced, which is known by its wall map, but no scan or mask of the user's.
+func checkExportFolder(dir string) error {
+	holds := func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
 	}
-	if err := c.Validate(); err != nil {
-		return nil, err
-	}
-	mask, drawn := make([]bool, c.Shape.Len()), false
-	for _, points := range paths {
-		for i, to := range points {
-			from := points[max(i-1, 0)]
-			drawn = sweepBall(mask, c.Shape, c.Affine.ToVoxel(from), c.Affine.ToVoxel(to), radiusVox) || drawn
+	for _, name := range []string{"image.nii.gz", "seg.nii.gz", "path.nii.gz"} {
+		if holds(name) && !holds("wall_map.nii.gz") {
+			return fmt.Errorf("%s already holds %s, which is not of an earlier export: use another folder", dir, name)
 		}
 	}
-	if !drawn {
-		return nil, errors.New("no path passes through the case; they may belong to different scans")
-	}
-	return mask, nil
-}
-
-// sweepBall sets the voxels within radius of the line from a to b, and reports whether there are any.
-func sweepBall(mask []bool, shape Shape, a, b Point, radius float64) (drawn bool) {
-	var first, last Voxel
-	var step Point
-	length2 := 0.0
-	for axis, size := range shape {
-		low := max(math.Ceil(min(a[axis], b[axis])-radius), 0)
-		high := min(math.Floor(max(a[axis], b[axis])+radius), float64(size-1))
-		if !(low <= high) {
-			return false
-		}
-		first[axis], last[axis], step[axis] = int(low), int(high), b[axis]-a[axis]
-		length2 += step[axis] * step[axis]
-	}
-	for z := first[0]; z <= last[0]; z++ {
-		for y := first[1]; y <= last[1]; y++ {
-			for x := first[2]; x <= last[2]; x++ {
-				d, along := Point{float64(z) - a[0], float64(y) - a[1], float64(x) - a[2]}, 0.0
-				if length2 > 0 {
-					along = min(max((d[0]*step[0]+d[1]*step[1]+d[2]*step[2])/length2, 0), 1)
-				}
-				d = Point{d[0] - along*step[0], d[1] - along*step[1], d[2] - along*step[2]}
-				if d[0]*d[0]+d[1]*d[1]+d[2]*d[2] <= radius*radius+1e-6 { // the trip through millimetres rounds
-					mask[shape.Index(Voxel{z, y, x})], drawn = true, true
-				}
-			}
-		}
-	}
-	return drawn
+	return nil
 }

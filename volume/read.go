@@ -19,12 +19,20 @@ import (
 // Read reads a NIfTI-1, NIfTI-2 or NRRD file. The format and any compression are told from the content, and a
 // .hdr/.img pair may be given by either name. A NIfTI file's affine is its sform, or its qform if it has no sform.
 // Callers should show the volume's Warnings, which say when its position is in doubt.
-func Read(path string) (*Volume, error) {
+func Read(path string) (*Volume, error) { return read(path, true) }
+
+// ReadHeader is [Read] without the voxels, so it is quick however large the file. The volume's Data is nil.
+func ReadHeader(path string) (*Volume, error) { return read(path, false) }
+
+func read(path string, withData bool) (*Volume, error) {
 	var files fileSet
 	defer files.close()
-	image, err := files.read(path)
+	image, err := files.openImage(path)
 	if err == nil {
 		err = Affine(image.Affine).validate()
+	}
+	if err == nil && withData {
+		err = image.Load()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, err)
@@ -53,7 +61,7 @@ func (s *fileSet) close() {
 	}
 }
 
-func (s *fileSet) read(path string) (*voxels.Image, error) {
+func (s *fileSet) openImage(path string) (*voxels.Image, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return nil, folderError(path)
 	}
@@ -62,7 +70,7 @@ func (s *fileSet) read(path string) (*voxels.Image, error) {
 		return nil, err
 	}
 	if strings.HasPrefix(leadOf(file), nrrd.Magic) {
-		return nrrd.Read(file, func(name string) (*io.SectionReader, error) {
+		return nrrd.Open(file, func(name string) (*io.SectionReader, error) {
 			if !filepath.IsAbs(name) {
 				name = filepath.Join(filepath.Dir(path), name)
 			}
@@ -72,9 +80,9 @@ func (s *fileSet) read(path string) (*voxels.Image, error) {
 
 	headerPath, isImg := sibling(path, "img", "hdr")
 	if headerPath != "" {
-		return s.readPair(headerPath, file)
+		return s.openPair(headerPath, file)
 	}
-	image, err := nifti.Read(file, func() (*io.SectionReader, error) {
+	image, err := nifti.Open(file, func() (*io.SectionReader, error) {
 		imagePath, _ := sibling(path, "hdr", "img")
 		if imagePath == "" {
 			return nil, errors.New("it is missing; a pair is NAME.hdr and NAME.img in one folder")
@@ -87,14 +95,14 @@ func (s *fileSet) read(path string) (*voxels.Image, error) {
 	return image, err
 }
 
-// readPair reads the voxels in file by the header at headerPath.
-func (s *fileSet) readPair(headerPath string, file *io.SectionReader) (*voxels.Image, error) {
+// openPair describes the voxels in file by the header at headerPath.
+func (s *fileSet) openPair(headerPath string, file *io.SectionReader) (*voxels.Image, error) {
 	header, err := s.open(headerPath)
 	if err != nil {
 		return nil, fmt.Errorf("its header %s: %w", headerPath, err)
 	}
 	paired := false
-	image, err := nifti.Read(header, func() (*io.SectionReader, error) {
+	image, err := nifti.Open(header, func() (*io.SectionReader, error) {
 		paired = true
 		return file, nil
 	})

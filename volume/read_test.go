@@ -48,6 +48,11 @@ func TestOneVolumeHoweverItWasSaved(t *testing.T) {
 		for row := range affine {
 			assert.InDeltaSlice(t, affine[row][:], v.Affine[row][:], 1e-5, path)
 		}
+
+		header, err := volume.ReadHeader(path)
+		require.NoError(t, err)
+		v.Data = nil
+		assert.Equal(t, v, header, path)
 	}
 }
 
@@ -121,4 +126,6 @@ Segment2_LabelValue:=2
 		assert.NoError(t, one.Validate())
 		assert.Same(t, one, one.Segment(number))
 	}
+	v.Data = nil
+	assert.Equal(t, []float32{0, 0, 0}, v.Segment(3).Data)
 }

@@ -1,6 +1,7 @@
 package volume
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,8 +12,8 @@ import (
 
 // A Volume is a scan or a mask as its file holds it.
 type Volume struct {
-	Shape  Shape
-	Affine Affine
+	Shape  Shape  // of the three spatial axes
+	Affine Affine // where the voxels lie in the patient
 
 	// Data holds the voxels in C order, with the file's scaling applied. If the file has more than three axes,
 	// arrays of Shape follow one another.
@@ -29,6 +30,9 @@ type Volume struct {
 
 // Validate returns an error unless the volume has a usable affine and one finite value in each voxel.
 func (v *Volume) Validate() error {
+	if v == nil {
+		return errors.New("the volume is nil")
+	}
 	n, err := dtype.Count(v.Shape[:])
 	if err != nil {
 		return err
@@ -45,6 +49,29 @@ func (v *Volume) Validate() error {
 	}
 	return v.Affine.validate()
 }
+
+// Segment returns a 3D volume whose voxels equal number exactly where that label lies. This is v itself, unless v
+// is a 3D Slicer segmentation that keeps overlapping segments in layers: then it is a new volume of that segment
+// alone, which is blank if Labels has no such number or Data lacks its layer.
+func (v *Volume) Segment(number int) *Volume {
+	if v.segments == nil {
+		return v
+	}
+	n := v.Shape.Len()
+	one := *v
+	one.Data, one.FileShape, one.segments = make([]float32, n), []int{v.Shape[2], v.Shape[1], v.Shape[0]}, nil
+	if s, ok := v.segments[number]; ok && (s.Layer+1)*n <= len(v.Data) {
+		for i, value := range v.Data[s.Layer*n:][:n] {
+			if value == float32(s.Value) {
+				one.Data[i] = float32(number)
+			}
+		}
+	}
+	return &one
+}
+
+// Layered reports whether the volume keeps overlapping segments in layers, so that [Volume.Segment] must pick one.
+func (v *Volume) Layered() bool { return v.segments != nil }
 
 // firstNotFinite returns the position of the first NaN or infinity, or -1.
 func firstNotFinite(data []float32) int {

@@ -84,3 +84,7 @@ func TestReadNamesTheFileAndTheCause(t *testing.T) {
 	_, err := volume.Read(filepath.Join(dir, "absent.nii"))
 	assert.ErrorIs(t, err, os.ErrNotExist)
 }
+
+func TestANilVolumeIsInvalid(t *testing.T) {
+	assert.EqualError(t, (*volume.Volume)(nil).Validate(), "the volume is nil")
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"slices"
 
@@ -37,6 +38,7 @@ const (
 
 // Options choose a phantom.
 type Options struct {
+	// Kind is the family that the phantom comes from.
 	Kind Kind
 	// Size is the side of the cube in voxels, from 32 to 512. Zero means 64.
 	// Below 40 there is little room to coil, and loops need not touch.
@@ -89,7 +91,7 @@ func Generate(o Options) (*volume.Case, error) {
 		c.Lumen = lumen
 	}
 	if r.preparation.WallFilter == "" {
-		return c, prepareAsAScan(c, hu)
+		return prepareAsAScan(c, hu)
 	}
 	c.Image, c.Preparation = hu, r.preparation
 	wallmap.Rescale(c.Image, c.Image, c.Preparation.Window)
@@ -97,8 +99,32 @@ func Generate(o Options) (*volume.Case, error) {
 	return c, nil
 }
 
+// Set yields count phantoms, named phantom-000 and so on, and stops after the first error. The seed picks the
+// set: sets with different seeds are unrelated, and a longer set begins with the shorter one.
+func Set(ctx context.Context, o Options, count int) iter.Seq2[*volume.Case, error] {
+	return func(yield func(*volume.Case, error) bool) {
+		// Counting up from the seed would make the sets of neighbouring seeds overlap.
+		seeds := rand.NewPCG(o.Seed, 0)
+		for i := range count {
+			one := o
+			one.Seed = seeds.Uint64()
+			var c *volume.Case
+			err := ctx.Err()
+			if err == nil {
+				c, err = Generate(one)
+			}
+			if err == nil {
+				c.Name = fmt.Sprintf("phantom-%03d", i)
+			}
+			if !yield(c, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
 // prepareAsAScan gives a case the image and the wall map that package prepare picks for a scan with its mask.
-func prepareAsAScan(c *volume.Case, hu []float32) error {
+func prepareAsAScan(c *volume.Case, hu []float32) (*volume.Case, error) {
 	seg := make([]float32, len(hu))
 	for i, inside := range c.Seg {
 		if inside {
@@ -111,8 +137,11 @@ func prepareAsAScan(c *volume.Case, hu []float32) error {
 		Start: new(c.Affine.ToWorld(c.Start.Point())), End: new(c.Affine.ToWorld(c.End.Point())),
 	}}, prepare.Options{SpacingMM: spacingMM})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	c.Image, c.Wall, c.Preparation = prepared[0].Image, prepared[0].Wall, prepared[0].Preparation
-	return c.Validate()
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	return c, nil
 }

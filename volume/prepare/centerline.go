@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/spatial/r3"
-
 	"github.com/clew/clew/volume"
 )
 
@@ -126,42 +124,4 @@ func drawCenterline(c *volume.Case, line []volume.World) {
 			c.TruePath[c.Shape.Index(p.Voxel())] = true
 		}
 	}
-}
-
-// sample subdivides a line finely enough to visit the structure's voxels along it.
-func (s structure) sample(line []volume.World) (points []volume.World, corner []bool) {
-	spacing := s.affine.SpacingMM()
-	return subdivide(line, max(slices.Min(spacing[:])/2, lengthOf(line)/1e6))
-}
-
-// shareHeld returns the share of a line's length that is inside, judged at its points.
-func (s structure) shareHeld(line []volume.World) float64 {
-	inside := 0.0
-	for i, w := range line {
-		if s.holds(w) {
-			inside += (distance(w, line[max(i-1, 0)]) + distance(w, line[min(i+1, len(line)-1)])) / 2
-		}
-	}
-	return inside / lengthOf(line)
-}
-
-// subdivide returns the same line with no point repeated and none over stepMM from the next, and which of them the
-// line had before.
-func subdivide(line []volume.World, stepMM float64) (points []volume.World, corner []bool) {
-	points, corner = []volume.World{line[0]}, []bool{true}
-	for i, to := range line[1:] {
-		n := int(math.Ceil(distance(line[i], to) / stepMM))
-		for left := n - 1; left >= 0; left-- {
-			p := r3.Add(vector(to), r3.Scale(float64(left)/float64(n), r3.Sub(vector(line[i]), vector(to))))
-			points, corner = append(points, volume.World{p.X, p.Y, p.Z}), append(corner, left == 0)
-		}
-	}
-	return points, corner
-}
-
-func lengthOf(line []volume.World) (mm float64) {
-	for i := 1; i < len(line); i++ {
-		mm += distance(line[i-1], line[i])
-	}
-	return mm
 }

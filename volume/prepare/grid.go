@@ -94,23 +94,3 @@ func (g grid) image(scan *volume.Volume, window [2]float64) []float32 {
 	wallmap.Rescale(image, image, [2]float64{0, 1}) // rounding can overshoot
 	return image
 }
-
-// rescale returns the affine of the grid whose voxel v is a's origin + v·step.
-func rescale(a volume.Affine, origin volume.Point, step [3]float64) volume.Affine {
-	for row, at := range a.ToWorld(origin) {
-		a[row] = [4]float64{a[row][0] * step[2], a[row][1] * step[1], a[row][2] * step[0], at}
-	}
-	return a
-}
-
-// between returns the map from the voxels of one affine to positions in another's.
-func between(from, to volume.Affine) func(volume.Voxel) volume.Point {
-	at := func(p volume.Point) volume.Point { return to.ToVoxel(from.ToWorld(p)) }
-	o, z, y, x := at(volume.Point{}), at(volume.Point{1, 0, 0}), at(volume.Point{0, 1, 0}), at(volume.Point{0, 0, 1})
-	return func(v volume.Voxel) (p volume.Point) {
-		for i := range p {
-			p[i] = o[i] + float64(v[0])*(z[i]-o[i]) + float64(v[1])*(y[i]-o[i]) + float64(v[2])*(x[i]-o[i])
-		}
-		return p
-	}
-}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/clew/clew/volume"
 )
@@ -47,6 +46,15 @@ type member struct {
 
 func (m *member) warnf(format string, args ...any) {
 	m.warnings = append(m.warnings, fmt.Sprintf(format, args...))
+}
+
+// warnOf passes on what is doubtful about a file, unless it has been said.
+func (m *member) warnOf(path string, v *volume.Volume) {
+	for _, warning := range v.Warnings {
+		if warning = path + ": " + warning; !slices.Contains(m.warnings, warning) {
+			m.warnings = append(m.warnings, warning)
+		}
+	}
 }
 
 func (j *job) run(use func(subject int, c *volume.Case) error) error {
@@ -106,21 +114,4 @@ func (j *job) forEach(stage func(*member) error) error {
 	}
 	j.members = slices.DeleteFunc(j.members, func(m *member) bool { return j.failures[m.subject] != nil })
 	return nil
-}
-
-// readScan starts to read a member's scan, and returns a function that waits for it.
-func (j *job) readScan(m *member) func() (*volume.Volume, error) {
-	if j.scan != nil {
-		if j.scanOf == m.subject {
-			return j.scan
-		}
-		_, _ = j.scan() // a failed subject's scan may still be on its way, and only one is to be in memory
-	}
-	path, given := m.CT, j.subjects[m.subject].CTVolume
-	scan := sync.OnceValues(func() (*volume.Volume, error) { return readScalars(path, given) })
-	j.scan, j.scanOf = scan, m.subject
-	if given == nil { // the caller's memory must not be read after the job has returned
-		go scan()
-	}
-	return scan
 }

@@ -102,13 +102,6 @@ func distinctValues(data []float32) (values []int, fractional bool) {
 // allZero passes quickly over the bulk of a mask. The squares are taken in float64, where none underflows.
 func allZero(values []float32) bool { return simd.SumSquares(values) == 0 }
 
-var separators = strings.NewReplacer(" ", "_", "-", "_")
-
-// plainName makes Slicer's "Small bowel" and TotalSegmentator's "small_bowel" equal.
-func plainName(name string) string {
-	return separators.Replace(strings.ToLower(strings.TrimSpace(name)))
-}
-
 // numberNamed returns the lowest label that has the name.
 func numberNamed(names map[int]string, name string) (int, bool) {
 	for _, number := range slices.Sorted(maps.Keys(names)) {
@@ -133,55 +126,10 @@ func labelNumber(names map[int]string, label string, present []int) (int, error)
 		label, suggest(label, slices.Sorted(maps.Values(names))), listLabels(present, names))
 }
 
-// suggest returns a question that offers the names like a wrong one, or "".
-func suggest(wrong string, names []string) string {
-	wrong = plainName(wrong)
-	var near []string
-	for _, name := range names {
-		if plain := plainName(name); strings.Contains(plain, wrong) || edits(plain, wrong) <= min(2, len(wrong)/2) {
-			near = append(near, name)
-		}
-	}
-	if len(near) == 0 {
-		return ""
-	}
-	return "did you mean " + strings.Join(near[:min(len(near), 4)], " or ") + "? If not, "
-}
-
-// edits returns the Levenshtein distance between two strings of bytes.
-func edits(a, b string) int {
-	row := make([]int, len(b)+1)
-	for k := range row {
-		row[k] = k
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for k := range len(b) {
-			if a[i] != b[k] {
-				diagonal++
-			}
-			diagonal, row[k+1] = row[k+1], min(diagonal, row[k]+1, row[k+1]+1)
-		}
-	}
-	return row[len(b)]
-}
-
 func listLabels(numbers []int, names map[int]string) string {
 	var items []string
 	for _, number := range numbers {
 		items = append(items, strings.TrimSpace(fmt.Sprintf("%d %s", number, names[number])))
 	}
 	return list(items)
-}
-
-func list(items []string) string {
-	const most = 24
-	switch {
-	case len(items) == 0:
-		return "none"
-	case len(items) > most:
-		return fmt.Sprintf("%s, and %d more", strings.Join(items[:most], ", "), len(items)-most)
-	}
-	return strings.Join(items, ", ")
 }

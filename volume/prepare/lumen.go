@@ -18,12 +18,8 @@ type lumen struct {
 // bounds returns the least and greatest voxels of g that the tube's box can touch.
 func (t *tube) bounds(g grid) (lo, hi volume.Voxel) {
 	lo = volume.Voxel(g.shape)
-	for corner := range 8 {
-		at := t.Origin
-		for axis := range at {
-			at[axis] += (corner >> axis & 1) * (t.Shape[axis] - 1)
-		}
-		for axis, i := range g.nearest(t.affine.ToWorld(at.Point())) {
+	for _, corner := range corners(t.affine, t.Origin, t.Shape) {
+		for axis, i := range g.nearest(corner) {
 			lo[axis], hi[axis] = min(lo[axis], i), max(hi[axis], i)
 		}
 	}

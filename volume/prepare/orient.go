@@ -14,6 +14,7 @@ var nearlyRAS = [3][3]float64{{1, 1e-4, -2e-4}, {-1e-4, 1, 4e-4}, {2e-4, -4e-4, 
 
 // reorient permutes and flips a volume's axes to lie as near to RAS as they can, so that a case does not depend
 // on the order in which its scan was saved. If it may consume v, flips take no new memory.
+// A header with no Data gets the same grid as the whole volume.
 func reorient(v *volume.Volume, consume bool) *volume.Volume {
 	spacing := v.Affine.SpacingMM()
 	var order [3]int // for each of R, A and S, the affine's column that runs along it
@@ -49,6 +50,9 @@ func reorient(v *volume.Volume, consume bool) *volume.Volume {
 	}
 	for row, at := range v.Affine.ToWorld(first.Point()) {
 		out.Affine[row][3] = at
+	}
+	if v.Data == nil {
+		return out
 	}
 	if consume && order == [3]int{0, 1, 2} {
 		mirror(v.Data, v.Shape, first)

@@ -18,22 +18,23 @@ type Report struct {
 // A Failure says why a subject has no case.
 type Failure struct {
 	Subject string `json:"subject"` // its folder, or else its scan
-	Error   string `json:"error"`
+	Error   string `json:"error"`   // the message
 }
 
 // A CaseReport describes one prepared case.
 type CaseReport struct {
-	CT    string       `json:"ct"`
-	Seg   string       `json:"seg"`
-	Shape volume.Shape `json:"shape_zyx"`
+	CT    string       `json:"ct"`        // the scan's file
+	Seg   string       `json:"seg"`       // the mask's file
+	Shape volume.Shape `json:"shape_zyx"` // the case's
 
-	Pieces       int       `json:"pieces"`     // in the mask as given; one is kept
-	PiecesML     []float64 `json:"pieces_ml"`  // the volumes of the largest eight, largest first
-	KeptPiece    string    `json:"kept_piece"` // which, in words
-	KeptML       float64   `json:"kept_ml"`
+	Pieces       int       `json:"pieces"`        // in the mask as given; one is kept
+	PiecesML     []float64 `json:"pieces_ml"`     // the volumes of the largest eight, largest first
+	KeptPiece    string    `json:"kept_piece"`    // which, in words
+	KeptML       float64   `json:"kept_ml"`       // its volume
 	KeptFraction float64   `json:"kept_fraction"` // that piece's share of the mask's volume
 	RadiusMM     float64   `json:"radius_mm"`     // the median along the tube
 
+	// Start and End are the centres of the case's two end voxels.
 	Start volume.World `json:"start"`
 	End   volume.World `json:"end"`
 	// StartFrom and EndFrom are each "given", "centerline", "duodenum", "colon", or "mask" for a tip of the mask.
@@ -43,7 +44,7 @@ type CaseReport struct {
 	Centerline   string  `json:"centerline,omitempty"`    // its file
 	CenterlineMM float64 `json:"centerline_mm,omitempty"` // its length from the start to the end
 
-	LengthMM   float64 `json:"length_mm"` // of the geodesic between the ends
-	Peaks      int     `json:"peaks"`
+	LengthMM   float64 `json:"length_mm"`   // of the geodesic between the ends
+	Peaks      int     `json:"peaks"`       // how many the case has
 	LooksFused bool    `json:"looks_fused"` // as in volume.Case.LooksFused
 }

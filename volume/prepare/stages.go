@@ -16,27 +16,30 @@ func (j *job) survey(m *member) error {
 	}
 	m.CT, m.Seg = s.CT, s.Seg
 	// One gzip stream can use only one processor, so the two files are read side by side. The mask is the quicker,
-	// and a fault in it is told without waiting for the scan.
+	// and a fault in it, or in how it fits the scan, is told without waiting for the scan's voxels.
 	awaitScan := j.readScan(m)
 	whole, neighbours, err := m.readMask(s)
 	if err != nil {
 		return err
 	}
-	scan, err := awaitScan()
+	header, err := j.scanHeader(m)
 	if err != nil {
 		return err
 	}
-	for _, warning := range scan.Warnings {
-		m.warnf("%s: %s", s.CT, warning)
-	}
-
+	m.warnOf(s.CT, header)
 	doubts := m.warnings // a file's doubtful position may be why the two do not fit
-	piece, err := m.pickPiece(s.Subject, whole, scan)
+	piece, err := m.pickPiece(s.Subject, whole, header)
 	if err != nil && len(doubts) > 0 {
 		return fmt.Errorf("%s: %w (%s)", s.Seg, err, strings.Join(doubts, "; "))
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", s.Seg, err)
 	}
+	scan, err := awaitScan()
+	if err != nil {
+		return err
+	}
+	m.warnOf(s.CT, scan)
+
 	depthMM := piece.Depth(piece.affine.SpacingMM())
 	ends, err := m.findEnds(s.Subject, piece, depthMM, neighbours)
 	if err != nil {
@@ -48,43 +51,6 @@ func (j *job) survey(m *member) error {
 	m.RadiusMM, m.tipToTipMM = m.tube.radiusMM, m.tube.lengthMM
 	m.scanSpacingMM, m.window = scan.Affine.SpacingMM(), chooseWindow(scan, m.tube, depthMM)
 	return nil
-}
-
-// readMask returns the tube's mask, and its neighbours if they are to give it an end.
-func (m *member) readMask(s source) (structure, *[2]neighbour, error) {
-	file, err := readUnlessGiven(s.Seg, s.SegVolume)
-	if err != nil {
-		return structure{}, nil, err
-	}
-	seg := file
-	if file.Layered() {
-		if seg, err = pickSegment(file, s.label); err != nil {
-			return structure{}, nil, fmt.Errorf("%s: %w", s.Seg, err)
-		}
-	}
-	if seg, err = scalars(s.Seg, seg, seg != s.SegVolume); err != nil {
-		return structure{}, nil, err
-	}
-	for _, warning := range seg.Warnings {
-		m.warnf("%s: %s", s.Seg, warning)
-	}
-	if s.assumed && len(seg.Labels) == 0 {
-		s.label = ""
-	}
-	voxels, name, err := selectLabel(seg, s.label)
-	if err != nil {
-		return structure{}, nil, fmt.Errorf("%s: %w", s.Seg, err)
-	}
-	whole := structure{voxels, seg.Affine}
-	stem, _ := volumeStem(s.Seg)
-	isBowel := plainName(name) == smallBowel || s.label == "" && plainName(stem) == smallBowel
-	if !isBowel || s.Centerline != nil || s.Start != nil && s.End != nil {
-		return whole, nil, nil
-	}
-	if file.Layered() {
-		seg = file
-	}
-	return whole, findNeighbours(s, seg), nil
 }
 
 // resample moves a subject's tube to its case's grid and tries the wall filters around it.

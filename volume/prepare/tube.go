@@ -172,6 +172,3 @@ func (t *tube) sectionCentre(centre, normal r3.Vec, radiusMM float64) volume.Wor
 	}
 	return volume.World{sum.X / count, sum.Y / count, sum.Z / count}
 }
-
-func vector(w volume.World) r3.Vec       { return r3.Vec{X: w[0], Y: w[1], Z: w[2]} }
-func distance(a, b volume.World) float64 { return r3.Norm(r3.Sub(vector(a), vector(b))) }

@@ -1,4 +1,4 @@
-"""Writes foreign.npz: a case as NumPy saves it, in awkward dtypes and orders. casefile_test.go knows the values."""
+"""Writes foreign.npz: a case as NumPy saves it, in awkward dtypes and orders. case_test.go knows the values."""
 
 import numpy as np
 

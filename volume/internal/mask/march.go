@@ -10,7 +10,7 @@ import (
 // wherever the mask does not lead. It is found by fast marching, second-order where the mask leaves room.
 // Every voxel reached, but the source, has a face neighbour that is nearer.
 func (m *Mask) Geodesic(source int, spacing [3]float64) []float32 {
-	arrival := unreached(len(m.Inside))
+	arrival := slices.Repeat([]float32{float32(math.Inf(-1))}, len(m.Inside))
 	strides, faces := m.strides(), m.Faces()
 	var weights [3]float64
 	for axis, step := range spacing {
@@ -32,8 +32,6 @@ func (m *Mask) Geodesic(source int, spacing [3]float64) []float32 {
 	}
 	return arrival
 }
-
-func unreached(n int) []float32 { return slices.Repeat([]float32{float32(math.Inf(-1))}, n) }
 
 // upwind solves |∇T| = 1 at a voxel from the neighbours that the front has already passed.
 // The weights are one over the square of the spacing.

@@ -1,7 +1,3 @@
-// Package mask measures binary 3D arrays: their pieces, their depth, and distances through them.
-//
-// Voxels are connected when they share a face. Work is done on a box around the set voxels, so its cost follows
-// the tube and not the scan.
 package mask
 
 import (
@@ -125,15 +121,4 @@ func (m *Mask) neighbours(spacing [3]float64) []neighbour {
 		}
 	}
 	return all
-}
-
-// Paste returns a grid of the given shape that holds the values on the mask's set voxels and fill elsewhere.
-func Paste[T any](m *Mask, values []T, shape volume.Shape, fill T) []T {
-	grid := slices.Repeat([]T{fill}, shape.Len())
-	for i, set := range m.Inside {
-		if set {
-			grid[shape.Index(m.Voxel(i))] = values[i]
-		}
-	}
-	return grid
 }

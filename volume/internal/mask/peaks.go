@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/clew/clew/volume"
-	"github.com/clew/clew/volume/internal/parallel"
 )
 
 const (
@@ -67,17 +66,4 @@ func (m *Mask) markCube(marks []bool, centre, reach int) {
 			}
 		}
 	}
-}
-
-// Fill sets the case's Seg, geodesics and peaks from the mask. The case must have its Shape, Affine, Start and
-// End, and the mask must be one piece that holds both ends.
-func (m *Mask) Fill(c *volume.Case) {
-	geodesic := func(from volume.Voxel) []float32 {
-		return Paste(m, m.Geodesic(m.Index(from), c.Affine.SpacingMM()), c.Shape, unreached(1)[0])
-	}
-	parallel.Do(
-		func() { c.GeodesicStart = geodesic(c.Start) },
-		func() { c.GeodesicEnd = geodesic(c.End) },
-		func() { c.Seg, c.Peaks = Paste(m, m.Inside, c.Shape, false), m.Peaks(m.Depth(Cubes)) },
-	)
 }

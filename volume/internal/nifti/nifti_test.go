@@ -44,7 +44,12 @@ func section(data []byte) *io.SectionReader {
 
 // decode reads a file, which serves as its own .img if it is the header of a pair.
 func decode(data []byte) (*voxels.Image, error) {
-	return Read(section(data), func() (*io.SectionReader, error) { return section(data), nil })
+	image, err := Open(section(data), func() (*io.SectionReader, error) { return section(data), nil })
+	if err != nil {
+		return nil, err
+	}
+	err, image.Load = image.Load(), nil // functions are never equal, and tests compare images
+	return image, err
 }
 
 func read(t *testing.T, data []byte) *voxels.Image {

@@ -31,7 +31,12 @@ func section(text string) *io.SectionReader {
 
 // decode reads a file. A data file holds its own name.
 func decode(text string) (*voxels.Image, error) {
-	return Read(section(text), func(name string) (*io.SectionReader, error) { return section(name), nil })
+	image, err := Open(section(text), func(name string) (*io.SectionReader, error) { return section(name), nil })
+	if err != nil {
+		return nil, err
+	}
+	err, image.Load = image.Load(), nil // functions are never equal, and tests compare images
+	return image, err
 }
 
 func zipped(data string) string {

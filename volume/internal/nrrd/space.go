@@ -39,24 +39,24 @@ type placement struct {
 // place returns the spatial axes of an array of so many axes, and their affine to RAS millimetres.
 func (h *header) place(axes int) (p placement, affine [4][4]float64, err error) {
 	space := strings.ToLower(h.field("space"))
-	signs, oriented := toRAS[space]
-	if !oriented && !slices.Contains([]string{"", "scanner-xyz", "3d-right-handed", "3d-left-handed"}, space) {
+	signs, known := toRAS[space]
+	if !known && !slices.Contains([]string{"", "scanner-xyz", "3d-right-handed", "3d-left-handed"}, space) {
 		return p, affine, fmt.Errorf("space %.40q is not supported; save it in LPS, RAS or LAS", space)
 	}
-	if h.field("space directions") != "" {
+	hasDirections := h.field("space directions") != ""
+	if hasDirections {
 		err = p.fromDirections(h, axes)
 	} else {
-		err, oriented = p.fromSpacings(h, axes), false
+		err = p.fromSpacings(h, axes)
 	}
 	if err != nil {
 		return p, affine, err
 	}
-	if !oriented {
-		p.warnings = append(p.warnings, "it does not say how its axes lie in the patient, so they are taken as "+
-			cmp.Or(nameIfKnown(space), "LPS, as 3D Slicer takes them,")+" and positions may be mirrored")
+	if !known {
+		signs, space = lps, "LPS, as 3D Slicer takes them,"
 	}
-	if nameIfKnown(space) == "" {
-		signs = lps
+	if !known || !hasDirections {
+		p.warnings = append(p.warnings, "it does not say how its axes lie in the patient, so they are taken as "+space+" and positions may be mirrored")
 	}
 	for row, sign := range signs {
 		for column, step := range p.steps {
@@ -66,13 +66,6 @@ func (h *header) place(axes int) (p placement, affine [4][4]float64, err error) 
 	}
 	affine[3][3] = 1
 	return p, affine, nil
-}
-
-func nameIfKnown(space string) string {
-	if _, ok := toRAS[space]; ok {
-		return space
-	}
-	return ""
 }
 
 func (p *placement) fromDirections(h *header, axes int) error {

@@ -1,4 +1,3 @@
-// Package parallel shares work among the processors that Go may use.
 package parallel
 
 import (

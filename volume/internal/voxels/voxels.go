@@ -1,5 +1,3 @@
-// Package voxels holds what the volume formats share: the image that a reader returns, and the decoding of its
-// values from a file whose header may claim more than the file holds.
 package voxels
 
 import (
@@ -22,6 +20,9 @@ type Image struct {
 	Labels   map[int]string
 	Segments map[int]Segment // where each label is stored, if there are several layers of labels
 	Warnings []string
+
+	// Load fills Data, and may add to Warnings. Call it once, while the image's files are open.
+	Load func() error
 }
 
 // A Segment is the voxels of one value in one of an image's 3D arrays.

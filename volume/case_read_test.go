@@ -78,3 +78,34 @@ func FuzzReadCase(f *testing.F) {
 		}
 	})
 }
+
+func TestEveryArraysShapeIsCheckedFromItsHeader(t *testing.T) {
+	names := []string{"image", "wall_map", "gdt_start", "gdt_end", "seg", "gt_path_vol", "lumen"}
+	for _, wrong := range names[1:] {
+		var entries []npz.Entry
+		for _, name := range names {
+			shape := []int{1, 1, 2}
+			if name == wrong {
+				shape = []int{2, 1, 1}
+			}
+			entries = append(entries, npz.Entry{Name: name, Shape: shape, Data: make([]bool, 2)})
+		}
+		var file bytes.Buffer
+		require.NoError(t, npz.Write(&file, entries))
+		path := filepath.Join(t.TempDir(), "a.npz")
+		require.NoError(t, os.WriteFile(path, file.Bytes(), 0o666))
+		archive, err := npz.Open(path)
+		require.NoError(t, err)
+		assert.EqualError(t, caseReader{archive, new(Case)}.shapes(), wrong+" has shape [2 1 1], but image has shape [1 1 2]")
+		require.NoError(t, archive.Close())
+	}
+}
+
+func TestAHugeVersionIsNotUnpacked(t *testing.T) {
+	var file bytes.Buffer
+	require.NoError(t, npz.Write(&file, []npz.Entry{{Name: "format_version", Shape: []int{18e6}, Data: make([]bool, 18e6)}}))
+	path := filepath.Join(t.TempDir(), "a.npz")
+	require.NoError(t, os.WriteFile(path, file.Bytes(), 0o666))
+	_, err := ReadCase(path)
+	assert.ErrorContains(t, err, "format_version has shape [18000000], which is more than the limit")
+}

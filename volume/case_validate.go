@@ -17,9 +17,12 @@ func (c *Case) Validate() error { return c.named(c.validate) }
 // tracked from a given point but neither trained on nor written.
 func (c *Case) ValidateScan() error {
 	return c.named(func() error {
-		for _, data := range [][]float32{c.Image, c.Wall} {
-			if err := (&Volume{Shape: c.Shape, Affine: c.Affine, Data: data}).Validate(); err != nil {
-				return err
+		for _, a := range c.floatArrays() {
+			if a.geodesic {
+				continue
+			}
+			if err := (&Volume{Shape: c.Shape, Affine: c.Affine, Data: *a.data}).Validate(); err != nil {
+				return fmt.Errorf("%s: %w", a.name, err)
 			}
 		}
 		return nil
@@ -62,42 +65,16 @@ func (c *Case) checkSizes() error {
 			return fmt.Errorf("%s has %d values, but shape %v needs %d", a.name, len(*a.data), c.Shape, n)
 		}
 	}
-	if len(c.Seg) != n {
-		return fmt.Errorf("seg has %d values, but shape %v needs %d", len(c.Seg), c.Shape, n)
-	}
-	for _, m := range c.optionalMasks() {
-		if *m.data != nil && len(*m.data) != n {
+	for _, m := range c.maskArrays() {
+		if (*m.data != nil || !m.optional) && len(*m.data) != n {
 			return fmt.Errorf("%s has %d values, but shape %v needs %d", m.name, len(*m.data), c.Shape, n)
 		}
 	}
 	return nil
 }
 
-// An optionalMask is one of a case's masks that may be nil, under its name in a file.
-type optionalMask struct {
-	name string
-	data *[]bool
-}
-
-func (c *Case) optionalMasks() []optionalMask {
-	return []optionalMask{{"gt_path_vol", &c.TruePath}, {"lumen", &c.Lumen}}
-}
-
-// A floatArray is one of a case's volumes under its name in a file.
-type floatArray struct {
-	name     string
-	data     *[]float32
-	geodesic bool
-}
-
-func (c *Case) floatArrays() []floatArray {
-	return []floatArray{
-		{"image", &c.Image, false},
-		{"wall_map", &c.Wall, false},
-		{"gdt_start", &c.GeodesicStart, true},
-		{"gdt_end", &c.GeodesicEnd, true},
-	}
-}
+// hasTube reports whether the tube's arrays are safe to index, which is far quicker to tell than validity.
+func (c *Case) hasTube() bool { return c != nil && c.checkSizes() == nil && c.Shape.Contains(c.End) }
 
 func (c *Case) checkValues() error {
 	for _, a := range c.floatArrays() {

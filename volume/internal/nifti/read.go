@@ -1,4 +1,3 @@
-// Package nifti reads and writes NIfTI-1 and NIfTI-2 images.
 package nifti
 
 import (
@@ -14,9 +13,9 @@ const (
 	flagBytes         = 4 // after the header; the first says whether extensions follow
 )
 
-// Read decodes an image. If file is the header of a .hdr/.img pair, pair is asked for the other file.
+// Open decodes an image's header. If file is the header of a .hdr/.img pair, pair is asked for the other file.
 // Either may be gzipped, which is told from its content.
-func Read(file *io.SectionReader, pair func() (*io.SectionReader, error)) (*voxels.Image, error) {
+func Open(file *io.SectionReader, pair func() (*io.SectionReader, error)) (*voxels.Image, error) {
 	s, err := voxels.Open(file)
 	if err != nil {
 		return nil, err
@@ -60,15 +59,15 @@ func Read(file *io.SectionReader, pair func() (*io.SectionReader, error)) (*voxe
 			return nil, fmt.Errorf("the pair's .img file: %w", err)
 		}
 	}
-	slope, intercept := h.scale()
-	if image.Data, err = voxels.Read(s, t, n, slope, intercept); err == nil {
-		_, err = s.Finish()
-	}
-	if err != nil && h.paired {
-		err = fmt.Errorf("the pair's .img file: %w", err)
-	}
-	if err != nil {
-		return nil, err
+	image.Load = func() (err error) {
+		slope, intercept := h.scale()
+		if image.Data, err = voxels.Read(s, t, n, slope, intercept); err == nil {
+			_, err = s.Finish()
+		}
+		if err != nil && h.paired {
+			err = fmt.Errorf("the pair's .img file: %w", err)
+		}
+		return err
 	}
 	return image, nil
 }

@@ -1,4 +1,3 @@
-// Package nrrd reads NRRD images, attached or detached, and the segment names that 3D Slicer keeps in them.
 package nrrd
 
 import (
@@ -12,8 +11,8 @@ import (
 // Magic begins every file.
 const Magic = "NRRD"
 
-// Read decodes an image. If its header is detached, open is asked for the data file by the name given there.
-func Read(file *io.SectionReader, open func(name string) (*io.SectionReader, error)) (*voxels.Image, error) {
+// Open decodes an image's header. If that is detached, Load asks open for the data file by the name given there.
+func Open(file *io.SectionReader, open func(name string) (*io.SectionReader, error)) (*voxels.Image, error) {
 	h, err := readHeader(from(file, 0))
 	if err != nil {
 		return nil, err
@@ -39,25 +38,26 @@ func Read(file *io.SectionReader, open func(name string) (*io.SectionReader, err
 	if image.Labels, image.Segments, err = h.segments(layers); err != nil {
 		return nil, err
 	}
-
-	data, name := from(file, h.size), h.field("data file")
-	if name != "" {
-		data, err = open(name)
+	image.Load = func() (err error) {
+		data, name := from(file, h.size), h.field("data file")
+		if name != "" {
+			data, err = open(name)
+		}
+		var surplus bool
+		if err == nil {
+			image.Data, surplus, err = h.readData(data, n)
+		}
+		if err != nil && name != "" {
+			return fmt.Errorf("its data file %.200q: %w", name, err)
+		} else if err != nil {
+			return err
+		}
+		if surplus {
+			image.Warnings = append(image.Warnings, "it holds more data than its header describes, so the header's sizes or type may be wrong")
+		}
+		image.Data = spatialFirst(image.Data, shape, p.axes)
+		return nil
 	}
-	var surplus bool
-	if err == nil {
-		image.Data, surplus, err = h.readData(data, n)
-	}
-	if err != nil && name != "" {
-		err = fmt.Errorf("its data file %.200q: %w", name, err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if surplus {
-		image.Warnings = append(image.Warnings, "it holds more data than its header describes, so the header's sizes or type may be wrong")
-	}
-	image.Data = spatialFirst(image.Data, shape, p.axes)
 	return image, nil
 }
 

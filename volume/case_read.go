@@ -3,16 +3,20 @@ package volume
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 
-	"github.com/clew/clew/internal/atomicfile"
+	"github.com/clew/clew/internal/dtype"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/internal/npz"
 )
 
-// caseFormatVersion is the version that WriteCase writes and the newest that ReadCase reads.
-const caseFormatVersion = 1
+const (
+	// maxListValues bounds each array of a case that is not a volume.
+	maxListValues = 1 << 24
+	// caseVoxelBytes is what a Case holds for each voxel: four float32 arrays and a mask.
+	caseVoxelBytes = 17
+)
 
 // ReadCase reads and validates the .npz case file at path. Its arrays may have any real dtype, byte order and
 // memory order; arrays that a case does not use are ignored.
@@ -25,61 +29,13 @@ func ReadCase(path string) (*Case, error) {
 
 	c := &Case{Name: path, Affine: Identity()}
 	r := caseReader{archive, c}
-	for _, step := range []func() error{r.version, r.shapes, r.volumes, r.masks, r.points, r.affine, r.preparation, c.validate, c.orientCenterline} {
+	for _, step := range []func() error{r.version, r.shapes, r.volumes, r.masks, r.points, r.affine, r.preparation, c.validate} {
 		if err := step(); err != nil {
 			return nil, fmt.Errorf("case %s: %w", path, err)
 		}
 	}
+	c.orientCenterline()
 	return c, nil
-}
-
-// WriteCase validates the case and writes it to path as a compressed .npz file.
-func WriteCase(path string, c *Case) error {
-	if err := c.Validate(); err != nil {
-		return fmt.Errorf("write %s: %w", path, err)
-	}
-	var affine, centerline []float64
-	for _, row := range c.Affine {
-		affine = append(affine, row[:]...)
-	}
-	entries := []npz.Entry{
-		{Name: "format_version", Data: []int32{caseFormatVersion}},
-		{Name: "affine", Shape: []int{4, 4}, Data: affine},
-		{Name: "start_coord", Shape: []int{3}, Data: flatten(c.Start)},
-		{Name: "end_coord", Shape: []int{3}, Data: flatten(c.End)},
-		{Name: "local_peaks", Shape: []int{len(c.Peaks), 3}, Data: flatten(c.Peaks...)},
-		{Name: "seg", Shape: c.Shape[:], Data: c.Seg},
-	}
-	for _, a := range c.floatArrays() {
-		entries = append(entries, npz.Entry{Name: a.name, Shape: c.Shape[:], Data: *a.data})
-	}
-	for _, p := range c.Centerline {
-		centerline = append(centerline, p[:]...)
-	}
-	if centerline != nil {
-		entries = append(entries, npz.Entry{Name: "centerline", Shape: []int{len(c.Centerline), 3}, Data: centerline})
-	}
-	for _, m := range c.optionalMasks() {
-		if *m.data != nil {
-			entries = append(entries, npz.Entry{Name: m.name, Shape: c.Shape[:], Data: *m.data})
-		}
-	}
-	if c.Preparation != (Preparation{}) {
-		text, err := json.Marshal(c.Preparation)
-		if err != nil {
-			return fmt.Errorf("write %s: preparation: %w", path, err)
-		}
-		entries = append(entries, npz.Entry{Name: "preparation", Data: string(text)})
-	}
-	return atomicfile.Write(path, func(w io.Writer) error { return npz.Write(w, entries) })
-}
-
-func flatten(voxels ...Voxel) []int32 {
-	flat := make([]int32, 0, 3*len(voxels))
-	for _, v := range voxels {
-		flat = append(flat, int32(v[0]), int32(v[1]), int32(v[2]))
-	}
-	return flat
 }
 
 // A caseReader fills a case from an archive, a group of arrays at a time.
@@ -91,6 +47,9 @@ type caseReader struct {
 func (r caseReader) version() error {
 	if !r.archive.Has("format_version") {
 		return nil
+	}
+	if err := r.checkLists("format_version"); err != nil {
+		return err
 	}
 	_, v, err := r.archive.Float64("format_version")
 	switch {
@@ -104,9 +63,60 @@ func (r caseReader) version() error {
 	return nil
 }
 
-func (r caseReader) volumes() error {
+// shapes checks what the arrays' headers claim, so that a bad file is refused before any of it is unpacked.
+func (r caseReader) shapes() error {
+	if err := r.checkLists("affine", "start_coord", "end_coord", "local_peaks", "centerline"); err != nil {
+		return err
+	}
+	var names []string
 	for _, a := range r.c.floatArrays() {
-		shape, data, err := npz.Read(r.archive, a.name, func(v float64) float32 {
+		names = append(names, a.name)
+	}
+	for _, m := range r.c.maskArrays() {
+		if !m.optional || r.archive.Has(m.name) {
+			names = append(names, m.name)
+		}
+	}
+	for i, name := range names {
+		shape, err := r.archive.Shape(name)
+		if err != nil {
+			return err
+		}
+		switch {
+		case len(shape) != 3:
+			return fmt.Errorf("%s has shape %v, but must have three axes", name, shape)
+		case i == 0:
+			r.c.Shape = Shape(shape)
+		case Shape(shape) != r.c.Shape:
+			return fmt.Errorf("%s has shape %v, but %s has shape %v", name, shape, names[0], r.c.Shape)
+		}
+	}
+	if err := memory.CheckFits(caseVoxelBytes * r.c.Shape.Len()); err != nil {
+		return fmt.Errorf("shape %v: %w", r.c.Shape, err)
+	}
+	return nil
+}
+
+// checkLists bounds the size of those of the named arrays that the file has.
+func (r caseReader) checkLists(names ...string) error {
+	for _, name := range names {
+		if !r.archive.Has(name) {
+			continue
+		}
+		shape, err := r.archive.Shape(name)
+		if err != nil {
+			return err
+		}
+		if n, _ := dtype.Count(shape); n > maxListValues {
+			return fmt.Errorf("%s has shape %v, which is more than the limit of %d values", name, shape, maxListValues)
+		}
+	}
+	return nil
+}
+
+func (r caseReader) volumes() (err error) {
+	for _, a := range r.c.floatArrays() {
+		_, *a.data, err = npz.Read(r.archive, a.name, func(v float64) float32 {
 			if a.geodesic && v > math.MaxFloat32 {
 				v = math.Inf(-1) // shortest-path libraries mark what they cannot reach with +inf
 			}
@@ -115,50 +125,28 @@ func (r caseReader) volumes() error {
 		if err != nil {
 			return err
 		}
-		if a.data == &r.c.Image && len(shape) == 3 {
-			r.c.Shape = Shape(shape)
-		}
-		if err := r.checkShape(a.name, shape); err != nil {
-			return err
-		}
-		*a.data = data
-	}
-	return nil
-}
-
-func (r caseReader) checkShape(name string, shape []int) error {
-	if len(shape) != 3 {
-		return fmt.Errorf("%s has shape %v, but must have three axes", name, shape)
-	}
-	if Shape(shape) != r.c.Shape {
-		return fmt.Errorf("%s has shape %v, but image has shape %v", name, shape, r.c.Shape)
 	}
 	return nil
 }
 
 func (r caseReader) masks() (err error) {
-	r.c.Seg, err = r.mask("seg")
-	for _, m := range r.c.optionalMasks() {
-		if err == nil && r.archive.Has(m.name) {
-			*m.data, err = r.mask(m.name)
+	for _, m := range r.c.maskArrays() {
+		if m.optional && !r.archive.Has(m.name) {
+			continue
+		}
+		hasNaN := false
+		_, *m.data, err = npz.Read(r.archive, m.name, func(v float64) bool {
+			hasNaN = hasNaN || math.IsNaN(v)
+			return v != 0
+		})
+		if err != nil {
+			return err
+		}
+		if hasNaN {
+			return fmt.Errorf("%s holds NaN; a mask is 0 outside and any other number inside", m.name)
 		}
 	}
-	return err
-}
-
-func (r caseReader) mask(name string) ([]bool, error) {
-	hasNaN := false
-	shape, mask, err := npz.Read(r.archive, name, func(v float64) bool {
-		hasNaN = hasNaN || math.IsNaN(v)
-		return v != 0
-	})
-	if err != nil {
-		return nil, err
-	}
-	if hasNaN {
-		return nil, fmt.Errorf("%s holds NaN; a mask is 0 outside and any other number inside", name)
-	}
-	return mask, r.checkShape(name, shape)
+	return nil
 }
 
 func (r caseReader) points() (err error) {
@@ -240,4 +228,21 @@ func (r caseReader) preparation() error {
 		return fmt.Errorf("preparation is not the expected JSON object: %w", err)
 	}
 	return nil
+}
+
+// orientCenterline makes the centreline run from Start to End, if it runs the other way.
+func (c *Case) orientCenterline() {
+	if len(c.Centerline) == 0 {
+		return
+	}
+	apart := func(p Point, v Voxel) (squared float64) {
+		for axis := range p {
+			squared += (p[axis] - float64(v[axis])) * (p[axis] - float64(v[axis]))
+		}
+		return squared
+	}
+	first, last := c.Centerline[0], c.Centerline[len(c.Centerline)-1]
+	if apart(last, c.Start)+apart(first, c.End) < apart(first, c.Start)+apart(last, c.End) {
+		slices.Reverse(c.Centerline)
+	}
 }

@@ -1,14 +1,18 @@
 package volume
 
-import "math"
+import (
+	"fmt"
+	"math"
+)
 
 // fusedExcess is the excess from which a mask looks fused. An even tube has 1.1 to 1.2, and fused phantoms have
 // 4 or more. Of real masks, one colon has 1.9 and one small bowel 2.5.
 const fusedExcess = 2.2
 
-// LooksFused reports whether touching loops seem to have merged in a valid case's mask, so that the geodesic between
+// LooksFused reports whether touching loops seem to have merged in the case's mask, so that the geodesic between
 // its ends is a shortcut. It is so if the mask holds far more than a tube of that length and of the mask's girth.
-func (c *Case) LooksFused() bool { return c.excess() > fusedExcess }
+// It is false for a case with no tube.
+func (c *Case) LooksFused() bool { return c.hasTube() && c.excess() > fusedExcess }
 
 // excess returns the mask's volume over that of a tube as long as the geodesic, taking its radius as twice the
 // volume over the surface.
@@ -31,4 +35,23 @@ func (c *Case) excess() float64 {
 	// Over all orientations, the faces of voxels have one and a half times the area of the surface that they follow.
 	radiusMM := 2 * volumeMM3 / (facesMM2 / 1.5)
 	return volumeMM3 / (math.Pi * radiusMM * radiusMM * (float64(c.GeodesicStart[c.Shape.Index(c.End)]) + 2*radiusMM))
+}
+
+// Warnings returns what is doubtful in a valid case. It does not look for what [Case.Validate] refuses.
+func (c *Case) Warnings() []string {
+	if !c.hasTube() {
+		return nil
+	}
+	const leastInside = 0.8
+	inside := 0
+	for _, p := range c.Centerline {
+		if v := p.Voxel(); c.Shape.Contains(v) && c.Seg[c.Shape.Index(v)] {
+			inside++
+		}
+	}
+	if float64(inside) < leastInside*float64(len(c.Centerline)) {
+		return []string{fmt.Sprintf("case %s has only %d of the %d points of its centerline inside its mask; they must be (z,y,x) voxels",
+			c.Name, inside, len(c.Centerline))}
+	}
+	return nil
 }

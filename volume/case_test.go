@@ -180,3 +180,17 @@ func TestReadCaseNamesTheFileTheArrayAndTheCause(t *testing.T) {
 	_, err = volume.ReadCase(t.TempDir())
 	assert.ErrorContains(t, err, "it is a folder")
 }
+
+func TestACaseWithNoTube(t *testing.T) {
+	c := lineCase()
+	c.Seg, c.GeodesicStart, c.GeodesicEnd, c.Centerline = nil, nil, nil, []volume.Point{{1, 2, 0}, {1, 2, 4}}
+	require.NoError(t, c.ValidateScan())
+	assert.False(t, c.LooksFused())
+	assert.Empty(t, c.Warnings())
+	mask, err := c.PathMask([][]volume.World{{{0, 2, 1}, {4, 2, 1}}}, 0.5)
+	require.NoError(t, err)
+	assert.Equal(t, lineCase().Seg, mask)
+
+	c.Wall[0] = nan
+	assert.ErrorContains(t, c.ValidateScan(), "case: wall_map: it holds NaN")
+}

@@ -1,0 +1,100 @@
+package prepare
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/clew/clew/volume"
+)
+
+// readMask returns the tube's mask, and its neighbours if they are to give it an end.
+func (m *member) readMask(s source) (structure, *[2]neighbour, error) {
+	file, err := readUnlessGiven(s.Seg, s.SegVolume)
+	if err != nil {
+		return structure{}, nil, err
+	}
+	seg := file
+	if file.Layered() {
+		if seg, err = pickSegment(file, s.label); err != nil {
+			return structure{}, nil, fmt.Errorf("%s: %w", s.Seg, err)
+		}
+	}
+	if seg, err = scalars(s.Seg, seg, seg != s.SegVolume); err != nil {
+		return structure{}, nil, err
+	}
+	m.warnOf(s.Seg, seg)
+	if s.assumed && len(seg.Labels) == 0 {
+		s.label = ""
+	}
+	voxels, name, err := selectLabel(seg, s.label)
+	if err != nil {
+		return structure{}, nil, fmt.Errorf("%s: %w", s.Seg, err)
+	}
+	whole := structure{voxels, seg.Affine}
+	stem, _ := volumeStem(s.Seg)
+	isBowel := plainName(name) == smallBowel || s.label == "" && plainName(stem) == smallBowel
+	if !isBowel || s.Centerline != nil || s.Start != nil && s.End != nil {
+		return whole, nil, nil
+	}
+	if file.Layered() {
+		seg = file
+	}
+	return whole, findNeighbours(s, seg), nil
+}
+
+// readScan starts to read a member's scan, and returns a function that waits for it.
+func (j *job) readScan(m *member) func() (*volume.Volume, error) {
+	if j.scan != nil {
+		if j.scanOf == m.subject {
+			return j.scan
+		}
+		_, _ = j.scan() // a failed subject's scan may still be on its way, and only one is to be in memory
+	}
+	path, given := m.CT, j.subjects[m.subject].CTVolume
+	scan := sync.OnceValues(func() (*volume.Volume, error) { return readScalars(path, given) })
+	j.scan, j.scanOf = scan, m.subject
+	if given == nil { // the caller's memory must not be read after the job has returned
+		go scan()
+	}
+	return scan
+}
+
+// scanHeader returns a member's scan as readScan does, but perhaps without its voxels, for which it does not wait.
+func (j *job) scanHeader(m *member) (*volume.Volume, error) {
+	if j.subjects[m.subject].CTVolume != nil {
+		return j.readScan(m)()
+	}
+	header, err := volume.ReadHeader(m.CT)
+	if err != nil {
+		return nil, err
+	}
+	return reorient(header, false), nil
+}
+
+// readScalars returns the volume given, or else the file's, as scalars does.
+func readScalars(path string, given *volume.Volume) (*volume.Volume, error) {
+	v, err := readUnlessGiven(path, given)
+	if err != nil {
+		return nil, err
+	}
+	return scalars(path, v, given == nil)
+}
+
+func readUnlessGiven(path string, given *volume.Volume) (*volume.Volume, error) {
+	if given != nil {
+		return given, nil
+	}
+	return volume.Read(path)
+}
+
+// scalars checks that a volume has one finite value in each voxel, and reorders its axes, so that nothing after
+// depends on how it was saved. See reorient for consume.
+func scalars(path string, v *volume.Volume, consume bool) (*volume.Volume, error) {
+	if len(v.FileShape) > 3 && len(v.Data) != v.Shape.Len() {
+		return nil, fmt.Errorf("%s: its shape is %v, but one 3D volume is needed", path, v.FileShape)
+	}
+	if err := v.Validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return reorient(v, consume), nil
+}
