@@ -1,11 +1,17 @@
 package env
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/clew/clew/internal/expr"
+)
 
 // A Cause is why an episode ended.
 type Cause int32
 
-// The causes. TimeLimit and MaskFull truncate an episode; the others terminate it.
+// The causes. TimeLimit and MaskFull truncate an episode; the others terminate it. Each keeps its number, and a later
+// release may add more.
 const (
 	Running    Cause = iota // it has not ended
 	Goal                    // it came near enough to the other end
@@ -18,12 +24,14 @@ const (
 	NaNAction               // the action was not a number
 	TimeLimit               // the episode used up its steps
 	MaskFull                // the path mask used up its bricks
-
-	causes = int(iota)
+	DeadEnd                 // the critic expected little more: package track gives this to a path with no goal, and no rules do
 )
 
-// DeadEnd ends no episode here. Package track gives it to a path with no goal, where the critic expects little more.
-const DeadEnd = Cause(causes)
+// causes is the length of a table of those that rules can give, Running included.
+const causes = int(MaskFull) + 1
+
+// Causes is the number of values that a step's Cause can take, Running included.
+const Causes = causes
 
 var causeNames = [...]string{
 	"running", "goal", "zero_move", "left_volume", "left_tube", "jump", "hit_wall", "stalled", "nan_action", "time_limit", "mask_full",
@@ -40,3 +48,19 @@ func (c Cause) String() string {
 
 // MarshalText returns the cause's name.
 func (c Cause) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// UnmarshalText reads a cause's name.
+func (c *Cause) UnmarshalText(text []byte) error {
+	i := slices.Index(causeNames[:], string(text))
+	if i < 0 {
+		return fmt.Errorf("there is no cause %q: the causes are %q", text, causeNames)
+	}
+	*c = Cause(i)
+	return nil
+}
+
+// These rely on the order of the causes that rules can give.
+
+func ends(cause expr.X) expr.X      { return cause.Greater(int(Running)) }
+func truncates(cause expr.X) expr.X { return cause.AtLeast(int(TimeLimit)) }
+func fails(cause expr.X) expr.X     { return cause.Greater(int(Goal)).And(cause.Less(int(TimeLimit))) }

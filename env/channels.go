@@ -35,59 +35,59 @@ func (g Geometry) ReadsMask() bool {
 	return slices.ContainsFunc(g.Channels, func(name string) bool { return strings.HasSuffix(name, "mask") })
 }
 
-// addChannels makes the sources of the channels that are not the cases' own arrays. The mask is blank in the
-// given share of the cases, spread evenly.
+// addChannels makes the sources of the channels that are not the cases' own arrays.
 func (h *cohort) addChannels(g Geometry, hiddenShare float64) (err error) {
 	h.volumes = map[string]*ops.Volumes{"image": h.image, "wall": h.wall}
-	if !g.ReadsMask() && !slices.ContainsFunc(g.Channels, func(name string) bool { return strings.HasPrefix(name, coarse) }) {
-		return nil
-	}
 	var shown [][]bool
-	var shapes [][3]int
-	halved := map[string][][]float32{}
-	for i, k := range h.courses {
-		seg := k.Seg
-		if seg == nil || math.Floor(float64(i+1)*hiddenShare) > math.Floor(float64(i)*hiddenShare) {
-			seg = make([]bool, k.Shape.Len())
-		}
-		shown, shapes = append(shown, seg), append(shapes, halfShape(k.Shape))
-		for name, value := range map[string]func(i int) float32{
-			coarse + "image": func(i int) float32 { return k.Image[i] },
-			coarse + "wall":  func(i int) float32 { return k.Wall[i] },
-			coarse + "mask": func(i int) float32 {
-				if seg[i] {
+	if g.ReadsMask() {
+		shown = h.shownMasks(hiddenShare)
+	}
+	for _, name := range g.Channels {
+		switch name {
+		case "mask":
+			h.shownMask, err = ops.NewRegions(h.shapes, shown)
+		case coarse + "image":
+			h.volumes[name], err = h.halved(func(c, i int) float32 { return h.courses[c].Image[i] })
+		case coarse + "wall":
+			h.volumes[name], err = h.halved(func(c, i int) float32 { return h.courses[c].Wall[i] })
+		case coarse + "mask":
+			h.volumes[name], err = h.halved(func(c, i int) float32 {
+				if shown[c][i] {
 					return 1
 				}
 				return 0
-			},
-		} {
-			if slices.Contains(g.Channels, name) {
-				halved[name] = append(halved[name], halve(k.Shape, value))
-			}
+			})
 		}
-	}
-	for name, arrays := range halved {
-		if h.volumes[name], err = ops.NewVolumes(shapes, arrays); err != nil {
+		if err != nil {
 			return err
 		}
 	}
-	h.shownMask, err = ops.NewRegions(h.shapes, shown)
-	return err
+	return nil
 }
 
-func halfShape(s volume.Shape) volume.Shape {
-	return volume.Shape{(s[0] + 1) / 2, (s[1] + 1) / 2, (s[2] + 1) / 2}
-}
-
-// halve returns the means of blocks of 2³ voxels, counting those beyond the volume as 0.
-func halve(shape volume.Shape, value func(i int) float32) []float32 {
-	half := halfShape(shape)
-	means := make([]float32, half.Len())
-	for row := range shape[0] * shape[1] {
-		sums := means[half.Index(volume.Voxel{row / shape[1] / 2, row % shape[1] / 2, 0}):]
-		for x := range shape[2] {
-			sums[x/2] += value(row*shape[2]+x) / 8
+// shownMasks returns the cases' masks, blank in the given share of them, spread evenly.
+func (h *cohort) shownMasks(hiddenShare float64) [][]bool {
+	shown := make([][]bool, len(h.courses))
+	for i, k := range h.courses {
+		if shown[i] = k.Seg; k.Seg == nil || math.Floor(float64(i+1)*hiddenShare) > math.Floor(float64(i)*hiddenShare) {
+			shown[i] = make([]bool, k.Shape.Len())
 		}
 	}
-	return means
+	return shown
+}
+
+// halved returns the means of blocks of 2³ voxels, counting those beyond a volume as 0. It reads voxel i of case c.
+func (h *cohort) halved(value func(c, i int) float32) (*ops.Volumes, error) {
+	shapes, means := make([][3]int, len(h.shapes)), make([][]float32, len(h.shapes))
+	for c, shape := range h.shapes {
+		half := volume.Shape{(shape[0] + 1) / 2, (shape[1] + 1) / 2, (shape[2] + 1) / 2}
+		shapes[c], means[c] = half, make([]float32, half.Len())
+		for row := range shape[0] * shape[1] {
+			sums := means[c][half.Index(volume.Voxel{row / shape[1] / 2, row % shape[1] / 2, 0}):]
+			for x := range shape[2] {
+				sums[x/2] += value(c, row*shape[2]+x) / 8
+			}
+		}
+	}
+	return ops.NewVolumes(shapes, means)
 }

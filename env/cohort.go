@@ -88,10 +88,10 @@ func (h *cohort) addTables() {
 	var shape, byCoverage []int32
 	var voxelMM, spacing, segVoxels, wallScale []float32
 	for i, k := range h.courses {
-		for axis, n := range k.Shape {
-			shape, voxelMM = append(shape, int32(n)), append(voxelMM, float32(k.Affine.SpacingMM()[axis]))
+		for axis, mm := range k.Affine.SpacingMM() {
+			shape, voxelMM = append(shape, int32(k.Shape[axis])), append(voxelMM, float32(mm))
 		}
-		spacing, segVoxels = append(spacing, float32(meanSpacingMM(k.Case))), append(segVoxels, float32(k.segVoxels))
+		spacing, segVoxels = append(spacing, float32(k.spacingMM)), append(segVoxels, float32(k.segVoxels))
 		wallScale, byCoverage = append(wallScale, k.wallScale), append(byCoverage, 0)
 		if k.progress == Coverage {
 			byCoverage[i] = 1
@@ -125,13 +125,4 @@ func (h *cohort) addArrays(withProgress bool) error {
 		h.fromEnd, errs[5] = ops.NewVolumes(h.shapes, fromEnd)
 	}
 	return errors.Join(errs[:]...)
-}
-
-// peakVolume has peaks only under the geodesic: the other sources are for fused masks, whose peaks lie in walls.
-func (k *course) peakVolume() []bool {
-	isPeak := make([]bool, k.Shape.Len())
-	for _, p := range k.Peaks {
-		isPeak[k.Shape.Index(p)] = k.progress == Geodesic
-	}
-	return isPeak
 }

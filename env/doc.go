@@ -6,6 +6,7 @@
 //
 // An [Env] holds the cases and the lanes' state. [Env.Nodes] puts it in a graph, to be compiled together with a
 // policy. A [Runner] is the same environment behind plain Reset and Step calls, for a learner of your own.
+// A [Term] adds to the reward, and [Env.Window] with [Env.Channels] lets you add to the observation.
 //
 // No step and no reset touches a whole volume.
 package env

@@ -52,7 +52,7 @@ type Env struct {
 
 // New returns an environment whose lanes have been reset. It shares the cases' arrays, so leave them unchanged.
 func New(cases []*volume.Case, rules Rules, o Options) (*Env, error) {
-	if rules == nil {
+	if rules = byValue(rules); rules == nil {
 		return nil, errors.New("the rules are nil")
 	}
 	if err := errors.Join(rules.Validate(), setting.Between("the number of lanes", o.Lanes, 1, 1<<20)); err != nil {
@@ -129,30 +129,7 @@ func (e *Env) Reset(starts ...Start) error {
 func (e *Env) Lanes() int { return e.lanes }
 
 // Geometry returns how the agent moves, draws and sees.
-func (e *Env) Geometry() Geometry { return e.geometry }
-
-// Endings returns how many episodes have ended for each cause, in all lanes, since New.
-func (e *Env) Endings() (map[Cause]int, error) {
-	if err := e.device.Fetch(e.endings); err != nil {
-		return nil, err
-	}
-	counts := map[Cause]int{}
-	for cause, n := range e.endings.Int64s() {
-		if Cause(cause) != Running && n > 0 {
-			counts[Cause(cause)] = int(n)
-		}
-	}
-	return counts, nil
-}
-
-// BytesPerLane returns the most memory that one lane's own state can take.
-func (e *Env) BytesPerLane() int {
-	bytes := e.path.BytesPerLane() + e.peaks.BytesPerLane()
-	for _, t := range e.episodes {
-		bytes += int(t.MemSize()) / e.lanes
-	}
-	return bytes
-}
+func (e *Env) Geometry() Geometry { return e.geometry.geometry() }
 
 // Close releases the Env, its Runners, and its own device if it has one.
 func (e *Env) Close() error {

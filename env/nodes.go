@@ -2,6 +2,8 @@ package env
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -9,39 +11,6 @@ import (
 	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/ops"
 )
-
-// An episode is what each lane remembers, besides its masks.
-type episode struct {
-	caseIndex, reversed, limit, symmetry, goal, otherGoal expr.X // fixed at the start
-	position, steps, stalled                              expr.X
-	best                                                  expr.X // the greatest progress reached
-	earned, wallSum, lengthMM                             expr.X
-}
-
-type field struct {
-	name  string
-	x     *expr.X
-	dtype tensor.Dtype
-	shape []int // for one lane
-}
-
-func (e *episode) fields() []field {
-	return []field{
-		{"case", &e.caseIndex, tensor.Int32, nil},
-		{"reversed", &e.reversed, tensor.Bool, nil},
-		{"time limit", &e.limit, tensor.Int32, nil},
-		{"goal", &e.goal, tensor.Int32, []int{3}},
-		{"other goal", &e.otherGoal, tensor.Int32, []int{3}},
-		{"symmetry", &e.symmetry, tensor.Int32, nil},
-		{"position", &e.position, tensor.Int32, []int{3}},
-		{"steps", &e.steps, tensor.Int32, nil},
-		{"stalled steps", &e.stalled, tensor.Int32, nil},
-		{"best progress", &e.best, tensor.Float32, nil},
-		{"return", &e.earned, tensor.Float32, nil},
-		{"wall sum", &e.wallSum, tensor.Float32, nil},
-		{"length", &e.lengthMM, tensor.Float32, nil},
-	}
-}
 
 // A Batch is an Env's lanes as nodes of one graph. Step moves it on to the next version of their state.
 type Batch struct{ nodes *nodes }
@@ -74,7 +43,7 @@ func (e *Env) newNodes(g *G.ExprGraph) *nodes {
 		*f.x = n.State(f.name, e.episodes[i])
 	}
 	n.now = n.stored
-	n.path, n.peaks = n.mask(e.path.State(g, "path mask")), n.mask(e.peaks.State(g, "visited peaks"))
+	n.path, n.peaks = n.mask(e.path.State(g, pathMaskName)), n.mask(e.peaks.State(g, peakMaskName))
 	n.clock = n.State("environment clock", &e.clock)
 	n.endings = n.State("endings", e.endings)
 	return n
@@ -128,4 +97,16 @@ func (n *nodes) store() {
 		*f.x = f.x.Assign(*now[i].x)
 		n.writes = append(n.writes, f.x.Node)
 	}
+}
+
+// expect returns an error unless a caller's node has the dtype, and a row of the given shape for each lane.
+func (n *nodes) expect(name string, node *G.Node, dtype tensor.Dtype, row ...int) error {
+	shape := append(tensor.Shape{n.env.lanes}, row...)
+	if node == nil {
+		return fmt.Errorf("%s are nil", name)
+	}
+	if node.Dtype() != dtype || !slices.Equal(node.Shape(), shape) {
+		return fmt.Errorf("%s are %v of shape %v, want %v of shape %v", name, node.Dtype(), node.Shape(), dtype, shape)
+	}
+	return nil
 }

@@ -13,13 +13,14 @@ import (
 // A Glimpse is an observation in its compact form, about a hundredth of the size: where the lanes are and
 // their packed patches of the path mask. Observe gathers the rest from the cases. All its nodes are int32.
 type Glimpse struct {
-	Cases      *G.Node // (N)
-	Centres    *G.Node // (N, 3)
-	Symmetries *G.Node // (N)
-	Path       *G.Node // (N, words)
+	Cases      *G.Node // (N): indices into the cases given to New
+	Centres    *G.Node // (N, 3): the voxels that the patches lie around
+	Symmetries *G.Node // (N): each one of ops.Symmetries
+	Path       *G.Node // (N, words), as ops.PackPatch gives it
 }
 
-// Parts returns the address of each node, for code that stores and restores them all alike.
+// Parts returns the address of each node, for code that stores and restores them all alike. A later release may add
+// a part, so do not rely on their number.
 func (g *Glimpse) Parts() []**G.Node { return []**G.Node{&g.Cases, &g.Centres, &g.Symmetries, &g.Path} }
 
 // Window returns where a glimpse looks, for gathering channels of your own with ops.GatherPatch.
@@ -44,8 +45,8 @@ func (n *nodes) glimpse() Glimpse {
 
 // Scaling standardises each of Geometry.Channels to (value - Mean) / Std. The zero Scaling changes nothing.
 type Scaling struct {
-	Mean []float32 `json:"mean"`
-	Std  []float32 `json:"std"`
+	Mean []float32 `json:"mean"` // one for each channel
+	Std  []float32 `json:"std"`  // likewise; 0 counts as 1
 }
 
 // Channels returns the named channels of a glimpse, for ops.GatherPatch: any of Geometry.Channels, or with no

@@ -29,11 +29,11 @@ func (k *course) followCenterline() error {
 		nearest[k.Shape.Index(end)] = int32(k.nearestPoint(end))
 	}
 
-	spacing, outside := meanSpacingMM(k.Case), []float32{float32(math.Inf(-1))}
+	outside := []float32{float32(math.Inf(-1))}
 	k.fromStart, k.fromEnd = slices.Repeat(outside, len(nearest)), slices.Repeat(outside, len(nearest))
 	for i, n := range nearest {
 		if n >= 0 {
-			k.fromStart[i], k.fromEnd[i] = float32(spacing*arcs[n]), float32(spacing*(arcs[len(arcs)-1]-arcs[n]))
+			k.fromStart[i], k.fromEnd[i] = float32(k.spacingMM*arcs[n]), float32(k.spacingMM*(arcs[len(arcs)-1]-arcs[n]))
 		}
 	}
 	return nil

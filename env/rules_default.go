@@ -11,6 +11,7 @@ import (
 type DefaultRules struct {
 	Geometry
 
+	// Progress is what a move is paid for.
 	Progress Progress `toml:"progress" json:"progress"`
 	// A move earns ProgressReward in full for a gain of FullProgressVox over the episode's best. The cap keeps
 	// the agent from racing.

@@ -105,9 +105,9 @@ func (r DefaultRules) judge(m *move) verdict {
 		{Stalled, m.after.stalled.AtLeast(r.StallSteps)},
 	})
 	cause := m.cause(endings)
-	fails := cause.Greater(int(Goal)).And(cause.Less(int(TimeLimit)))
+	failed := fails(cause)
 
-	earned := func(x expr.X) expr.X { return x.Unless(fails, 0) }
+	earned := func(x expr.X) expr.X { return x.Unless(failed, 0) }
 	return verdict{endings: endings, terms: []term{
 		{"progress", earned(a.progress)},
 		{"coverage", earned(a.coverage)},
@@ -115,6 +115,6 @@ func (r DefaultRules) judge(m *move) verdict {
 		{"wall", earned(m.scaledWall().Mul(-r.WallCost))},
 		{"revisit", earned(m.zeros().Unless(a.revisits, -r.RevisitCost))},
 		{"goal", m.dice.Mul(r.GoalReward).Where(cause.Equal(int(Goal)), 0)},
-		{"failure", m.zeros().Unless(fails, -r.FailureCost)},
+		{"failure", m.zeros().Unless(failed, -r.FailureCost)},
 	}}
 }

@@ -6,7 +6,6 @@ import (
 
 	"gorgonia.org/tensor"
 
-	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/internal/setting"
 )
@@ -63,14 +62,14 @@ func (r ReferenceRules) restarts() restarts { return restarts{fromEnd: r.EndStar
 
 func (r ReferenceRules) teaching() teaching { return teaching{progress: Geodesic} }
 
-func (r ReferenceRules) starts(c *course, index int) []Start {
+func (r ReferenceRules) starts(k *course, index int) []Start {
 	var starts []Start
-	for _, peak := range c.Peaks {
+	for _, peak := range k.Peaks {
 		for _, reversed := range []bool{false, true} {
-			if c.Seg[c.Shape.Index(peak)] {
+			if k.Seg[k.Shape.Index(peak)] {
 				starts = append(starts, Start{Case: index, Voxel: peak, Reversed: reversed})
 			} else {
-				starts = append(starts, Start{Case: index, Voxel: c.Start})
+				starts = append(starts, Start{Case: index, Voxel: k.Start})
 			}
 		}
 	}
@@ -102,7 +101,6 @@ func (r ReferenceRules) judge(m *move) verdict {
 	goal := m.distanceSquaredToGoal().Less(r.PathRadiusVox * r.PathRadiusVox)
 	endings := []ending{{NaNAction, m.isNaN}, {Goal, goal}, {ZeroMove, m.isZero}, {LeftVolume, m.leavesVolume}}
 	atGoal := goal.And(m.isNaN.Not())
-	ends := m.cause(endings).Map(graph.NotEqual, 0)
 	final := m.dice.Sub(atGoal.Not().Cast(tensor.Float32)).Mul(r.RFinal)
 
 	return verdict{endings: endings, terms: []term{
@@ -112,6 +110,6 @@ func (r ReferenceRules) judge(m *move) verdict {
 		{"wall", m.wall.Mul(-r.WallFactor * r.RVal2)},
 		{"revisit", m.zeros().Unless(m.drawn, -r.RVal1)},
 		{"invalid", m.zeros().Where(m.drawn, -r.RZeroMov)},
-		{"final", final.Where(ends, 0)},
+		{"final", final.Where(ends(m.cause(endings)), 0)},
 	}}
 }

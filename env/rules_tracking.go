@@ -16,9 +16,9 @@ type TrackingRules struct {
 
 	// GoalRadiusVox is how near the other end a path must land. On the way there it may leave the mask.
 	GoalRadiusVox float64
-	// Open episodes have no goal, and need a sign of the tube's end. They end on a line that leaves the mask or, in a
-	// case with none, that crosses a wall value over WallLimit.
-	Open      bool
+	// Open episodes have no goal, and need a sign of the tube's end. They end on a line that leaves the mask.
+	Open bool
+	// WallLimit ends an open episode in a case with no mask, on a line that crosses a higher wall value.
 	WallLimit float64
 	// StallSteps in a row that each add under StallVoxels to the path mask end an episode. In a case with a mask,
 	// only the mask's voxels count.

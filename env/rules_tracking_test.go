@@ -34,3 +34,9 @@ func TestTrackingsTimeLimitComesFromTheMasksSize(t *testing.T) {
 	assert.Equal(t, env.TimeLimit, result.Cause[0])
 	assert.EqualValues(t, 2+19, result.Steps[0]) // 63 discs of 29 voxels
 }
+
+func TestTrackingReadsNoPeaksOfAScan(t *testing.T) {
+	c := tube()
+	c.Seg, c.Peaks[0][0] = nil, 1000
+	assert.Equal(t, env.Running, newWalker(t, env.Tracking(env.Default().Geometry), c).move(0, 0, 1).Cause[0])
+}

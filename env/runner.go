@@ -9,9 +9,7 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
-	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/expr"
-	"github.com/clew/clew/internal/memory"
 )
 
 // A Runner drives an Env with plain slices, for a learner that is not a Gorgonia graph.
@@ -25,51 +23,23 @@ type Runner struct {
 	result             *Result // nil before the first step
 }
 
-// A Result is the outcome of a step, with an entry for each lane. Its fields are those of a Step.
+// A Result is the outcome of a step, with an entry for each lane. It holds the values of a Step's nodes.
 type Result struct {
 	// Observation is what the lanes see next, after any reset, as (N, channels, D, H, W) in C order.
 	Observation []float32
 
-	Reward                []float32
-	Terms                 map[string][]float32
-	Terminated, Truncated []bool
-	Cause                 []Cause
+	Reward                []float32            // the sum of the Terms
+	Terms                 map[string][]float32 // the parts of the reward, by name
+	Terminated, Truncated []bool               // the episode ended by the rules, or was cut short; never both
+	Cause                 []Cause              // Running unless it ended
 
-	Position   [][3]int32
-	PathVoxels []int32
-	Dice       []float32
+	Position   [][3]int32 // (z, y, x), before any reset; it may be outside the case
+	PathVoxels []int32    // the size of the path mask
+	Dice       []float32  // of the path mask and the case's mask
 
-	Steps                     []int32
+	Steps []int32 // those of the episode so far
+	// Return, WallSum and LengthMM add up the rewards of those steps, the largest wall value on each, and their lengths.
 	Return, WallSum, LengthMM []float32
-}
-
-// A query is a program whose results come to the host after each run. The first is an observation.
-type query struct {
-	program *graph.Program
-	device  graph.Device
-	results []*G.Node
-	values  []G.Value
-}
-
-func (e *Env) newQuery(g Glimpse, results, writes []*G.Node) (*query, error) {
-	observation, err := e.Observe(g, Scaling{})
-	if err != nil {
-		return nil, err
-	}
-	q := &query{device: e.device, results: append([]*G.Node{observation}, results...)}
-	q.program, err = e.compile(observation.Graph(), slices.Concat(q.results, writes)...)
-	return q, err
-}
-
-func (q *query) run() (observation []float32, err error) {
-	if err := q.program.RunAll(); err != nil {
-		return nil, err
-	}
-	q.values = q.values[:0]
-	for _, n := range q.results {
-		q.values = append(q.values, n.Value())
-	}
-	return elements[float32](q.results[0]), q.device.Fetch(q.values...)
 }
 
 // NewRunner compiles an Env's step. Observations are not scaled.
@@ -117,8 +87,8 @@ func NewRunner(e *Env) (*Runner, error) {
 
 // A Beginning is the outcome of a reset, with an entry for each lane.
 type Beginning struct {
-	Observation []float32
-	PathVoxels  []int32
+	Observation []float32 // as in Result
+	PathVoxels  []int32   // the size of the path mask, which holds the start and its tail
 }
 
 // Reset is Env.Reset, and returns what the lanes see first.
@@ -167,5 +137,3 @@ func (r *Runner) FinalObservation() ([]float32, error) {
 	}
 	return r.final.run()
 }
-
-func elements[T any](n *G.Node) []T { return memory.As[T](n.Value().(*tensor.Dense).Header.Raw) }

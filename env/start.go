@@ -9,8 +9,8 @@ import (
 
 // A Start is where an episode begins.
 type Start struct {
-	Case  int // an index into the cases given to New
-	Voxel volume.Voxel
+	Case  int          // an index into the cases given to New
+	Voxel volume.Voxel // inside the case's mask, if it has one
 	// Reversed makes the case's Start the goal, in place of its End.
 	Reversed bool
 	// Symmetry is the one of ops.Symmetries that the episode sees the case through, if the rules use them.

@@ -14,6 +14,7 @@ import (
 
 // A Term is a part of the reward that you add to the rules' own. It compiles into the same program.
 type Term struct {
+	// Name is its key in Step.Terms, and must differ from those of the other terms.
 	Name string
 	// Value builds the term from a move, as (N) float32. It is called once for each graph.
 	Value func(m Move) (*G.Node, error)
@@ -21,7 +22,7 @@ type Term struct {
 
 // A Move holds the nodes of one move of every lane, for a Term to be built from.
 type Move struct {
-	Cases    *G.Node // (N) int32
+	Cases    *G.Node // (N) int32: indices into the cases given to New
 	From, To *G.Node // (N, 3) int32 voxels; To may be outside the case
 	// Line and Counts are the voxels along the move, as ops.Line gives them.
 	Line, Counts *G.Node

@@ -28,11 +28,6 @@ func moved(p, d volume.Point, times float64) volume.Point {
 	return volume.Point{p[0] + times*d[0], p[1] + times*d[1], p[2] + times*d[2]}
 }
 
-func meanSpacingMM(c *volume.Case) float64 {
-	s := c.Affine.SpacingMM()
-	return (s[0] + s[1] + s[2]) / 3
-}
-
 func countTrue(values []bool) (n int) {
 	for _, v := range values {
 		if v {

@@ -23,6 +23,9 @@ const (
 // conclude is called after each step of a rollout with no goal. Once that ends, it drops the steps that showed the
 // tube to have ended.
 func (r *rollout) conclude(rules env.TrackingRules) {
+	latest := r.visits[len(r.visits)-1].prospect
+	rank, _ := slices.BinarySearch(r.ranked, latest)
+	r.ranked = slices.Insert(r.ranked, rank, latest)
 	sound, doubt := r.soundest()
 	kept := len(r.visits)
 	switch {
@@ -41,17 +44,13 @@ func (r *rollout) conclude(rules env.TrackingRules) {
 // soundest returns the number of visits after which the rollout's count was highest, and how far it has fallen since.
 // A critic that expects nothing tells nothing.
 func (r *rollout) soundest() (visits int, doubt float64) {
-	prospects := make([]float64, len(r.visits)-1)
-	for i, v := range r.visits[1:] {
-		prospects[i] = v.prospect
-	}
-	usual := slices.Sorted(slices.Values(prospects))[len(prospects)*3/4]
+	usual := r.ranked[len(r.ranked)*3/4]
 	if !(usual > 0) {
 		return len(r.visits), 0
 	}
 	visits = 1
-	for i, p := range prospects {
-		if doubt = max(doubt+soundShare-p/usual, 0); doubt == 0 {
+	for i, v := range r.visits[1:] {
+		if doubt = max(doubt+soundShare-v.prospect/usual, 0); doubt == 0 {
 			visits = i + 2
 		}
 	}

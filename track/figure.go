@@ -13,8 +13,8 @@ import (
 // A Figure is a path over its case, which a notebook shows as a picture.
 // A Path alone does not refer to its case, so that keeping many paths keeps no scan in memory.
 type Figure struct {
-	Case *volume.Case
-	Path Path
+	Case *volume.Case // the one that was tracked; it needs no mask
+	Path Path         // from a Tracker
 }
 
 // PNG draws the path in 3D inside the case's mask, with the true centreline if there is one, and on three slices

@@ -20,13 +20,7 @@ const symmetryStride = 13
 // follow returns a path for each direction: between the case's ends, or else open-ended from a voxel.
 func (t Tracker) follow(ctx context.Context, c *volume.Case, from *volume.Voxel, reversed []bool) ([]Path, error) {
 	policy := t.Policy
-	if err := policy.Validate(); err != nil {
-		return nil, err
-	}
-	if c == nil || c.Seg == nil && from == nil {
-		return nil, c.Validate()
-	}
-	if err := checkMask(policy, c); err != nil {
+	if err := checkPolicy(policy, c); err != nil {
 		return nil, err
 	}
 	rules, rollouts := env.Tracking(policy.Geometry), cmp.Or(t.Rollouts, DefaultRollouts)
@@ -40,9 +34,9 @@ func (t Tracker) follow(ctx context.Context, c *volume.Case, from *volume.Voxel,
 	}
 	var starts []env.Start
 	for _, back := range reversed {
-		s := env.Start{Voxel: *cmp.Or(from, &c.Start)}
-		if back {
-			s = env.Start{Voxel: c.End, Reversed: true}
+		s := startAtEnd(c, back)
+		if from != nil {
+			s.Voxel = *from
 		}
 		for i := range rollouts * views {
 			if i >= views {
@@ -63,8 +57,12 @@ func (t Tracker) follow(ctx context.Context, c *volume.Case, from *volume.Voxel,
 	return paths, nil
 }
 
-func checkMask(policy *agent.Policy, c *volume.Case) error {
-	if c.Seg == nil && policy.NeedsMask() {
+// checkPolicy returns an error unless the policy is valid, and has any mask that it needs in the case.
+func checkPolicy(policy *agent.Policy, c *volume.Case) error {
+	if err := policy.Validate(); err != nil {
+		return err
+	}
+	if c != nil && c.Seg == nil && policy.NeedsMask() {
 		return fmt.Errorf("case %s has no mask, and this policy reads one", c.Name)
 	}
 	return nil

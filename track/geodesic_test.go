@@ -180,6 +180,10 @@ func TestBaselinesRefuseBadInputAndStopWhenCancelled(t *testing.T) {
 	for _, method := range []Method{ByGeodesic, ByRandom} {
 		_, err := Tracker{Method: method}.Follow(t.Context(), nil)
 		assert.ErrorContains(t, err, "nil")
+		bare := rod()
+		bare.Seg = nil
+		_, err = Tracker{Method: method}.Follow(t.Context(), bare)
+		assert.ErrorContains(t, err, "seg", method)
 		_, err = Tracker{Method: method}.Follow(cancelled, rod())
 		assert.ErrorIs(t, err, context.Canceled)
 	}

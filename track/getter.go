@@ -14,6 +14,8 @@ import (
 //
 // Points are float32 voxel coordinates (z, y, x). Directions and headings are three float32 that mean what the
 // getter likes: the Propagator only keeps and negates them. A row's results must not depend on any other row.
+//
+// A later release will add no method to Getter, but may add fields to the structs that it takes and gives.
 type Getter interface {
 	// Grid returns the image that points lie in.
 	Grid() (volume.Shape, volume.Affine)
@@ -25,9 +27,9 @@ type Getter interface {
 
 // Seeds are S points inside the image, as nodes. Rows that hold no seed repeat a valid point.
 type Seeds struct {
-	Device  graph.Device
-	Points  *G.Node // (S, 3) float32
-	Indices *G.Node // (S) int64: each seed's place among all the seeds
+	Device  graph.Device // that the nodes will run on
+	Points  *G.Node      // (S, 3) float32, in voxels
+	Indices *G.Node      // (S) int64: each seed's place among all the seeds
 }
 
 // Beginnings are the streamlines that seeds start: at most K each, where the getter chooses K.
@@ -41,14 +43,14 @@ type Beginnings struct {
 // Lanes are L streamlines under way, as nodes. A lane tracks a streamline forward, then backward from the same
 // seed, and then takes up another.
 type Lanes struct {
-	Device graph.Device
-	Points *G.Node // (L, 3) float32: the last point kept, or the seed when a half begins
+	Device graph.Device // that the nodes will run on
+	Points *G.Node      // (L, 3) float32: the last point kept, or the seed when a half begins
 	// Headings (L, 3) float32 are what the last step gave. The forward half begins with the seed's direction, and
 	// the backward half with minus what the first forward step gave, or minus that direction if the step stopped.
 	Headings *G.Node
 	Active   *G.Node // (L) bool: the results of other lanes are ignored, and their inputs are stale but finite
 	Fresh    *G.Node // (L) bool: this is a streamline's first step, so reset any state that the lane has
-	Backward *G.Node // (L) bool
+	Backward *G.Node // (L) bool: this is the second half
 	Steps    *G.Node // (L) int32: the points kept in this half, without the seed
 	Kept     *G.Node // (L) int32: the same in both halves
 
@@ -59,8 +61,8 @@ type Lanes struct {
 
 // An Advance is one step of each lane.
 type Advance struct {
-	Points   *G.Node // (L, 3) float32
-	Headings *G.Node // (L, 3) float32
+	Points   *G.Node // (L, 3) float32: where the step ends
+	Headings *G.Node // (L, 3) float32: for the next step's Lanes
 	// Stop (L) int32 is a Stop. Any but Going ends the half and discards the point. The Propagator itself stops
 	// at a point outside the image, and at one that has not moved.
 	Stop *G.Node
@@ -74,7 +76,7 @@ type Advance struct {
 // A Stop is why one end of a streamline is where it is.
 type Stop int32
 
-// The reasons to stop. A Getter may add its own, from OwnStops on.
+// The reasons to stop. Each keeps its number, and a later release may add more below FirstOwnStop.
 const (
 	Going       Stop = iota // it has not stopped
 	LeftImage               // the next point was outside the image
@@ -85,9 +87,10 @@ const (
 	MaskFull                // the lane's path mask was full
 	TooLong                 // the next point passed the maximum length
 	DeadEnd                 // a policy's critic had long expected little more
-
-	OwnStops Stop = 16
 )
+
+// FirstOwnStop and the numbers after it are for a Getter's own reasons.
+const FirstOwnStop Stop = 64
 
 var stopNames = [...]string{"going", "left_image", "left_mask", "no_direction", "hit_wall", "stalled", "mask_full", "too_long", "dead_end"}
 

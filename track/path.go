@@ -12,8 +12,10 @@ type Path struct {
 	Points []volume.Point
 	// Reversed is set if it ran from the case's End to its Start.
 	Reversed bool
-	Stop     env.Cause
-	Metrics  score.Metrics
+	// Stop is why it ended: env.Goal if it reached the other end.
+	Stop env.Cause
+	// Metrics judge it against the case's mask and centreline.
+	Metrics score.Metrics
 }
 
 // World returns the points in millimetres.

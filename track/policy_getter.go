@@ -2,6 +2,7 @@ package track
 
 import (
 	"errors"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -10,6 +11,7 @@ import (
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/ops"
 	"github.com/clew/clew/volume"
 )
@@ -23,14 +25,11 @@ type policyGetter struct {
 // NewPolicyGetter returns a Getter that follows a case's tube with a trained policy, under env.Exploring's rules.
 // The case needs no mask unless the policy does. A seed starts one streamline, or none if it is outside the mask.
 func NewPolicyGetter(policy *agent.Policy, c *volume.Case) (Getter, error) {
-	if err := policy.Validate(); err != nil {
+	if err := checkPolicy(policy, c); err != nil {
 		return nil, err
 	}
 	validate := c.Validate
 	if c != nil && c.Seg == nil {
-		if err := checkMask(policy, c); err != nil {
-			return nil, err
-		}
 		validate = c.ValidateScan
 	}
 	if err := validate(); err != nil {
@@ -76,8 +75,8 @@ func (g *policyGetter) Advance(l Lanes) (Advance, error) {
 	return a, nil
 }
 
-// stopsByCause holds the causes that exploring can end with.
-var stopsByCause = [env.Causes]Stop{
+// stopsByCause holds the causes that exploring can end with. Any other gives Going.
+var stopsByCause = [...]Stop{
 	env.ZeroMove: NoDirection, env.NaNAction: NoDirection, env.LeftVolume: LeftImage, env.LeftTube: LeftMask,
 	env.HitWall: HitWall, env.Stalled: Stalled, env.MaskFull: MaskFull,
 }
@@ -101,14 +100,11 @@ func (g *policyGetter) advance(e *env.Env, l Lanes) (Advance, error) {
 	if s.Err() != nil {
 		return Advance{}, s.Err()
 	}
-	walked, err := walk.Move(actions.Node)
+	walked, err := walk.Step(actions.Node)
 	if err != nil {
 		return Advance{}, err
 	}
-	stops := make([]int32, env.Causes)
-	for cause, stop := range stopsByCause {
-		stops[cause] = int32(stop)
-	}
+	stops := slices.Clone(memory.As[int32](stopsByCause[:]))
 	stop := s.Input("stops by cause", tensor.New(tensor.WithBacking(stops))).Take(s.Wrap(walked.Cause))
 	doubt, writes := doubtOf(s, l, prospect)
 	return Advance{

@@ -22,11 +22,7 @@ func wander(ctx context.Context, c *volume.Case, reversed []bool, seed uint64, d
 		return nil, err
 	}
 	for _, back := range reversed {
-		start := env.Start{Voxel: c.Start}
-		if back {
-			start = env.Start{Voxel: c.End, Reversed: true}
-		}
-		p, err := wanderFrom(ctx, runner, c, start, seed)
+		p, err := wanderFrom(ctx, runner, c, startAtEnd(c, back), seed)
 		if err != nil {
 			return nil, err
 		}

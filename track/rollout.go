@@ -20,6 +20,7 @@ import (
 type rollout struct {
 	visits []visit // the start, and then each step
 	stop   env.Cause
+	ranked []float64 // the prospects of the steps in rising order, which only conclude keeps
 }
 
 // A visit is where a step ended, with the episode's totals by then.
@@ -48,7 +49,7 @@ func attempt(ctx context.Context, policy *agent.Policy, c *volume.Case, rules en
 	if err != nil {
 		return nil, fmt.Errorf("the tracking step: %w", err)
 	}
-	defer program.Close()
+	defer func() { err = errors.Join(err, program.Close()) }()
 
 	rollouts := make([]rollout, len(starts)/views)
 	for i := range rollouts {
@@ -68,7 +69,8 @@ func attempt(ctx context.Context, policy *agent.Policy, c *volume.Case, rules en
 		}
 		for i := range rollouts {
 			if r := &rollouts[i]; r.stop == env.Running {
-				if r.record(step, i, i*views); rules.Open {
+				r.record(step, i, i*views)
+				if rules.Open {
 					r.conclude(rules)
 				}
 				if r.stop != env.Running {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/clew/clew/agent"
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/setting"
 	"github.com/clew/clew/ops"
@@ -35,15 +36,16 @@ func (m Method) Validate() error {
 }
 
 // DefaultRollouts is the number of attempts that a policy makes at a path, unless a Tracker says otherwise.
+// A later release may change it.
 const DefaultRollouts = 8
 
 // A Tracker is a method with what it needs.
 type Tracker struct {
 	Method Method        // ByPolicy if empty
 	Policy *agent.Policy // for ByPolicy
-	// Rollouts is the number of attempts that the policy makes at each path, from 1 to 12. The first sees the case as
-	// it is, and each other takes the mean action over four symmetries of the cube. The best is kept, judged without
-	// the truth.
+	// Rollouts is the number of attempts that the policy makes at each path, from 1 to 12, or 0 for
+	// DefaultRollouts. The first sees the case as it is, and each other takes the mean action over four symmetries of
+	// the cube. The best is kept, judged without the truth.
 	Rollouts int
 	Seed     uint64       // for ByRandom
 	Device   graph.Device // nil means the CPU, which ByGeodesic always uses
@@ -75,6 +77,8 @@ func (t Tracker) track(ctx context.Context, c *volume.Case, from *volume.Voxel, 
 	switch err := t.Validate(); {
 	case err != nil:
 		return nil, err
+	case c == nil || c.Seg == nil && from == nil:
+		return nil, c.Validate() // which says what is missing
 	case cmp.Or(t.Method, ByPolicy) == ByPolicy:
 		return t.follow(ctx, c, from, reversed)
 	case from != nil:
@@ -83,6 +87,13 @@ func (t Tracker) track(ctx context.Context, c *volume.Case, from *volume.Voxel, 
 		return geodesic(ctx, c, reversed)
 	}
 	return wander(ctx, c, reversed, t.Seed, t.Device)
+}
+
+func startAtEnd(c *volume.Case, reversed bool) env.Start {
+	if reversed {
+		return env.Start{Voxel: c.End, Reversed: true}
+	}
+	return env.Start{Voxel: c.Start}
 }
 
 func first(paths []Path, err error) (Path, error) {
