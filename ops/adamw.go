@@ -21,7 +21,9 @@ var adamWPTX string
 // AdamW is Adam with decoupled weight decay, as in PyTorch. It holds the optimiser's state, which its first
 // Step makes.
 type AdamW struct {
-	Beta1, Beta2, Epsilon, WeightDecay float32
+	Beta1, Beta2 float32 // how slowly the two moments decay, in [0, 1); PyTorch's defaults are 0.9 and 0.999
+	Epsilon      float32 // added to the root of the second moment, and above 0; PyTorch's default is 1e-8
+	WeightDecay  float32 // the share of each weight that a step takes away, for each unit of the learning rate
 
 	moments *tensor.Dense // (2, parameters): the running means of the gradient and of its square
 	sizes   []int         // of the parameters, in the order of their moments

@@ -14,11 +14,11 @@ var advantagePTX string
 
 // Transitions holds T steps of N environments. Every node is (T, N).
 type Transitions struct {
-	Rewards *G.Node
+	Rewards *G.Node // of the step
 	Values  *G.Node // of the observation before the step
 	// NextValues are of the observation after the step and before any reset.
 	NextValues            *G.Node
-	Terminated, Truncated *G.Node // bool
+	Terminated, Truncated *G.Node // bool: the episode ended by its rules, or was cut short
 }
 
 // Advantages returns generalised advantage estimates, (T, N). A truncated episode bootstraps from its next

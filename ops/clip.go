@@ -28,7 +28,7 @@ func ClipGradients(gradients []*G.Node, maxNorm float32) (factor, norm *G.Node, 
 		pieces := 0
 		for i, g := range in {
 			b.Check(g.Dtype() == f32, "gradient %d is %v, want float32", i, g.Dtype())
-			pieces += (g.Size() + pieceLen - 1) / pieceLen
+			pieces += groupsOf(pieceLen, g.Size())
 		}
 		return b.Call(graph.Call{Kernel: normKernel{}, In: in, Out: []graph.Type{of(f32), workspace(2 * pieces)}})[0]
 	}, numbered("gradient", gradients)...)
@@ -41,40 +41,6 @@ func ClipGradients(gradients []*G.Node, maxNorm float32) (factor, norm *G.Node, 
 		return b.Map(graph.Min, a.div(a.number(float64(maxNorm)), a.add(in[0], a.number(1e-6))), a.number(1))
 	}, input{"the norm", norm})
 	return factor, norm, err
-}
-
-// pieceLen is the length of the pieces in which threads share a list of tensors.
-const pieceLen = 4096
-
-// A piece is a stretch of one of several tensors.
-type piece struct {
-	tensor, lo, hi int
-	joined         int // where it would start if the tensors were joined
-}
-
-func piecesOf(tensors []graph.Buffer) []piece {
-	return cut(tensors, func(t graph.Buffer) int { return len(floats(t)) })
-}
-
-func piecesOnCUDA(tensors []graph.CUDABuffer) []piece { return cut(tensors, count32) }
-
-func cut[B any](tensors []B, length func(B) int) []piece {
-	var pieces []piece
-	joined := 0
-	for i, t := range tensors {
-		n := length(t)
-		for lo := 0; lo < n; lo += pieceLen {
-			pieces = append(pieces, piece{i, lo, min(lo+pieceLen, n), joined + lo})
-		}
-		joined += n
-	}
-	return pieces
-}
-
-func (p piece) in(tensors []graph.Buffer) []float32 { return floats(tensors[p.tensor])[p.lo:p.hi] }
-
-func (p piece) address(tensors []graph.CUDABuffer) uint64 {
-	return tensors[p.tensor].Address + 4*uint64(p.lo)
 }
 
 type normKernel struct{}

@@ -89,8 +89,6 @@ func checkSweepable(s conv.Spec) {
 	}
 }
 
-func boxVoxels(size [3]int) int { return size[0] * size[1] * size[2] }
-
 // boxPoints yields the index and coordinates of each voxel of a box, in C order.
 func boxPoints(size [3]int) iter.Seq2[int, [3]int] {
 	return func(yield func(int, [3]int) bool) {

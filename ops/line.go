@@ -42,11 +42,6 @@ func Line(starts, moves *G.Node, reach, samples int) (voxels, counts *G.Node, er
 	return voxels, counts, err
 }
 
-// A voxel is (z, y, x), as the kernels read it from an (..., 3) buffer.
-type voxel = [3]int32
-
-func voxels(b graph.Buffer) []voxel { return graph.Data[voxel](b) }
-
 type lineKernel struct{ reach, samples, length int }
 
 func (k lineKernel) CPU(args graph.Args) []graph.Task {

@@ -29,12 +29,38 @@ func (s *MaskStore) MarshalBinary() ([]byte, error) {
 }
 
 // UnmarshalBinary replaces the masks with those that MarshalBinary gave for a store of the same shapes and lanes.
-// After an error they are partly replaced.
+// After an error they are unchanged.
 func (s *MaskStore) UnmarshalBinary(data []byte) error {
 	lanes, err := s.lanes()
 	if err != nil {
 		return err
 	}
+	saved, err := s.layout.decode(data, len(lanes))
+	if err != nil {
+		return err
+	}
+	for lane, m := range lanes {
+		m.clear()
+		m.voxels, m.inRegion, m.full = saved[lane].voxels, saved[lane].inRegion, saved[lane].full
+		for _, b := range saved[lane].bricks {
+			*m.claim(b.place) = b.words
+		}
+	}
+	return nil
+}
+
+// A savedMask is one lane as MarshalBinary gave it.
+type savedMask struct {
+	voxels, inRegion, full int64
+	bricks                 []savedBrick
+}
+
+type savedBrick struct {
+	place int
+	words brick
+}
+
+func (l maskLayout) decode(data []byte, lanes int) ([]savedMask, error) {
 	short := false
 	next := func() (word uint64) {
 		if short = short || len(data) < 8; !short {
@@ -42,28 +68,30 @@ func (s *MaskStore) UnmarshalBinary(data []byte) error {
 		}
 		return word
 	}
-	for lane, m := range lanes {
-		m.clear()
+	saved := make([]savedMask, lanes)
+	for lane := range saved {
+		m := &saved[lane]
 		m.voxels, m.inRegion, m.full = int64(next()), int64(next()), int64(next())
 		bricks := next()
-		if bricks > uint64(len(m.pool)) {
-			return fmt.Errorf("the mask of lane %d has %d bricks, and its pool holds %d", lane, bricks, len(m.pool))
+		if bricks > uint64(l.poolLen) {
+			return nil, fmt.Errorf("the mask of lane %d has %d bricks, and its pool holds %d", lane, bricks, l.poolLen)
 		}
 		for range bricks {
 			place := next()
-			if place >= uint64(s.layout.tableLen) {
-				return fmt.Errorf("the mask of lane %d has a brick at place %d of %d", lane, place, s.layout.tableLen)
+			if place >= uint64(l.tableLen) {
+				return nil, fmt.Errorf("the mask of lane %d has a brick at place %d of %d", lane, place, l.tableLen)
 			}
-			b := m.claim(int(place))
-			for i := range b {
-				b[i] = next()
+			b := savedBrick{place: int(place)}
+			for i := range b.words {
+				b.words[i] = next()
 			}
+			m.bricks = append(m.bricks, b)
 		}
 	}
 	if short || len(data) > 0 {
-		return fmt.Errorf("the data is not that of %d masks", len(lanes))
+		return nil, fmt.Errorf("the data is not that of %d masks", lanes)
 	}
-	return nil
+	return saved, nil
 }
 
 func (s *MaskStore) lanes() ([]laneMask, error) {

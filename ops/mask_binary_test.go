@@ -42,4 +42,5 @@ func TestAMaskStoreIsSavedByItsBricks(t *testing.T) {
 	assert.ErrorContains(t, loaded.UnmarshalBinary(encoded(want[:20]...)), "not that of 1 masks")
 	assert.ErrorContains(t, loaded.UnmarshalBinary(encoded(0, 0, 0, 3)), "its pool holds 2")
 	assert.ErrorContains(t, loaded.UnmarshalBinary(encoded(0, 0, 0, 1, 3)), "at place 3 of 3")
+	assert.Equal(t, encoded(want...), must(loaded.MarshalBinary()), "damaged data must change nothing")
 }

@@ -27,7 +27,7 @@ func PackPatch(source Bits, w Window) (*G.Node, error) {
 	}, append(w.inputs(), source.inputs()...)...)
 }
 
-func packedWords(size [3]int) int { return (size[0]*size[1]*size[2] + 31) / 32 }
+func packedWords(size [3]int) int { return groupsOf(32, boxVoxels(size)) }
 
 type packKernel struct {
 	layout bitsLayout

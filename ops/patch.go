@@ -14,46 +14,12 @@ import (
 //go:embed ptx/patch.ptx
 var patchPTX string
 
-// A Window is a box of voxels around each lane's centre. Element i of a patch is the voxel at offset
-// i - Size/2 from the centre, that offset first going through the lane's symmetry as in Orient.
-type Window struct {
-	Size       [3]int
-	Cases      *G.Node // (N)
-	Centres    *G.Node // (N, 3)
-	Symmetries *G.Node // (N), or nil for none
-}
-
-// windowNodes is how many inputs a window gives an op.
-const windowNodes = 3
-
-func (w Window) inputs() []input {
-	symmetries := w.Symmetries
-	if symmetries == nil {
-		symmetries = G.NewConstant(int32(0))
-	}
-	return []input{{"Cases", w.Cases}, {"Centres", w.Centres}, {"Symmetries", symmetries}}
-}
-
-// arguments checks the values of the window's nodes, and returns them as a kernel takes them.
-func (w Window) arguments(b *builder, in []value) (lanes int, args []value) {
-	const longest = 512
-	for _, n := range w.Size {
-		b.Check(0 < n && n <= longest, "the patch size is %v: each axis must be from 1 to %d", w.Size, longest)
-	}
-	lanes = b.Expect("Cases", in[0], i32, -1)[0]
-	b.Expect("Centres", in[1], i32, lanes, 3)
-	if w.Symmetries != nil {
-		b.Expect("Symmetries", in[2], i32, lanes)
-	}
-	return lanes, []value{in[0], in[1], b.Broadcast(in[2], lanes)}
-}
-
 // A Channel is one channel of a patch: values from Volumes, with 0 outside the case, or else the bits of
 // Packed as 0 and 1. It holds (value - Mean) / Std, where a Std of 0 counts as 1.
 type Channel struct {
-	Volumes   *Volumes
-	Packed    *G.Node // from PackPatch, with the same window
-	Mean, Std float32
+	Volumes   *Volumes // or nil, if Packed is set
+	Packed    *G.Node  // from PackPatch, with the same window
+	Mean, Std float32  // standardise it
 	// Halved says that Volumes have half the resolution. The patch then lies around their voxel Centres / 2.
 	Halved bool
 }
@@ -115,7 +81,7 @@ func (k *patchKernel) CPU(args graph.Args) []graph.Task {
 		}
 	}
 
-	voxels, words := k.size[0]*k.size[1]*k.size[2], packedWords(k.size)
+	voxels, words := boxVoxels(k.size), packedWords(k.size)
 	return forEach(len(cases)*len(k.channels), 50+voxels/2, func(item int) {
 		lane, i := item/len(k.channels), item%len(k.channels)
 		c, dst := k.channels[i], out[item*voxels:(item+1)*voxels]
@@ -173,29 +139,6 @@ func (k *patchKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
 		Params: graph.Slots(out, cases, centres, numbers, args.Table(channels), lanes, len(k.channels), k.size[0], k.size[1], k.size[2]),
 	}}
 }
-
-// A clipped is the part of a patch that lies inside the volume.
-type clipped struct {
-	first, size [3]int // in the patch
-	origin      voxel  // the voxel of the volume at first
-}
-
-func clip(size [3]int, centre voxel, s *symmetry, shape voxel) (c clipped) {
-	for a, axis := range s.axis {
-		// The offsets from -below to above-1 are inside.
-		half, sign := size[a]/2, int(s.sign[a])
-		below, above := int(centre[axis]), int(shape[axis])-int(centre[axis])
-		if sign < 0 {
-			below, above = above-1, below+1
-		}
-		c.first[a] = max(half-below, 0)
-		c.size[a] = min(half+above, size[a]) - c.first[a]
-		c.origin[axis] = centre[axis] + int32(sign*(c.first[a]-half))
-	}
-	return c
-}
-
-func (c *clipped) empty() bool { return min(c.size[0], c.size[1], c.size[2]) <= 0 }
 
 func (c patchChannel) copy(dst, src []float32, size [3]int, part *clipped, s *symmetry, shape voxel) {
 	along := [3]int{int(shape[1]) * int(shape[2]), int(shape[2]), 1}

@@ -20,8 +20,8 @@ var randomPTX string
 //
 // Ops take the step as an int64 scalar node; add one to it for new numbers. Give each use its own ID.
 type Stream struct {
-	Seed uint64
-	ID   uint8
+	Seed uint64 // the generator's key
+	ID   uint8  // keeps apart the streams of one seed
 }
 
 // maxDraws bounds the draws of one row and step, which share a counter word with the stream's ID.

@@ -13,6 +13,13 @@ import (
 	"github.com/clew/clew/internal/memory"
 )
 
+// A voxel is (z, y, x), as the kernels read it from an (..., 3) buffer.
+type voxel = [3]int32
+
+func voxels(b graph.Buffer) []voxel { return graph.Data[voxel](b) }
+
+func boxVoxels(size [3]int) int { return size[0] * size[1] * size[2] }
+
 // A grids lists the shapes of several cases.
 type grids struct {
 	shapes [][3]int
@@ -48,7 +55,7 @@ func gridsFor[T any](shapes [][3]int, data [][]T) (grids, error) {
 		return grids{}, fmt.Errorf("there are %d shapes and %d arrays", len(shapes), len(data))
 	}
 	for i, s := range shapes {
-		if len(data[i]) != s[0]*s[1]*s[2] {
+		if len(data[i]) != boxVoxels(s) {
 			return grids{}, fmt.Errorf("case %d has shape %v but %d values", i, s, len(data[i]))
 		}
 	}
