@@ -23,6 +23,9 @@ func PreparationOf(c *volume.Case) volume.Preparation {
 // Mismatches returns a warning for each way in which a case was prepared unlike the policy's training cases.
 // What either does not record is not compared.
 func (p *Policy) Mismatches(c *volume.Case) []string {
+	if c == nil {
+		return nil
+	}
 	warnings := p.scaleWarnings(c)
 	want, got := p.Preparation, PreparationOf(c)
 	warn := func(format string, args ...any) {

@@ -7,13 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	G "gorgonia.org/gorgonia"
-	"gorgonia.org/tensor"
-
 	"github.com/clew/clew/env"
-	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/internal/memory"
 )
 
@@ -29,22 +23,6 @@ type Network struct {
 	actor, critic []module
 	parameters    []*parameter
 	footprint     Footprint
-}
-
-// A Footprint counts the float32 values that a network needs.
-type Footprint struct {
-	Weights int
-	// For one observation: the outputs of all the layers, which a backward pass holds, and of the widest.
-	Activations, Widest int
-}
-
-// FootprintOf measures a network without making it. It returns the errors that NewNetwork would.
-func FootprintOf(name string, g env.Geometry) (Footprint, error) {
-	n, err := layOut(name, g)
-	if err != nil {
-		return Footprint{}, err
-	}
-	return n.footprint, nil
 }
 
 // A module is a layer with its parameters, either of which may be nil.
@@ -143,86 +121,5 @@ func (n *Network) stack(prefix string, shape []int, layers []layer, headGain flo
 	return modules
 }
 
-// orthogonal fills a matrix so that its rows, or its columns if they are fewer, are orthogonal and gain long.
-func orthogonal(matrix []float32, rows int, gain float64, random *rand.Rand) {
-	columns := len(matrix) / rows
-	basis := make([][]float64, min(rows, columns))
-	for i := range basis {
-		v := make([]float64, max(rows, columns))
-		for j := range v {
-			v[j] = random.NormFloat64()
-		}
-		for _, earlier := range basis[:i] {
-			floats.AddScaled(v, -floats.Dot(v, earlier), earlier)
-		}
-		floats.Scale(1/floats.Norm(v, 2), v)
-		basis[i] = v
-		for j, x := range v {
-			if rows <= columns {
-				matrix[i*columns+j] = float32(gain * x)
-			} else {
-				matrix[j*columns+i] = float32(gain * x)
-			}
-		}
-	}
-}
-
 // Name returns the name of the network's architecture.
 func (n *Network) Name() string { return n.architecture.name }
-
-// A Model is a network in one graph.
-type Model struct {
-	// Parameters are the weights, as inputs that share the network's memory.
-	Parameters []*G.Node
-
-	network *Network
-	nodes   map[*parameter]*G.Node
-}
-
-// Nodes puts the network's weights in a graph.
-func (n *Network) Nodes(g *G.ExprGraph) *Model {
-	m := &Model{network: n, nodes: map[*parameter]*G.Node{}}
-	for _, p := range n.parameters {
-		m.nodes[p] = graph.Input(g, p.name, tensor.New(tensor.WithShape(p.shape...), tensor.WithBacking(p.data)))
-		m.Parameters = append(m.Parameters, m.nodes[p])
-	}
-	return m
-}
-
-// Outputs are what a network makes of a batch of observations.
-type Outputs struct {
-	Logits      *G.Node // (N, 6), straight from the policy head
-	Alpha, Beta *G.Node // (N, 3): the policy
-	Mean        *G.Node // (N, 3): the policy's mean, which is the action to track with
-	Value       *G.Node // (N)
-}
-
-// Forward applies the network to observations of (N, channels, D, H, W).
-func (m *Model) Forward(observations *G.Node) (Outputs, error) {
-	if observations == nil {
-		return Outputs{}, errors.New("the observations are nil")
-	}
-	n, shape := m.network, observations.Shape()
-	if want := n.input[:]; len(shape) == 0 || !slices.Equal(shape[1:], want) {
-		return Outputs{}, fmt.Errorf("the observations have shape %v, but the network takes a batch of %v", shape, want)
-	}
-
-	s := expr.In(observations.Graph())
-	run := func(modules []module, x expr.X) expr.X {
-		for _, module := range modules {
-			x = s.Of(module.layer.apply(x.Node, m.nodes[module.weight], m.nodes[module.bias]))
-		}
-		return x
-	}
-	trunk := len(n.architecture.trunk)
-	features := run(n.actor[:trunk], s.Wrap(observations))
-	logits := run(n.actor[trunk:], features)
-	if n.architecture.separateCritic {
-		features = s.Wrap(observations)
-	}
-	alpha, beta := n.architecture.head(logits)
-	return Outputs{
-		Logits: logits.Node, Alpha: alpha.Node, Beta: beta.Node, Mean: alpha.Div(alpha.Add(beta)).Node,
-		Value: run(n.critic, features).Reshape(shape[0]).Node,
-	}, s.Err()
-}

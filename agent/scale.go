@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -70,12 +71,15 @@ func (p *Policy) scaleWarnings(c *volume.Case) (warnings []string) {
 				c.Name, []string{"an image", "a wall map"}[i], limits[0], limits[1]))
 		}
 	}
-	if i := slices.Index(p.Geometry.Channels, "image"); image == nil && i >= 0 && i < len(p.Scaling.Std) && len(c.Image) > 0 {
-		// A case's range spans a few deviations of the training cases' patches.
-		if spread := (slices.Max(c.Image) - slices.Min(c.Image)) / p.Scaling.Std[i]; spread > 200 || 0 < spread && spread < 0.2 {
-			warnings = append(warnings, fmt.Sprintf("case %s has an image of %.4g to %.4g, and the policy's had a mean of %.3g and a deviation of %.3g: scale them alike",
-				c.Name, slices.Min(c.Image), slices.Max(c.Image), p.Scaling.Mean[i], p.Scaling.Std[i]))
-		}
+	i := slices.Index(p.Geometry.Channels, "image")
+	if image != nil || i < 0 || i >= min(len(p.Scaling.Mean), len(p.Scaling.Std)) || len(c.Image) == 0 {
+		return warnings
+	}
+	// A case's range spans a few deviations of the training cases' patches. A deviation of 0 counts as 1.
+	low, high, mean, std := slices.Min(c.Image), slices.Max(c.Image), p.Scaling.Mean[i], cmp.Or(p.Scaling.Std[i], 1)
+	if spread := (high - low) / std; spread > 200 || 0 < spread && spread < 0.2 {
+		warnings = append(warnings, fmt.Sprintf("case %s has an image of %.4g to %.4g, and the policy's had a mean of %.3g and a deviation of %.3g: scale them alike",
+			c.Name, low, high, mean, std))
 	}
 	return warnings
 }

@@ -33,3 +33,13 @@ func TestACaseOnAnotherScaleIsBroughtToThePolicys(t *testing.T) {
 	assert.Same(t, given, policy.Rescaled(given), "the policy's own scale is unknown")
 	assert.Contains(t, policy.Mismatches(given)[0], "scale them alike")
 }
+
+func TestAScalingThatChangesNothingIsNoMismatch(t *testing.T) {
+	policy, err := BuiltIn()
+	require.NoError(t, err)
+	clear(policy.Scaling.Mean)
+	clear(policy.Scaling.Std)
+	unit := []float32{0, 0.25, 1}
+	assert.Empty(t, policy.Mismatches(&volume.Case{Affine: volume.Identity(), Image: unit, Wall: unit}))
+	assert.Empty(t, policy.Mismatches(nil))
+}
