@@ -1,4 +1,3 @@
-// Package seeded runs property tests that draw the same cases every time.
 package seeded
 
 import (

@@ -1,4 +1,3 @@
-// Package setting checks the ranges of settings, with one wording for all of them.
 package setting
 
 import (

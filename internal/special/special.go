@@ -1,4 +1,3 @@
-// Package special holds the scalar functions that package math lacks.
 package special
 
 import "math"

@@ -102,7 +102,7 @@ func countVolumes(v *volume.Volume) (int, error) {
 		return 0, err
 	}
 	if voxels == 0 || len(v.Data) == 0 || len(v.Data)%voxels != 0 {
-		return 0, fmt.Errorf("it has %d values for %s voxels", len(v.Data), sizes(v.Shape))
+		return 0, fmt.Errorf("it has %d values for %s voxels", len(v.Data), inFileOrder(v.Shape))
 	}
 	oneVoxel := volume.Volume{Shape: volume.Shape{1, 1, 1}, Affine: v.Affine, Data: []float32{0}}
 	return len(v.Data) / voxels, oneVoxel.Validate() // for the affine alone
@@ -130,7 +130,7 @@ func checkStopMap(stop, sh *volume.Volume) error {
 	case count != 1:
 		return fmt.Errorf("it has %d volumes: give one, such as FA or a mask", count)
 	case stop.Shape != sh.Shape:
-		return fmt.Errorf("it is on another grid, of %s voxels against %s: %s", sizes(stop.Shape), sizes(sh.Shape), mend)
+		return fmt.Errorf("it is on another grid, of %s voxels against %s: %s", inFileOrder(stop.Shape), inFileOrder(sh.Shape), mend)
 	}
 	for corner := range 8 {
 		var p volume.Point
@@ -145,4 +145,4 @@ func checkStopMap(stop, sh *volume.Volume) error {
 	return nil
 }
 
-func sizes(s volume.Shape) string { return fmt.Sprintf("%d×%d×%d", s[2], s[1], s[0]) }
+func inFileOrder(s volume.Shape) string { return fmt.Sprintf("%d×%d×%d", s[2], s[1], s[0]) }

@@ -37,7 +37,7 @@ type Options struct {
 type Getter struct {
 	field   *Field
 	options Options
-	sizes   sizesOfTables
+	sizes   tableSizes
 	tables  []*tensor.Dense
 }
 
@@ -104,7 +104,7 @@ func (g *Getter) Advance(lanes track.Lanes) (track.Advance, error) {
 	}
 
 	k := stepKernel{
-		sizesOfTables: g.sizes, draws: g.options.Probabilistic, turnScale: g.turnScale(),
+		tableSizes: g.sizes, draws: g.options.Probabilistic, turnScale: g.turnScale(),
 		minCos: float32(math.Cos(g.options.MaxAngleDeg * math.Pi / 180)), threshold: float32(g.options.Threshold),
 	}
 	out, err := g.call("Step", k, 3, func(b *graph.Builder, in []graph.Value) []graph.Type {

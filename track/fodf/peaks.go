@@ -21,7 +21,7 @@ const (
 
 // A peaksKernel takes points (S, 3). It gives the peaks at each, highest first and then zeros, as (S, maxPeaks, 3),
 // and their number (S).
-type peaksKernel struct{ sizesOfTables }
+type peaksKernel struct{ tableSizes }
 
 func (k peaksKernel) CPU(args graph.Args) []graph.Task {
 	t, in := k.bind(args.In)

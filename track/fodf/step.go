@@ -16,7 +16,7 @@ var stepPTX string
 // A stepKernel takes points (L, 3), headings (L, 3), active (L), turning (L) and, if it draws, randoms (L). It
 // gives the next points, the next headings and the stops. A lane with no direction keeps its point and heading.
 type stepKernel struct {
-	sizesOfTables
+	tableSizes
 	draws             bool
 	minCos, threshold float32
 	turnScale         [3]float32

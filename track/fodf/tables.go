@@ -11,8 +11,8 @@ import (
 	"github.com/clew/clew/volume"
 )
 
-// sizesOfTables describes the constants that both kernels read. Kernels know a vertex by its column.
-type sizesOfTables struct {
+// tableSizes describes the constants that both kernels read. Kernels know a vertex by its column.
+type tableSizes struct {
 	shape           volume.Shape
 	count, channels int                 // of a voxel's coefficients, without and with padding
 	width, folds    int                 // of the columns
@@ -21,7 +21,7 @@ type sizesOfTables struct {
 
 // tables are those constants inside a CPU kernel. Tables in amplitudes.cuh is the same for CUDA.
 type tables struct {
-	sizesOfTables
+	tableSizes
 	coefficients []float32    // (z, y, x, channels)
 	stopMap      []float32    // (z, y, x)
 	terms        []int32      // (count): the channel of each row of harmonics
@@ -31,10 +31,10 @@ type tables struct {
 	neighbours   []int32      // those of column v are from neighbours[v] to neighbours[v+1], in this same table
 }
 
-func makeTables(f *Field, sphere *Sphere, stepMM float64) (sizesOfTables, []*tensor.Dense) {
+func makeTables(f *Field, sphere *Sphere, stepMM float64) (tableSizes, []*tensor.Dense) {
 	c := sphere.columns()
 	terms, kinds := c.terms(f.basis, f.order)
-	s := sizesOfTables{f.shape, len(terms), channelsFor(f.order), len(c.vertex), c.folds, kinds}
+	s := tableSizes{f.shape, len(terms), channelsFor(f.order), len(c.vertex), c.folds, kinds}
 	var rows []float32
 	for _, v := range c.first {
 		values := f.basis.At(f.order, array(v))
@@ -81,13 +81,13 @@ func (f *Field) voxelsPerMM(v [3]float64) volume.Point {
 }
 
 // bind reads the tables from the front of a kernel's inputs, and returns the rest.
-func (s sizesOfTables) bind(in []graph.Buffer) (*tables, []graph.Buffer) {
+func (s tableSizes) bind(in []graph.Buffer) (*tables, []graph.Buffer) {
 	floats, ints := graph.Data[float32], graph.Data[int32]
 	return &tables{s, floats(in[0]), floats(in[1]), ints(in[2]), floats(in[3]), floats(in[4]), graph.Data[[3]float32](in[5]), ints(in[6])}, in[7:]
 }
 
 // launch starts a block of one warp for each row. The kernel gets the address of a Tables, and then params.
-func (s sizesOfTables) launch(args graph.CUDAArgs, ptx, entry string, rows int, params func(in []graph.CUDABuffer) []any) []graph.Launch {
+func (s tableSizes) launch(args graph.CUDAArgs, ptx, entry string, rows int, params func(in []graph.CUDABuffer) []any) []graph.Launch {
 	const warpThreads = 32
 	in := args.In
 	tables := args.Table(graph.Slots(

@@ -2,7 +2,6 @@ package score
 
 import (
 	"math"
-	"slices"
 
 	"github.com/clew/clew/volume"
 )
@@ -18,11 +17,11 @@ type Milestone struct {
 // of the whole, which is unknown outside the mask.
 func Progress(c *volume.Case, e Episode) []Milestone {
 	points := usable(e.Path)
-	if len(points) == 0 {
+	if c == nil || len(points) == 0 {
 		return nil
 	}
 	fraction := geodesicFraction(c, e.Reversed)
-	if line := usable(c.Centerline); slices.ContainsFunc(line, func(p volume.Point) bool { return p != line[0] }) {
+	if line := centerlineOf(c); line != nil {
 		truth := newCurve(line, c.Affine)
 		var at place
 		fraction = func(p volume.Point) float64 {

@@ -19,19 +19,19 @@ const (
 
 // An Episode is one attempt to track a case.
 type Episode struct {
-	Path        []volume.Point
-	Reversed    bool // it ran from the case's End toward its Start
-	ReachedGoal bool
-	Dice        float64 // of the drawn path mask and the case's mask
+	Path        []volume.Point // in the order of travel
+	Reversed    bool           // it ran from the case's End toward its Start
+	ReachedGoal bool           // as the tracker says; Measure does not check it
+	Dice        float64        // of the drawn path mask and the case's mask
 }
 
 // Metrics says how well an episode tracked its case. Every number is finite, and fractions run from 0 to 1.
 type Metrics struct {
-	ReachedGoal bool `json:"reached_goal"`
+	ReachedGoal bool `json:"reached_goal"` // as in the Episode
 	// Success is reaching the goal with no error or, without a centreline, with no sample outside the mask.
 	Success        bool    `json:"success"`
-	LengthMM       float64 `json:"length_mm"`
-	Dice           float64 `json:"dice"`
+	LengthMM       float64 `json:"length_mm"`       // of the path
+	Dice           float64 `json:"dice"`            // as in the Episode
 	InsideFraction float64 `json:"inside_fraction"` // of the path's length, inside the mask
 
 	// The rest are nil if the case has no centreline or the path has no points.
@@ -48,20 +48,20 @@ type Metrics struct {
 	CurveDistanceMM *float64 `json:"curve_distance_mm,omitempty"`
 }
 
-// Measure scores an episode on its case, taking the case's mask as the true lumen.
+// Measure scores an episode on its case, whose mask stands for the true lumen unless it has a Lumen.
 // A path with a NaN or infinite point is measured up to that point, and is no success.
 func Measure(c *volume.Case, e Episode) Metrics {
 	m := Metrics{ReachedGoal: e.ReachedGoal, Dice: orZero(e.Dice)}
 	points := usable(e.Path)
-	if len(points) == 0 {
+	if c == nil || len(points) == 0 {
 		return m
 	}
 	path := newCurve(points, c.Affine)
 	m.LengthMM = orZero(path.mm.length())
-	m.InsideFraction = path.mean(func(i int) float64 { return indicator(nearMask(c, path.samples[i].vox, 0)) })
+	m.InsideFraction = path.mean(func(i int) float64 { return indicator(nearMask(c.Shape, c.Seg, path.samples[i].vox, 0)) })
 
 	var faultless bool
-	if line := usable(c.Centerline); slices.ContainsFunc(line, func(p volume.Point) bool { return p != line[0] }) {
+	if line := centerlineOf(c); line != nil {
 		if e.Reversed {
 			line = slices.Clone(line)
 			slices.Reverse(line)
@@ -70,7 +70,7 @@ func Measure(c *volume.Case, e Episode) Metrics {
 		faultless = m.follow(c, path, truth)
 		m.compare(path, truth)
 	} else {
-		faultless = !slices.ContainsFunc(path.samples, func(s sample) bool { return !nearMask(c, s.vox, 0) })
+		faultless = !slices.ContainsFunc(path.samples, func(s sample) bool { return !nearMask(c.Shape, c.Seg, s.vox, 0) })
 	}
 	m.Success = e.ReachedGoal && faultless && len(points) == len(e.Path)
 	return m
@@ -84,9 +84,9 @@ func (m *Metrics) follow(c *volume.Case, path, truth *curve) (faultless bool) {
 		trackedMM, longest float64
 		low, high          = math.Inf(1), math.Inf(-1) // the arc lengths in mm reached since the last error
 	)
-	lumen := c
+	lumen := c.Seg
 	if c.Lumen != nil {
-		lumen = &volume.Case{Shape: c.Shape, Seg: c.Lumen}
+		lumen = c.Lumen
 	}
 	faultless = true
 	for i, s := range path.samples {
@@ -95,7 +95,7 @@ func (m *Metrics) follow(c *volume.Case, path, truth *curve) (faultless bool) {
 		if i == 0 {
 			firstMM, previous = arcMM, arcVox
 		}
-		outside := !nearMask(lumen, s.vox, marginVox)
+		outside := !nearMask(c.Shape, lumen, s.vox, marginVox)
 		if outside || math.Abs(arcVox-previous) > maxJumpVox+slack {
 			faultless, low, high = false, math.Inf(1), math.Inf(-1)
 		}
@@ -132,25 +132,34 @@ func proximity(from, to *curve) (within, meanMM float64) {
 }
 
 // nearMask reports whether p is within reach voxels of the cube of some voxel of the mask.
-func nearMask(c *volume.Case, p vector, reach float64) bool {
+func nearMask(shape volume.Shape, mask []bool, p vector, reach float64) bool {
 	reach += slack
 	var low, high volume.Voxel
 	for axis, x := range p {
 		low[axis] = max(int(math.Ceil(x-0.5-reach)), 0)
-		high[axis] = min(int(math.Floor(x+0.5+reach)), c.Shape[axis]-1)
+		high[axis] = min(int(math.Floor(x+0.5+reach)), shape[axis]-1)
 	}
 	gap := func(axis, index int) float64 { return max(math.Abs(p[axis]-float64(index))-0.5, 0) }
 	for z := low[0]; z <= high[0]; z++ {
 		for y := low[1]; y <= high[1]; y++ {
 			for x := low[2]; x <= high[2]; x++ {
-				i := c.Shape.Index(volume.Voxel{z, y, x})
-				if i < len(c.Seg) && c.Seg[i] && (vector{gap(0, z), gap(1, y), gap(2, x)}).norm() <= reach {
+				i := shape.Index(volume.Voxel{z, y, x})
+				if i < len(mask) && mask[i] && (vector{gap(0, z), gap(1, y), gap(2, x)}).norm() <= reach {
 					return true
 				}
 			}
 		}
 	}
 	return false
+}
+
+// centerlineOf returns the usable part of a case's centreline, or nil if that has no length.
+func centerlineOf(c *volume.Case) []volume.Point {
+	line := usable(c.Centerline)
+	if !slices.ContainsFunc(line, func(p volume.Point) bool { return p != line[0] }) {
+		return nil
+	}
+	return line
 }
 
 // usable returns the points before the first that is NaN, or too far out to be an index.

@@ -198,3 +198,9 @@ func TestNearestMatchesDenseSearch(t *testing.T) {
 		require.InDelta(t, want, got, 1e-3)
 	}
 }
+
+func TestNoCaseGivesNoMeasurements(t *testing.T) {
+	e := Episode{Path: []volume.Point{{0, 0, 0}, {0, 0, 1}}, ReachedGoal: true, Dice: 0.5}
+	assert.Equal(t, Metrics{ReachedGoal: true, Dice: 0.5}, Measure(nil, e))
+	assert.Empty(t, Progress(nil, e))
+}

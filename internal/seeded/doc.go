@@ -1,0 +1,2 @@
+// Package seeded runs property tests that draw the same cases every time.
+package seeded

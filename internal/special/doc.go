@@ -1,0 +1,2 @@
+// Package special holds the scalar functions that package math lacks.
+package special
