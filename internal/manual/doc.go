@@ -10,7 +10,8 @@
 //	json    parses
 //	text    is a listing, and may hold no clew command
 //
-// A block in any other language must be marked as not run. A marker is an HTML comment just before the block.
+// A block in any other language must be marked as not run. A marker is an HTML comment on the line before the
+// block, which has at most one.
 //
 //	<!-- not run: REASON -->   The block cannot run here. Its clew lines must still name known commands and flags,
 //	                           and its make targets must exist. The same goes for code spans in the prose.
@@ -26,13 +27,13 @@
 // synthetic inputs:
 //
 //	cases/, unseen/                          four phantoms and one, named phantom-000.npz and so on
-//	case.npz                                 a phantom
-//	ct.nii.gz, aorta.nii.gz, labels.nii.gz   its scan, and its mask twice
+//	case.npz                                 a phantom that starts at the voxel (13, 16, 17)
+//	ct.nii.gz, aorta.nii.gz                  its scan and mask; the tube starts at -41.3,186.7,344.7
 //	subjects/s01, subjects/s02               the same as subject folders
 //	seeds.csv                                points in its tube
 //	fodf.nii.gz, fa.nii.gz, mask.nii.gz      a field of fODFs, its stopping map, and a seed mask
 //	seeds.txt                                points in that field
 //
 // The clew on the PATH is freshly built. To save time, flags that shrink the work are appended to train, demo, phantom
-// and bench, where they override the page's own.
+// and bench, where they override the page's own. Under the tag noasm and on Windows there are no tests.
 package manual

@@ -1,0 +1,5 @@
+//go:build mpi && !noasm && !windows
+
+package manual
+
+func init() { withMPI = true }
