@@ -7,6 +7,8 @@ package main
 import (
 	"fmt"
 	"log"
+	"maps"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -18,7 +20,7 @@ import (
 	"github.com/clew/clew/volume/phantom"
 )
 
-const side, lanes = 40, 2
+const sideVox, lanes = 40, 2
 
 func main() {
 	step, observation, err := takeStep()
@@ -31,16 +33,16 @@ func main() {
 	fmt.Println("reward:     ", step.Reward.Value().Data())
 }
 
-// hazardMap returns x/side for every voxel of one case.
+// hazardMap returns x/sideVox for every voxel of one case.
 func hazardMap() (*ops.Volumes, error) {
-	values := make([]float32, side*side*side)
+	values := make([]float32, sideVox*sideVox*sideVox)
 	for i := range values {
-		values[i] = float32(i%side) / side
+		values[i] = float32(i%sideVox) / sideVox
 	}
-	return ops.NewVolumes([][3]int{{side, side, side}}, [][]float32{values})
+	return ops.NewVolumes([][3]int{{sideVox, sideVox, sideVox}}, [][]float32{values})
 }
 
-// hazardTerm also suits train.Config.Terms.
+// hazardTerm charges each lane the hazard where it lands. It also suits train.Config.Terms.
 func hazardTerm(hazard *ops.Volumes) env.Term {
 	return env.Term{Name: "hazard", Value: func(m env.Move) (*G.Node, error) {
 		landing, err := ops.Gather(hazard, m.Cases, m.To)
@@ -62,7 +64,7 @@ func observe(e *env.Env, glimpse env.Glimpse, hazard *ops.Volumes) (*G.Node, err
 
 // takeStep moves two lanes from the tube's start, a voxel each way along x. The nodes it returns hold their values.
 func takeStep() (step *env.Step, observation *G.Node, _ error) {
-	c, err := phantom.Generate(phantom.Options{Size: side})
+	c, err := phantom.Generate(phantom.Options{Size: sideVox})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -88,6 +90,7 @@ func takeStep() (step *env.Step, observation *G.Node, _ error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	// An action is (z, y, x), and 0.5 stays still along its axis.
 	actions := tensor.New(tensor.WithShape(lanes, 3), tensor.WithBacking([]float32{0.5, 0.5, 0.375, 0.5, 0.5, 0.625}))
 	if step, err = batch.Step(graph.Input(g, "actions", actions)); err != nil {
 		return nil, nil, err
@@ -96,11 +99,9 @@ func takeStep() (step *env.Step, observation *G.Node, _ error) {
 		return nil, nil, err
 	}
 
-	results := []*G.Node{observation, step.Position, step.Reward}
-	for _, term := range step.Terms {
-		results = append(results, term)
-	}
-	program, err := graph.Compile(g, graph.On(device), graph.Only(append(results, step.Writes...)...))
+	// A write that is not listed would be dropped.
+	results := slices.Concat([]*G.Node{observation, step.Position, step.Reward}, slices.Collect(maps.Values(step.Terms)), step.Writes)
+	program, err := graph.Compile(g, graph.On(device), graph.Only(results...))
 	if err != nil {
 		return nil, nil, err
 	}

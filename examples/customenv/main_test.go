@@ -19,7 +19,7 @@ func TestHazardIsPaidForAndSeen(t *testing.T) {
 	positions := step.Position.Value().Data().([]int32)
 	assert.Equal(t, positions[2]+2, positions[5], "the lanes part by two voxels")
 	for lane := range lanes {
-		hazard := float32(positions[3*lane+2]) / side
+		hazard := float32(positions[3*lane+2]) / sideVox
 		assert.Equal(t, -hazard, step.Terms["hazard"].Value().Data().([]float32)[lane])
 
 		seen, err := observation.Value().(*tensor.Dense).At(lane, 3, patch[0]/2, patch[1]/2, patch[2]/2)

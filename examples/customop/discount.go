@@ -32,12 +32,14 @@ func discount(x *G.Node, gamma float32, fromEnd bool) (*G.Node, error) {
 	}, x)
 }
 
+// discountKernel is comparable, so the compiler can merge equal calls.
 type discountKernel struct {
 	steps, lanes int
 	gamma        float32
 	fromEnd      bool
 }
 
+// CUDA is optional, so only this line would show a wrong signature before a run on a GPU.
 var _ graph.CUDAKernel = discountKernel{}
 
 func (k discountKernel) CPU(args graph.Args) []graph.Task {
@@ -45,14 +47,15 @@ func (k discountKernel) CPU(args graph.Args) []graph.Task {
 	return []graph.Task{{Items: k.lanes, Cost: 2 * k.steps, Run: func(_ []float32, lo, hi int) {
 		for lane := lo; lane < hi; lane++ {
 			var sum float32
-			for t := range k.steps {
-				if k.fromEnd {
-					t = k.steps - 1 - t
-				}
-				at := t*k.lanes + lane
+			at, stride := lane, k.lanes
+			if k.fromEnd {
+				at, stride = (k.steps-1)*k.lanes+lane, -k.lanes
+			}
+			for range k.steps {
 				// The conversion forbids a fused multiply-add, so every device rounds alike.
 				sum = x[at] + float32(k.gamma*sum)
 				sums[at] = sum
+				at += stride
 			}
 		}
 	}}}
