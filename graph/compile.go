@@ -48,7 +48,8 @@ func AllowFallback() Option { return func(s *settings) { s.allowFallback = true 
 func Resident() Option { return func(s *settings) { s.resident = true } }
 
 // Strict forbids any wait, transfer or fallback inside the program. Compile refuses a plan that has one, and
-// a run refuses to upload an input that the host has changed since the first. On the CPU only fallbacks arise.
+// a run refuses to upload an input that the host has changed since the first. On the CPU only fallbacks and
+// [Builder.OnHost] arise.
 func Strict() Option { return func(s *settings) { s.strict = true } }
 
 // CheckFinite is for debugging: a run stops at the first node that gives NaN or an infinity, and names it.

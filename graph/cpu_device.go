@@ -177,6 +177,6 @@ func (e *cpuExecutable) holds(g guard) bool {
 }
 
 func (e *cpuExecutable) launchCounts() []int           { return slices.Repeat([]int{1}, len(e.tasks)) }
-func (e *cpuExecutable) hostCosts() []Cost             { return nil }
+func (e *cpuExecutable) hostCosts() []Cost             { return e.plan.costsOnHost((*hostKernel).cpuCosts) }
 func (e *cpuExecutable) peek(a *array) ([]byte, error) { return e.memoryOf(a), nil }
 func (e *cpuExecutable) close() error                  { return nil }

@@ -8,10 +8,12 @@ import (
 
 func (e *cudaExecutable) launchCounts() []int { return e.counts }
 
-// hostCosts lists what the fetch at the end of a call moves, by the function that cuts up the real one.
-func (e *cudaExecutable) hostCosts() (costs []Cost) {
+// hostCosts lists the steps on the host, and what the fetch at the end of a call moves, by the function that cuts up
+// the real one.
+func (e *cudaExecutable) hostCosts() []Cost {
+	costs := e.plan.costsOnHost((*hostKernel).cudaCosts)
 	if e.plan.resident {
-		return nil
+		return costs
 	}
 	const mend = "; compile with Resident, and call Device.Fetch when the host needs it"
 	var moved []Cost
@@ -51,14 +53,14 @@ func (e *cudaExecutable) step(i int) (err error) {
 	if d.driver == nil {
 		return errClosed
 	}
-	handle, ok := e.singles[i]
+	s, ok := e.singles[i]
 	if !ok {
-		if handle, err = d.driver.Capture(e.bound[i]); err != nil {
+		if s, err = e.newStage(i, i+1); err != nil {
 			return err
 		}
-		e.singles[i] = handle
+		e.singles[i] = s
 	}
-	if err := d.driver.Replay(handle, 1); err != nil {
+	if err := s.run(d, 1); err != nil {
 		return err
 	}
 	for _, a := range e.plan.launches[i].out {

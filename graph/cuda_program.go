@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,9 +9,6 @@ import (
 
 	"github.com/clew/clew/internal/memory"
 )
-
-// replaysPerCheck is how many runs are queued between two looks at the context.
-const replaysPerCheck = 1024
 
 // A cudaExecutable has one allocation: the planned arena, then its kernels' scratch, then their tables.
 // It is captured on its first run, and again only if an input moves.
@@ -30,10 +26,10 @@ type cudaExecutable struct {
 	ordered  []*cudaInput
 	written  []*mirror // what a run changes that the host can see
 	counts   []int
-	bound    [][]Launch  // by launch of the plan
-	singles  map[int]int // the handles of launches captured alone
+	bound    [][]Launch // by launch of the plan
+	stages   []stage
+	singles  map[int]stage // launches captured alone
 	captured bool
-	handle   int
 }
 
 type cudaInput struct {
@@ -49,7 +45,7 @@ func (d *cudaDevice) load(p *plan) (executable, error) {
 	if d.driver == nil {
 		return nil, errClosed
 	}
-	e := &cudaExecutable{device: d, plan: p, inputs: map[*G.Node]*cudaInput{}, mirrors: map[*array]*mirror{}, singles: map[int]int{}}
+	e := &cudaExecutable{device: d, plan: p, inputs: map[*G.Node]*cudaInput{}, mirrors: map[*array]*mirror{}, singles: map[int]stage{}}
 	if err := e.load(); err != nil {
 		return nil, errors.Join(err, e.free())
 	}
@@ -138,6 +134,12 @@ func (e *cudaExecutable) addressOf(a *array) uint64 {
 	return e.arena + uint64(e.plan.arena.slots[a].offset)
 }
 
+// bufferAt returns the device memory of a value whose array is at an address.
+func (v Value) bufferAt(address uint64) CUDABuffer {
+	elementBytes := int(v.Dtype().Size())
+	return CUDABuffer{address + uint64(v.offset*elementBytes), v.Size() * elementBytes}
+}
+
 // launches binds every kernel.
 func (e *cudaExecutable) launches(addressOf func(*array) uint64) (all [][]Launch, err error) {
 	var current *launch
@@ -151,8 +153,7 @@ func (e *cudaExecutable) launches(addressOf func(*array) uint64) (all [][]Launch
 		args := CUDAArgs{TF32: e.device.tf32, extra: &e.extra}
 		e.extra.scratchUsed = 0
 		for _, v := range e.byAddress(current) {
-			elementBytes := int(v.Dtype().Size())
-			args.In = append(args.In, CUDABuffer{addressOf(v.array) + uint64(v.offset*elementBytes), v.Size() * elementBytes})
+			args.In = append(args.In, v.bufferAt(addressOf(v.array)))
 		}
 		for _, a := range current.out {
 			args.Out = append(args.Out, CUDABuffer{addressOf(a), a.bytes()})
@@ -191,104 +192,6 @@ func (e *cudaExecutable) read(v Value) []byte {
 	elementBytes := int(v.Dtype().Size())
 	n := v.Size() * elementBytes
 	return data[v.offset*elementBytes:][:n:n]
-}
-
-func (e *cudaExecutable) run(ctx context.Context, times int) error {
-	d := e.device
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.driver == nil {
-		return errClosed
-	}
-	if err := e.prepare(); err != nil {
-		return err
-	}
-
-	var interrupted error
-	for ; times > 0; times -= replaysPerCheck {
-		if interrupted = ctx.Err(); interrupted != nil {
-			break
-		}
-		if err := d.driver.Replay(e.handle, min(times, replaysPerCheck)); err != nil {
-			return err
-		}
-		for _, m := range e.written {
-			m.ahead = true
-		}
-	}
-	if !e.plan.resident {
-		if err := d.fetch(e.written); err != nil {
-			return err
-		}
-	}
-	return interrupted
-}
-
-// prepare brings the inputs to the device, and captures the launches if their addresses are new.
-func (e *cudaExecutable) prepare() error {
-	d := e.device
-	for _, in := range e.ordered {
-		stays := in.mirror != nil && spanOf(in.mirror.Host) == spanOf(in.host)
-		// State that no run has written yet has no shadow to show a change, and is simply uploaded again.
-		if e.plan.strict && in.mirror != nil && (!stays || in.mirror.shadow != nil && in.mirror.changed()) {
-			return fmt.Errorf("the host has changed the input %q, and Strict forbids its upload: compute it in the graph, or drop Strict", in.node.Name())
-		}
-		if stays {
-			if err := d.refresh(in.mirror); err != nil {
-				return err
-			}
-			continue
-		}
-		if err := e.forget(in); err != nil {
-			return err
-		}
-		// State is about to be ahead, and a shadow of it would only double its memory on the host.
-		known := d.mirrors[spanOf(in.host)] != nil
-		m, err := d.acquire(in.host, fmt.Sprintf("the input %q", in.node.Name()), !in.written)
-		if err != nil {
-			return err
-		}
-		if in.mirror = m; in.written {
-			e.written = append(e.written, m)
-		}
-		if known {
-			if err := d.refresh(m); err != nil {
-				return err
-			}
-		}
-	}
-	if e.captured {
-		return nil
-	}
-
-	var err error
-	if e.bound, err = e.launches(e.addressOf); err != nil {
-		return err
-	}
-	if len(e.extra.tables) > 0 {
-		if err := d.driver.Upload(Transfer{memory.As[byte](e.extra.tables), e.extra.tablesAt}); err != nil {
-			return err
-		}
-	}
-	e.handle, err = d.driver.Capture(slices.Concat(e.bound...))
-	e.captured = err == nil
-	return err
-}
-
-// forget lets go of an input's mirror, if in is not nil, and of the capture.
-func (e *cudaExecutable) forget(in *cudaInput) (err error) {
-	if e.captured {
-		e.captured, err = false, e.device.driver.Release(e.handle)
-	}
-	for i, handle := range e.singles {
-		delete(e.singles, i)
-		err = errors.Join(err, e.device.driver.Release(handle))
-	}
-	if in != nil && in.mirror != nil {
-		e.written = slices.DeleteFunc(e.written, func(m *mirror) bool { return m == in.mirror })
-		in.mirror, err = nil, errors.Join(err, e.device.release(in.mirror))
-	}
-	return err
 }
 
 func (e *cudaExecutable) close() error {

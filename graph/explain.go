@@ -8,8 +8,9 @@ import (
 	G "gorgonia.org/gorgonia"
 )
 
-// A Report holds the totals of a program. Launches and copies are for each run. Waits and transfers are for each
-// call of Run, however many runs it makes, and leave out the upload of an input that the host has changed.
+// A Report holds the totals of a program. Launches and copies are for each run. Waits and transfers are for a
+// call of Run that makes one run; only those of [Builder.OnHost] recur in each further run. They leave out the upload
+// of an input that the host has changed.
 type Report struct {
 	Launches       int      `json:"launches"`
 	StateCopies    int      `json:"state_copies"`

@@ -40,7 +40,7 @@ func markGuards(steps []*step, outputs []output) {
 		need(o.value.array.producer, guard{})
 	}
 	for _, s := range slices.Backward(steps) {
-		if len(s.writes) == 0 {
+		if len(s.writes) == 0 && !onHost(s.kernel) {
 			s.guard = needed[s]
 		}
 		for i, v := range s.in {

@@ -1,0 +1,156 @@
+package graph
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/clew/clew/internal/memory"
+)
+
+// replaysPerCheck is how many runs are queued between two looks at the context.
+const replaysPerCheck = 1024
+
+// A stage is a captured graph or a step on the host. Most programs are one captured graph.
+type stage struct {
+	handle int
+	host   *hostStep
+}
+
+func (e *cudaExecutable) run(ctx context.Context, times int) error {
+	d := e.device
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.driver == nil {
+		return errClosed
+	}
+	if err := e.prepare(); err != nil {
+		return err
+	}
+
+	var interrupted error
+	together := choose(len(e.stages) > 1, 1, replaysPerCheck)
+	for ; times > 0; times -= together {
+		if interrupted = ctx.Err(); interrupted != nil {
+			break
+		}
+		for _, m := range e.written {
+			m.ahead = true
+		}
+		for _, s := range e.stages {
+			if err := s.run(d, min(times, together)); err != nil {
+				return err
+			}
+		}
+	}
+	if !e.plan.resident {
+		if err := d.fetch(e.written); err != nil {
+			return err
+		}
+	}
+	return interrupted
+}
+
+func (s stage) run(d *cudaDevice, times int) error {
+	if s.host == nil {
+		return d.driver.Replay(s.handle, times)
+	}
+	for range times {
+		if err := s.host.run(d); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// prepare brings the inputs to the device, and captures the launches if their addresses are new.
+func (e *cudaExecutable) prepare() error {
+	d := e.device
+	for _, in := range e.ordered {
+		stays := in.mirror != nil && spanOf(in.mirror.Host) == spanOf(in.host)
+		// State that no run has written yet has no shadow to show a change, and is simply uploaded again.
+		if e.plan.strict && in.mirror != nil && (!stays || in.mirror.shadow != nil && in.mirror.changed()) {
+			return fmt.Errorf("the host has changed the input %q, and Strict forbids its upload: compute it in the graph, or drop Strict", in.node.Name())
+		}
+		if stays {
+			if err := d.refresh(in.mirror); err != nil {
+				return err
+			}
+			continue
+		}
+		if err := e.forget(in); err != nil {
+			return err
+		}
+		// State is about to be ahead, and a shadow of it would only double its memory on the host.
+		known := d.mirrors[spanOf(in.host)] != nil
+		m, err := d.acquire(in.host, fmt.Sprintf("the input %q", in.node.Name()), !in.written)
+		if err != nil {
+			return err
+		}
+		if in.mirror = m; in.written {
+			e.written = append(e.written, m)
+		}
+		if known {
+			if err := d.refresh(m); err != nil {
+				return err
+			}
+		}
+	}
+	if e.captured {
+		return nil
+	}
+	return e.capture()
+}
+
+// capture binds the launches, and records those between the steps on the host as one graph each.
+func (e *cudaExecutable) capture() (err error) {
+	if e.bound, err = e.launches(e.addressOf); err != nil {
+		return err
+	}
+	if len(e.extra.tables) > 0 {
+		if err := e.device.driver.Upload(Transfer{memory.As[byte](e.extra.tables), e.extra.tablesAt}); err != nil {
+			return err
+		}
+	}
+	all := e.plan.launches
+	for first, end := 0, 1; first < len(all); first, end = end, end+1 {
+		for end < len(all) && !onHost(all[first].kernel) && !onHost(all[end].kernel) {
+			end++
+		}
+		s, err := e.newStage(first, end)
+		if err != nil {
+			return errors.Join(err, e.forget(nil))
+		}
+		e.stages = append(e.stages, s)
+	}
+	e.captured = true
+	return nil
+}
+
+// newStage takes launches first to end-1 of the plan.
+func (e *cudaExecutable) newStage(first, end int) (s stage, err error) {
+	if l := e.plan.launches[first]; onHost(l.kernel) {
+		s.host = newHostStep(l, l.in[0].bufferAt(e.addressOf(l.in[0].array)), e.addressOf(l.out[0]))
+	} else {
+		s.handle, err = e.device.driver.Capture(slices.Concat(e.bound[first:end]...))
+	}
+	return s, err
+}
+
+// forget lets go of an input's mirror, if in is not nil, and of the capture.
+func (e *cudaExecutable) forget(in *cudaInput) (err error) {
+	for _, s := range slices.AppendSeq(e.stages, maps.Values(e.singles)) {
+		if s.host == nil {
+			err = errors.Join(err, e.device.driver.Release(s.handle))
+		}
+	}
+	e.captured, e.stages = false, nil
+	clear(e.singles)
+	if in != nil && in.mirror != nil {
+		e.written = slices.DeleteFunc(e.written, func(m *mirror) bool { return m == in.mirror })
+		in.mirror, err = nil, errors.Join(err, e.device.release(in.mirror))
+	}
+	return err
+}
