@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clew/clew/cluster"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/setting"
 )
@@ -17,6 +18,9 @@ type Options struct {
 	// Devices share the chunks, and the caller closes them. With none, it makes CPU devices of its own.
 	Devices []graph.Device
 	Threads int // for those CPU devices; 0 means one for each processor
+	// Group shares the chunks between the devices of all its ranks, which each make a Propagator of the same getter
+	// and range over its streamlines. Rank 0 reads the seeds and gets them all; another rank yields only an error.
+	Group *cluster.Group
 
 	MinLengthMM float64
 	MaxLengthMM float64 // 0 means DefaultMaxLengthMM, or PolicyMaxLengthMM for a policy
@@ -82,7 +86,7 @@ func (o Options) sizes(getter Getter, threads int) sizes {
 		if s.sharedCPU && len(o.Devices) == 0 {
 			workers = 1
 		}
-		s.chunk = min(s.chunk, (o.FewSeeds-1)/workers+1)
+		s.chunk = min(s.chunk, (o.FewSeeds-1)/(workers*o.Group.Size())+1)
 		o.Chunk = min(o.Chunk, o.FewSeeds)
 	}
 	s.chunk, s.lanes, s.maxLengthMM = cmp.Or(o.Chunk, s.chunk), cmp.Or(o.Lanes, s.lanes), cmp.Or(o.MaxLengthMM, s.maxLengthMM)

@@ -1,11 +1,13 @@
 package track
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/clew/clew/track/internal/lanes"
 	"github.com/clew/clew/volume"
@@ -50,9 +52,9 @@ type pipeline struct {
 	chunkSeeds      int
 }
 
-func (p *Propagator) run(ctx context.Context, seeds iter.Seq2[volume.World, error], yield func(Batch, error) bool) error {
+func (p *Propagator) run(ctx context.Context, seeds iter.Seq2[volume.World, error], yield func(Batch, error) bool) (err error) {
 	switch {
-	case ctx == nil || seeds == nil:
+	case ctx == nil || seeds == nil && p.group.Rank() == 0:
 		return errors.New("the context or the sequence of seeds is nil")
 	case len(p.workers) == 0:
 		return errors.New("the propagator is closed")
@@ -67,16 +69,23 @@ func (p *Propagator) run(ctx context.Context, seeds iter.Seq2[volume.World, erro
 
 	ctx, cancel := context.WithCancel(ctx)
 	line := &pipeline{Propagator: p, yield: yield, todo: make(chan *chunk, len(p.chunks)), chunkSeeds: p.sizes.chunk}
-	var running sync.WaitGroup
-	defer running.Wait()
+	var running errgroup.Group
+	defer func() { err = cmp.Or(err, running.Wait()) }()
 	defer close(line.todo)
 	defer cancel()
 	for _, w := range p.workers {
-		running.Go(func() {
+		running.Go(func() error {
 			for c := range line.todo {
 				c.done <- w.track(ctx, c)
 			}
+			return nil
 		})
+	}
+	if p.group.Rank() > 0 {
+		return line.serve()
+	}
+	for _, channel := range p.channels {
+		running.Go(func() error { return delegate(ctx, channel, line.todo) })
 	}
 	return line.feed(ctx, seeds)
 }

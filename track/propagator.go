@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/ranks"
 	"github.com/clew/clew/track/internal/lanes"
 	"github.com/clew/clew/volume"
 )
@@ -17,13 +18,15 @@ import (
 // A Propagator tracks streamlines both ways from seeds, a chunk of seeds at a time on each of its devices.
 // It is for one goroutine and one sequence of seeds at a time.
 type Propagator struct {
-	affine  volume.Affine
-	grid    lanes.Grid
-	sizes   sizes
-	workers []*worker // nil once closed
-	chunks  []*chunk
-	totals  Totals
-	busy    atomic.Bool
+	affine   volume.Affine
+	grid     lanes.Grid
+	sizes    sizes
+	workers  []*worker // nil once closed
+	chunks   []*chunk
+	group    *ranks.Group
+	channels []ranks.Channel
+	totals   Totals
+	busy     atomic.Bool
 }
 
 // A Streamline is the backward half reversed, the seed, and the forward half.
@@ -77,7 +80,7 @@ func NewPropagator(getter Getter, o Options) (*Propagator, error) {
 	if o.MinLengthMM > s.maxLengthMM {
 		return nil, fmt.Errorf("the minimum length, %g mm, is over the default maximum, %g mm: raise that", o.MinLengthMM, s.maxLengthMM)
 	}
-	p := &Propagator{affine: affine, sizes: s, grid: lanes.NewGrid(shape, affine, o.MinLengthMM, s.maxLengthMM, o.KeepLong)}
+	p := &Propagator{affine: affine, sizes: s, group: (*ranks.Group)(o.Group), grid: lanes.NewGrid(shape, affine, o.MinLengthMM, s.maxLengthMM, o.KeepLong)}
 
 	for _, device := range o.Devices {
 		p.workers = append(p.workers, &worker{device: device, burst: s.burst})
@@ -98,8 +101,16 @@ func NewPropagator(getter Getter, o Options) (*Propagator, error) {
 			return nil, errors.Join(err, p.Close())
 		}
 	}
+	var err error
+	if p.channels, err = p.meet(); err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
 	// Each device has a chunk to work on and one waiting, while the caller reads another.
-	for range 2*len(p.workers) + 1 {
+	chunks := 2*len(p.workers) + 1
+	if p.group.Rank() == 0 {
+		chunks += len(p.channels)
+	}
+	for range chunks {
 		p.chunks = append(p.chunks, newChunk(s, p.workers[0].state.Rows))
 	}
 	return p, nil

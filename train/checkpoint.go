@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"slices"
 
@@ -24,10 +23,7 @@ type record struct {
 }
 
 func (f folder) writeCheckpoint(r record) error {
-	var arrays []checkpoint.Array
-	for _, name := range slices.Sorted(maps.Keys(r.arrays)) {
-		arrays = append(arrays, r.arrays[name])
-	}
+	arrays := r.sortedArrays(nil)
 	if r.Best.file != nil {
 		arrays = append(arrays, checkpoint.Array{Name: bestArray, Dtype: "safetensors", Data: r.Best.file})
 	}

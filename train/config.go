@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clew/clew/agent"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/setting"
 )
 
 // Config is every setting of a run. The same Config and cases give the same weights, bit for bit, on any
-// number of threads.
+// number of threads. Ranks divide the environments and each minibatch between them.
 type Config struct {
 	// Steps is the number of environment steps. It is rounded up to whole iterations.
 	Steps int    `toml:"steps"`
@@ -80,10 +81,14 @@ func DefaultConfig() Config {
 	}
 }
 
-// Validate returns an error that names each setting that is out of range, or those that together need more
-// memory than the process can have.
+// Validate returns an error that names each setting that is out of range. Whether they fit in memory is for
+// [Config.CheckMemory] to say.
 func (c Config) Validate() error {
-	_, err := c.CheckMemory(nil, nil)
+	if err := c.checkRanges(); err != nil {
+		return err
+	}
+	_, g := c.rules()
+	_, err := agent.FootprintOf(c.resolved().Network, g)
 	return err
 }
 

@@ -48,6 +48,7 @@ func TestARunBeyondMemoryBlamesItsLargestPart(t *testing.T) {
 		"minibatch is 16384":                   {Envs: 16, RolloutSteps: 1024, Minibatch: 16384},
 	} {
 		c.PPO.Envs, c.PPO.RolloutSteps, c.PPO.Minibatch = p.Envs, p.RolloutSteps, p.Minibatch
-		assert.ErrorContains(t, c.Validate(), message+" and patch_size_vox is [128 128 128]")
+		_, err := c.CheckMemory(nil, nil, nil)
+		assert.ErrorContains(t, err, message+" and patch_size_vox is [128 128 128]")
 	}
 }

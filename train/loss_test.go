@@ -55,8 +55,8 @@ func TestThreeStepsMatchPyTorch(t *testing.T) {
 		Minibatch: 12, Clip: 0.2, ValueWeight: 0.25, EntropyWeight: 0.003,
 		MaxGradNorm: 0.5, AdamBeta1: 0.9, AdamBeta2: 0.999, AdamEpsilon: 1e-5, WeightDecay: 0.01,
 	}
-	l := p.loss(s, out, minibatch{input("action"), input("old_logp"), input("advantage"), input("returns")})
-	write, norm := p.descend(s, l.total, w, s.Number(tensor.Float32, 1e-3))
+	l := p.loss(s, share{minibatch: 12}, out, minibatch{input("action"), input("old_logp"), input("advantage"), input("returns")})
+	write, norm := p.descend(s, nil, l.total, w, s.Number(tensor.Float32, 1e-3))
 	require.NoError(t, s.Err())
 	program, err := graph.Compile(s.Graph, graph.Keep(write.Node, norm.Node))
 	require.NoError(t, err)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clew/clew/agent"
+	"github.com/clew/clew/cluster"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/volume"
@@ -18,13 +19,18 @@ type need struct {
 	mend  string
 }
 
-// CheckMemory estimates the bytes that a run on cases of these shapes needs. If the process cannot have so many, it
-// returns an error with the size of each part. [New] and [Run] check it; call it yourself before reading the cases.
-func (c Config) CheckMemory(cases, heldOut []volume.Shape) (bytes int, _ error) {
-	if err := c.checkRanges(); err != nil {
+// CheckMemory estimates the bytes that this process needs for a run on cases of these shapes, alone if the group is
+// nil. If it cannot have so many, the error gives the size of each part. [New] and [Run] check it; call it yourself
+// before reading the cases.
+func (c Config) CheckMemory(cases, heldOut []volume.Shape, group *cluster.Group) (bytes int, _ error) {
+	if err := c.Validate(); err != nil {
 		return 0, err
 	}
-	needs, err := c.needs(cases, heldOut)
+	own, err := c.shareOf(group)
+	if err != nil {
+		return 0, err
+	}
+	needs, err := c.needs(cases, heldOut, own)
 	if err != nil {
 		return 0, err
 	}
@@ -41,7 +47,7 @@ func (c Config) CheckMemory(cases, heldOut []volume.Shape) (bytes int, _ error) 
 	return total, nil
 }
 
-func (c Config) needs(cases, heldOut []volume.Shape) ([]need, error) {
+func (c Config) needs(cases, heldOut []volume.Shape, own share) ([]need, error) {
 	p := c.PPO
 	_, g := c.rules()
 	network, err := agent.FootprintOf(c.resolved().Network, g)
@@ -61,12 +67,12 @@ func (c Config) needs(cases, heldOut []volume.Shape) ([]need, error) {
 	}
 	return []need{
 		{"cases", c.caseBytes(cases, heldOut), fmt.Sprintf("there are %d cases: use fewer, or prepare them at a larger --spacing", len(cases)+len(heldOut))},
-		{"masks", p.Envs * maskBytes(cases, g.MaskBricks), fmt.Sprintf("[ppo] envs is %d and mask_bricks is %d: lower one of them", p.Envs, g.MaskBricks)},
-		{"storage", p.transitions() * (voxels/8 + scalarBytes), lower("envs × rollout_steps is %d × %d", p.Envs, p.RolloutSteps)},
+		{"masks", own.envs * maskBytes(cases, g.MaskBricks), fmt.Sprintf("[ppo] envs is %d and mask_bricks is %d: lower one of them", p.Envs, g.MaskBricks)},
+		{"storage", own.envs * p.RolloutSteps * (voxels/8 + scalarBytes), lower("envs × rollout_steps is %d × %d", p.Envs, p.RolloutSteps)},
 		{"network", floatBytes * weightCopies * network.Weights, fmt.Sprintf("patch_size_vox is %v: lower it", g.PatchVox)},
 		// Measuring the scaling takes an observation of its own, which is not freed in time.
-		{"rollout", floatBytes * p.Envs * (2*observation + network.Widest), lower("envs is %d", p.Envs)},
-		{"update", floatBytes * p.Minibatch * (observation + network.Activations), lower("minibatch is %d", p.Minibatch)},
+		{"rollout", floatBytes * own.envs * (2*observation + network.Widest), lower("envs is %d", p.Envs)},
+		{"update", floatBytes * own.minibatch * (observation + network.Activations), lower("minibatch is %d", p.Minibatch)},
 	}, nil
 }
 

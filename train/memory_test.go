@@ -16,7 +16,7 @@ func TestTooManyCasesAreRefusedWithTheSizes(t *testing.T) {
 		t.Skip("this machine's memory is unknown, or enough")
 	}
 	scans := slices.Repeat([]volume.Shape{{1000, 500, 500}}, 1000)
-	_, err := DefaultConfig().CheckMemory(scans, scans[:100])
+	_, err := DefaultConfig().CheckMemory(scans, scans[:100], nil)
 	assert.Regexp(t, `^the run does not fit: 5325\.\d GB is more than .*B of memory.* \(cases 5325.0 GB, masks .* MB, storage .* MB, `+
 		`network .* MB, rollout .* MB, update .* MB\); there are 1100 cases: use fewer`, err)
 }
@@ -25,7 +25,7 @@ func TestTheEstimateIsNearWhatATrainerTakes(t *testing.T) {
 	config, cases := DefaultConfig(), phantoms(t, 1)
 	config.Default.PatchVox = [3]int{16, 16, 16}
 	trainer := newTrainer(t, cases, config, 1)
-	needs, err := config.needs(shapesOf(cases), nil)
+	needs, err := config.needs(shapesOf(cases), nil, trainer.share)
 	require.NoError(t, err)
 	bytes := map[string]int{}
 	for _, n := range needs {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/internal/ranks"
 )
 
 // Metrics describe one iteration.
@@ -50,7 +51,6 @@ type totals struct {
 	names []string
 	state *tensor.Dense
 	seen  []float64
-	next  int // the total that grown reads
 }
 
 // add makes the totals, and returns the write that adds to each the sum of its value over some rows. A scalar counts
@@ -66,33 +66,47 @@ func (t *totals) add(s *expr.Scope, rows int, parts ...total) expr.X {
 	return sums.Assign(sums.Add(s.Stack(values...).Sum(0).Cast(tensor.Float64)))
 }
 
-// grown returns how much a total has grown since it was last read. Calls go round the totals in order.
-func (t *totals) grown() float64 {
-	now, before := t.state.Float64s()[t.next], t.seen[t.next]
-	t.seen[t.next], t.next = now, (t.next+1)%len(t.seen)
-	return now - before
+// appendGrown appends how much each total has grown since the last call.
+func (t *totals) appendGrown(grown []float64) []float64 {
+	for i, now := range t.state.Float64s() {
+		grown, t.seen[i] = append(grown, now-t.seen[i]), now
+	}
+	return grown
 }
 
-// readMetrics is an iteration's one wait for the device.
-func (t *Trainer) readMetrics() (Metrics, error) {
+// readGrown fills t.grown with what the iteration has added, over all the ranks, to the endings, the rollout's totals
+// and the update's.
+func (t *Trainer) readGrown() error {
 	if err := t.device.Fetch(t.metricValues...); err != nil {
+		return err
+	}
+	t.grown = t.grown[:0]
+	for cause, now := range t.endings.Int64s() {
+		t.grown, t.seenEndings[cause] = append(t.grown, float64(now-t.seenEndings[cause])), now
+	}
+	t.grown = t.updateTotals.appendGrown(t.rolloutTotals.appendGrown(t.grown))
+	return ranks.Sum(t.ranks(), t.grown)
+}
+
+// readMetrics is an iteration's one wait for the device, beside those of an exchange between ranks.
+func (t *Trainer) readMetrics() (Metrics, error) {
+	if err := t.readGrown(); err != nil {
 		return Metrics{}, err
 	}
-	p := t.config.PPO
-	m := Metrics{Steps: t.steps()}
+	p, m, read := t.config.PPO, Metrics{Steps: t.steps()}, env.Causes-1
+	next := func() float64 { read++; return t.grown[read] }
 	for cause := env.Running + 1; int(cause) < env.Causes; cause++ {
-		now := t.endings.Int64s()[cause]
-		m.Endings[cause], t.seenEndings[cause] = int(now-t.seenEndings[cause]), now
+		m.Endings[cause] = int(t.grown[cause])
 		m.Episodes += m.Endings[cause]
 	}
 	m.Goals, m.NaNActions = m.Endings[env.Goal], m.Endings[env.NaNAction]
 
-	m.Reward = t.rolloutTotals.grown() / float64(p.transitions())
+	m.Reward = next() / float64(p.transitions())
 	for _, mean := range [...]*float64{&m.EpisodeReturn, &m.EpisodeSteps, &m.EpisodeLengthMM} {
-		*mean = t.rolloutTotals.grown() / float64(m.Episodes)
+		*mean = next() / float64(m.Episodes)
 	}
 	for i := range t.termMeans {
-		t.termMeans[i] = t.rolloutTotals.grown() / float64(p.transitions())
+		t.termMeans[i] = next() / float64(p.transitions())
 	}
 
 	// Every epoch takes each transition once, so these are the moments of the whole rollout.
@@ -101,7 +115,7 @@ func (t *Trainer) readMetrics() (Metrics, error) {
 		&m.PolicyLoss, &m.ValueLoss, &m.Entropy, &m.Divergence, &m.OldDivergence, &m.ClippedShare, &m.GradNorm, &m.LearningRate,
 		&advantage, &advantageSquared, &returns, &returnsSquared,
 	} {
-		*mean = t.updateTotals.grown() / float64(p.Epochs*p.transitions())
+		*mean = next() / float64(p.Epochs*p.transitions())
 	}
 	m.ExplainedVariance = math.NaN()
 	if variance := returnsSquared - returns*returns; variance > 0 {

@@ -32,7 +32,7 @@ func (t *Trainer) compileRollout() (*graph.Program, error) {
 
 	clock := s.State("rollout clock", &t.rolloutClock)
 	out := t.forward(s, model, glimpse)
-	action := s.Of(ops.BetaSample(ops.Stream{Seed: t.config.Seed, ID: actionStream}, clock.Node, out.Alpha, out.Beta))
+	action := s.Of(ops.BetaSample(ops.Stream{Seed: t.seed, ID: actionStream}, clock.Node, out.Alpha, out.Beta))
 	if err := s.Err(); err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (t *Trainer) compileRollout() (*graph.Program, error) {
 	})
 
 	totals := t.tally(s, step)
-	return t.compile(s, append(writes, totals.Node, clock.Assign(clock.Add(1)).Node), step.Writes)
+	return t.compile(s, slices.Concat(writes, expr.Nodes(totals, clock.Assign(clock.Add(1))), step.Writes), graph.Strict())
 }
 
 // tally returns the write that adds a step to the rollout's totals. The environment counts the endings itself.

@@ -9,6 +9,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/clew/clew/agent"
+	"github.com/clew/clew/cluster"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/atomicfile"
 	"github.com/clew/clew/volume"
@@ -16,7 +17,12 @@ import (
 
 // Options say where Run computes and how it reports. All may be left zero.
 type Options struct {
+	// Device is a CPU device of the run's own if it is nil.
 	Device graph.Device
+	// Group shares the run between ranks, which each call Run with the same cases and settings. Rank 0 alone uses the
+	// folder and the fields below, and alone returns the policy. After an error, make no further use of the Group.
+	Group *cluster.Group
+
 	// Resume takes up the run in the folder from its last checkpoint, or from the beginning if it has none. The cases
 	// and settings must be the run's own. Of a finished run, it returns the policy and changes nothing.
 	Resume bool
@@ -49,6 +55,7 @@ type run struct {
 	logs    *logs
 	best    best
 	saved   int // the step of the last checkpoint
+	votes   [2]float32
 }
 
 // Run trains a policy into a run folder, which it locks. It logs every iteration and saves checkpoints as it goes,
@@ -62,15 +69,26 @@ func Run(ctx context.Context, dir string, cases []*volume.Case, config Config, o
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.close()) }()
+	if r.Group.Rank() > 0 {
+		return nil, r.follow(ctx)
+	}
+	policy, err := r.lead(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return policy, r.give(orderEnd)
+}
 
+// lead is the run of rank 0, or of a process that is alone.
+func (r *run) lead(ctx context.Context) (_ *agent.Policy, err error) {
 	var from *record
 	if r.has(".") {
 		if from, err = r.claim(); err != nil {
 			return nil, err
 		}
 		if r.Resume && r.has(agent.PolicyFile) && (from == nil || from.Steps == r.config.Steps) {
-			r.Note(fmt.Sprintf("%s is already finished: there is nothing to resume", dir))
-			return agent.ReadPolicy(dir)
+			r.Note(fmt.Sprintf("%s is already finished: there is nothing to resume", r.folder))
+			return agent.ReadPolicy(string(r.folder))
 		}
 	}
 	if err := r.setUp(from); err != nil {
@@ -78,7 +96,7 @@ func Run(ctx context.Context, dir string, cases []*volume.Case, config Config, o
 	}
 	policy, err := r.train(ctx)
 	switch {
-	case err == nil || err == ctx.Err():
+	case err == nil || err == ctx.Err() || err == context.Canceled:
 		return policy, err
 	case errors.Is(err, ErrDiverged):
 		return nil, r.keepLastGood(ctx, err)
@@ -98,7 +116,7 @@ func newRun(dir string, cases []*volume.Case, config Config, o Options) (_ *run,
 			return nil, err
 		}
 	}
-	if _, err := config.CheckMemory(shapesOf(cases), shapesOf(o.HeldOut)); err != nil {
+	if _, err := config.CheckMemory(shapesOf(cases), shapesOf(o.HeldOut), o.Group); err != nil {
 		return nil, err
 	}
 	r := &run{Options: o, folder: folder(dir), cases: cases, config: config.resolved()}
@@ -131,10 +149,13 @@ func (r *run) setUp(from *record) (err error) {
 	if from != nil {
 		state, r.best, r.saved = &from.snapshot, from.Best, from.Steps
 		r.Note(fmt.Sprintf("resuming %s from step %d of %d", r.folder, from.Steps, r.config.Steps))
+		if was, now := from.ranks(), r.Group.Size(); was != now {
+			r.Warn(fmt.Sprintf("the number of ranks was %d, and is now %d, so the episodes under way start afresh", was, now))
+		}
 	} else if r.Resume {
 		r.Note(fmt.Sprintf("%s has no checkpoint, so the run starts from the beginning", r.folder))
 	}
-	if r.trainer, err = newFrom(state, r.cases, r.config, r.Device); err != nil {
+	if err := r.build(state); err != nil {
 		return err
 	}
 	r.warnOfCases()

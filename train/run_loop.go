@@ -23,8 +23,10 @@ func (r *run) train(ctx context.Context) (*agent.Policy, error) {
 	// Half an iteration cannot be saved, so one that has begun is finished, with its evaluation and its row.
 	uninterrupted := context.WithoutCancel(ctx)
 	for t.steps() < r.config.Steps {
-		if ctx.Err() != nil {
-			return nil, r.leaveOff(ctx.Err())
+		if stop, err := r.mayIterate(ctx); err != nil {
+			return nil, err
+		} else if stop != nil {
+			return nil, r.leaveOff(stop)
 		}
 		if err := r.iterate(uninterrupted, begun, first); err != nil {
 			return nil, err
@@ -90,7 +92,10 @@ func (r *run) save() error {
 	if _, err := r.soundPolicy(); err != nil {
 		return err
 	}
-	state, err := r.trainer.snapshot()
+	if err := r.give(orderSave); err != nil {
+		return err
+	}
+	state, err := r.trainer.gatherSnapshot()
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,18 +52,21 @@ func (r *run) repeat(ctx context.Context, iterations int) (steps int, err error)
 	if err == nil && from == nil {
 		err = errors.New("it is gone")
 	}
-	if err = errors.Join(err, r.trainer.Close()); err != nil {
-		r.trainer = nil
-		return 0, err
+	if err == nil {
+		err = r.build(&from.snapshot)
 	}
-	if r.trainer, err = newFrom(&from.snapshot, r.cases, r.config, r.Device); err != nil {
+	if err != nil {
 		return 0, err
 	}
 	if _, err := r.writePolicy(); err != nil {
 		return 0, err
 	}
 	for err == nil && r.trainer.iterations < iterations {
-		_, err = r.trainer.Iterate(ctx)
+		var stop error
+		if stop, err = r.mayIterate(ctx); cmp.Or(stop, err) != nil {
+			return from.Steps, nil
+		}
+		_, err = r.trainer.Iterate(context.WithoutCancel(ctx))
 	}
 	if err == nil {
 		_, err = r.writePolicy()

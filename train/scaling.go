@@ -9,6 +9,7 @@ import (
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/internal/ranks"
 )
 
 // scalingSamples is the least number of observations that the channels' statistics come from.
@@ -26,16 +27,19 @@ func (t *Trainer) measureScaling() (scaling env.Scaling, err error) {
 	s.Check(err)
 	observation := s.Of(t.env.Observe(glimpse, env.Scaling{})).Node
 	var program *graph.Program
-	if program, err = t.compile(s, []*G.Node{observation}); err != nil {
+	if program, err = t.compile(s, []*G.Node{observation}, graph.Strict()); err != nil {
 		return scaling, err
 	}
 	defer program.Close()
 
 	channels := observation.Shape()[1]
-	sums, squares := make([]float64, channels), make([]float64, channels)
+	moments := make([]float64, 2*channels+1)
+	sums, squares, count := moments[:channels], moments[channels:], &moments[2*channels]
 	scaling = env.Scaling{Mean: make([]float32, channels), Std: make([]float32, channels)}
-	count, voxels := 0, observation.Shape()[2:].TotalSize()
-	for ; count < scalingSamples*voxels; count += t.env.Lanes() * voxels {
+	voxels := observation.Shape()[2:].TotalSize()
+	// Every rank does as many rounds as one process would.
+	for seen := 0; seen < scalingSamples; seen += t.config.PPO.Envs {
+		*count += float64(t.envs * voxels)
 		if err := program.RunAll(); err != nil {
 			return scaling, err
 		}
@@ -54,11 +58,14 @@ func (t *Trainer) measureScaling() (scaling env.Scaling, err error) {
 			return scaling, err
 		}
 	}
+	if err := ranks.Sum(t.ranks(), moments); err != nil {
+		return scaling, err
+	}
 	for c := range channels {
-		mean := sums[c] / float64(count)
+		mean := sums[c] / *count
 		scaling.Mean[c], scaling.Std[c] = float32(mean), 1
 		// Below that, the spread of a constant channel is only rounding.
-		if variance := squares[c]/float64(count) - mean*mean; variance > 1e-9*mean*mean {
+		if variance := squares[c] / *count - mean*mean; variance > 1e-9*mean*mean {
 			scaling.Std[c] = float32(math.Sqrt(variance))
 		}
 	}

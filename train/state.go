@@ -3,6 +3,7 @@ package train
 import (
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"slices"
 
 	G "gorgonia.org/gorgonia"
@@ -20,11 +21,26 @@ const maskDtype = "mask"
 type snapshot struct {
 	Steps   int         `json:"steps"`
 	Scaling env.Scaling `json:"scaling"`
-	// These go by name, so that a release can add a metric or a cause and still take up an older run.
-	Totals  map[string]float64 `json:"totals"`
-	Endings map[string]int64   `json:"endings"`
+	tallies
+	OtherRanks []tallies `json:"other_ranks,omitempty"`
 
 	arrays map[string]checkpoint.Array // by the names of the programs' states
+}
+
+// tallies are a rank's running sums. They go by name, so that a release can add a metric or a cause and still take up
+// an older run.
+type tallies struct {
+	Totals  map[string]float64 `json:"totals"`
+	Endings map[string]int64   `json:"endings"`
+}
+
+func (s *snapshot) sortedArrays(wanted func(name string) bool) (arrays []checkpoint.Array) {
+	for _, name := range slices.Sorted(maps.Keys(s.arrays)) {
+		if wanted == nil || wanted(name) {
+			arrays = append(arrays, s.arrays[name])
+		}
+	}
+	return arrays
 }
 
 // fetchState brings all that the programs write to the host, and returns what a snapshot holds of it as arrays.
@@ -49,21 +65,22 @@ func elements(v G.Value) any {
 	return v
 }
 
+// snapshot is of this rank alone.
 func (t *Trainer) snapshot() (snapshot, error) {
 	s := snapshot{
 		Steps: t.steps(), Scaling: t.policy.Scaling,
-		Totals: map[string]float64{}, Endings: map[string]int64{}, arrays: map[string]checkpoint.Array{},
+		tallies: tallies{map[string]float64{}, map[string]int64{}}, arrays: map[string]checkpoint.Array{},
 	}
 	state, err := t.fetchState()
 	if err != nil {
 		return s, err
 	}
 	for _, n := range state {
-		a := checkpoint.Array{Name: n.Name(), Dtype: maskDtype}
+		a := checkpoint.Array{Name: t.arrayName(n), Dtype: maskDtype}
 		if _, taken := s.arrays[a.Name]; taken {
 			return s, fmt.Errorf("two states are named %q: rename your own", a.Name)
 		}
-		if masks := t.env.Masks()[a.Name]; masks != nil {
+		if masks := t.env.Masks()[n.Name()]; masks != nil {
 			a.Data, err = masks.MarshalBinary()
 		} else {
 			a.Dtype, a.Shape = n.Dtype().String(), n.Shape()
@@ -88,26 +105,34 @@ func (t *Trainer) snapshot() (snapshot, error) {
 	return s, nil
 }
 
-// restore must come before the first iteration: after it, the programs are Strict about uploads.
+// restore must come before the first iteration: after it, the programs are Strict about uploads. From a snapshot of
+// another number of ranks it takes all but the episodes under way.
 func (t *Trainer) restore(s *snapshot) error {
 	// Setting up has run the environment, and a device ignores what the host writes to state that it has not fetched.
 	state, err := t.fetchState()
 	if err != nil {
 		return err
 	}
+	sameRanks, own := s.ranks() == t.group.Size(), tallies{}
+	if sameRanks {
+		own = append([]tallies{s.tallies}, s.OtherRanks...)[t.group.Rank()]
+	}
 	for _, n := range state {
+		if !sameRanks && t.isOwn(n) {
+			continue
+		}
 		if err := t.restoreArray(n, s.arrays); err != nil {
 			return fmt.Errorf("the checkpoint's state %q: %w", n.Name(), err)
 		}
 	}
 	for _, totals := range []*totals{&t.rolloutTotals, &t.updateTotals} {
 		for i, name := range totals.names {
-			totals.seen[i] = s.Totals[name]
+			totals.seen[i] = own.Totals[name]
 		}
 		copy(totals.state.Float64s(), totals.seen)
 	}
 	for cause := range t.seenEndings {
-		t.seenEndings[cause] = s.Endings[env.Cause(cause).String()]
+		t.seenEndings[cause] = own.Endings[env.Cause(cause).String()]
 	}
 	copy(t.endings.Int64s(), t.seenEndings[:])
 	t.iterations = s.Steps / t.config.PPO.transitions()
@@ -115,7 +140,7 @@ func (t *Trainer) restore(s *snapshot) error {
 }
 
 func (t *Trainer) restoreArray(n *G.Node, arrays map[string]checkpoint.Array) error {
-	a, found := arrays[n.Name()]
+	a, found := arrays[t.arrayName(n)]
 	switch masks := t.env.Masks()[n.Name()]; {
 	case !found:
 		return fmt.Errorf("it is not among its %d arrays", len(arrays))

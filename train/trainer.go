@@ -10,6 +10,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/agent"
+	"github.com/clew/clew/cluster"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/expr"
@@ -18,6 +19,7 @@ import (
 
 // A Trainer holds a run's state and its two programs.
 type Trainer struct {
+	share
 	config     Config
 	device     graph.Device
 	ownsDevice bool
@@ -31,7 +33,7 @@ type Trainer struct {
 	endings                     *tensor.Dense // the environment's count of each cause
 	seenEndings                 [env.Causes]int64
 	termNames                   []string
-	termMeans                   []float64
+	termMeans, grown            []float64
 	metricValues, weights       []G.Value
 	iterations                  int
 	broken                      error // why no further iteration is possible
@@ -39,15 +41,24 @@ type Trainer struct {
 
 // New sets up training on the cases. With a nil device, the Trainer has a CPU device of its own.
 func New(cases []*volume.Case, config Config, device graph.Device) (*Trainer, error) {
-	return newFrom(nil, cases, config, device)
+	return newFrom(nil, cases, config, device, nil)
+}
+
+// NewInGroup is New for one rank of a group.
+func NewInGroup(cases []*volume.Case, config Config, device graph.Device, group *cluster.Group) (*Trainer, error) {
+	return newFrom(nil, cases, config, device, group)
 }
 
 // newFrom is New, but takes up a snapshot unless that is nil.
-func newFrom(from *snapshot, cases []*volume.Case, config Config, device graph.Device) (*Trainer, error) {
-	if _, err := config.CheckMemory(shapesOf(cases), nil); err != nil {
+func newFrom(from *snapshot, cases []*volume.Case, config Config, device graph.Device, group *cluster.Group) (*Trainer, error) {
+	if _, err := config.CheckMemory(shapesOf(cases), nil, group); err != nil {
 		return nil, err
 	}
-	t := &Trainer{config: config.resolved(), device: device, storage: storage{steps: config.PPO.RolloutSteps}}
+	own, err := config.shareOf(group)
+	if err != nil {
+		return nil, err
+	}
+	t := &Trainer{share: own, config: config.resolved(), device: device, storage: storage{steps: config.PPO.RolloutSteps}}
 	if device == nil {
 		t.device, t.ownsDevice = graph.NewCPU(0), true
 	}
@@ -59,7 +70,7 @@ func newFrom(from *snapshot, cases []*volume.Case, config Config, device graph.D
 
 func (t *Trainer) setUp(from *snapshot, cases []*volume.Case) (err error) {
 	rules, geometry := t.config.rules()
-	options := env.Options{Lanes: t.config.PPO.Envs, Seed: t.config.Seed, Device: t.device, Terms: t.config.Terms}
+	options := env.Options{Lanes: t.envs, Seed: t.seed, Device: t.device, Terms: t.config.Terms}
 	if t.env, err = env.New(cases, rules, options); err != nil {
 		return err
 	}
@@ -93,11 +104,11 @@ func (t *Trainer) setUp(from *snapshot, cases []*volume.Case) (err error) {
 
 func (t *Trainer) steps() int { return t.iterations * t.config.PPO.transitions() }
 
-func (t *Trainer) compile(s *expr.Scope, outputs ...[]*G.Node) (*graph.Program, error) {
+func (t *Trainer) compile(s *expr.Scope, outputs []*G.Node, more ...graph.Option) (*graph.Program, error) {
 	if err := s.Err(); err != nil {
 		return nil, err
 	}
-	return graph.Compile(s.Graph, graph.On(t.device), graph.Only(slices.Concat(outputs...)...), graph.Resident(), graph.Strict())
+	return graph.Compile(s.Graph, append(more, graph.On(t.device), graph.Only(outputs...), graph.Resident())...)
 }
 
 // Iterate does one rollout and the updates on it. An error, a cancelled context included, leaves an iteration

@@ -5,7 +5,6 @@ package train
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"testing"
 
@@ -44,13 +43,6 @@ func weightsOf(t *testing.T, trainer *Trainer) (all []float32) {
 		all = append(all, w.(*tensor.Dense).Float32s()...)
 	}
 	return all
-}
-
-func distance(a, b []float32) (sum float64) {
-	for i := range a {
-		sum += float64(a[i]-b[i]) * float64(a[i]-b[i])
-	}
-	return math.Sqrt(sum)
 }
 
 // The tolerance is a share of how far the three iterations move the weights. Adam turns a small error in a small
@@ -95,7 +87,7 @@ func TestGPUACheckpointMovesBetweenDevices(t *testing.T) {
 	moved := func(from *Trainer, to graph.Device) *Trainer {
 		want, err := from.snapshot()
 		require.NoError(t, err)
-		trainer, err := newFrom(&want, cases, config, to)
+		trainer, err := newFrom(&want, cases, config, to, nil)
 		require.NoError(t, err)
 		t.Cleanup(func() { assert.NoError(t, trainer.Close()) })
 		return trainer

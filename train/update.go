@@ -31,25 +31,29 @@ func (t *Trainer) compileUpdate() (*graph.Program, error) {
 	}
 	b := minibatch{action: take(s.Wrap(all.action), rows), oldLogProb: take(s.Wrap(all.logProb), rows), advantage: take(advantages, rows)}
 	b.returns = b.advantage.Add(take(s.Wrap(all.value), rows))
-	l := p.loss(s, t.forward(s, model, glimpse), b)
+	l := p.loss(s, t.share, t.forward(s, model, glimpse), b)
 
 	done := clock.Div(p.Epochs * p.minibatches()).Float().Div(t.config.iterations()).Min(1)
 	rate := done.Mul(1 - p.FinalRateShare).From(1).Mul(p.LearningRate)
-	write, norm := p.descend(s, l.total, model.Parameters, rate)
+	write, norm := p.descend(s, t.group, l.total, model.Parameters, rate)
 
-	totals := t.updateTotals.add(s, p.Minibatch,
+	totals := t.updateTotals.add(s, t.share.minibatch,
 		total{"policy_loss", l.policy}, total{"value_loss", l.value}, total{"entropy", l.entropy},
 		total{"divergence", l.divergence}, total{"old_divergence", l.oldDivergence}, total{"clipped_share", l.clipped},
 		total{"grad_norm", norm}, total{"learning_rate", rate},
 		total{"advantage", b.advantage}, total{"advantage_squared", b.advantage.Square()},
 		total{"returns", b.returns}, total{"returns_squared", b.returns.Square()})
-	return t.compile(s, expr.Nodes(write, totals, clock.Assign(clock.Add(1))))
+	writes := expr.Nodes(write, totals, clock.Assign(clock.Add(1)))
+	if t.group.Size() > 1 {
+		return t.compile(s, writes) // Strict would forbid the exchanges
+	}
+	return t.compile(s, writes, graph.Strict())
 }
 
-// minibatchRows returns the next stretch of the current epoch's permutation of the transitions.
+// minibatchRows returns the next stretch of the current epoch's permutation of this rank's transitions.
 func (t *Trainer) minibatchRows(s *expr.Scope, clock expr.X) expr.X {
 	p := t.config.PPO
-	places := count(s, "minibatch offsets", p.Minibatch).Add(clock.Mod(p.minibatches()).Int().Mul(p.Minibatch))
-	stream := ops.Stream{Seed: t.config.Seed, ID: shuffleStream}
-	return s.Of(ops.Shuffle(stream, clock.Div(p.minibatches()).Node, places.Node, p.transitions()))
+	places := count(s, "minibatch offsets", t.share.minibatch).Add(clock.Mod(p.minibatches()).Int().Mul(t.share.minibatch))
+	stream := ops.Stream{Seed: t.seed, ID: shuffleStream}
+	return s.Of(ops.Shuffle(stream, clock.Div(p.minibatches()).Node, places.Node, t.envs*p.RolloutSteps))
 }

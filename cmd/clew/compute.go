@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -28,21 +27,43 @@ func addComputeFlags(cmd *cobra.Command) (threads *int) {
 	return threads
 }
 
-// gpusAskedFor returns the numbers of the GPUs that --device names.
+// threadsOf returns the threads that this process may use. More than it has processors would only wait for each
+// other, and the results are the same. Unless --threads says otherwise, ranks divide the processors that they share.
+func threadsOf(cmd *cobra.Command) int {
+	flag := cmd.Flags().Lookup("threads")
+	threads := min(int(*flag.Value.(*threadsValue)), runtime.NumCPU())
+	if !flag.Changed {
+		threads = max(threads/placeOf(cmd).Sharing, 1)
+	}
+	return threads
+}
+
+// ownGPU is the GPU to use if none is named. The ranks of a machine take its GPUs in turn.
+func ownGPU(cmd *cobra.Command) int { return placeOf(cmd).OnHost % max(cuda.Count(), 1) }
+
+// gpusAskedFor returns the numbers of the GPUs that --device gives this process.
 func gpusAskedFor(cmd *cobra.Command) (indices []int, err error) {
 	flag := cmd.Flags().Lookup(deviceFlag)
 	if flag == nil || !strings.HasPrefix(flag.Value.String(), "cuda") {
 		return nil, nil
 	}
-	_, numbers, _ := strings.Cut(flag.Value.String(), ":")
-	for number := range strings.SplitSeq(cmp.Or(numbers, "0"), ",") {
+	_, numbers, named := strings.Cut(flag.Value.String(), ":")
+	if !named {
+		return []int{ownGPU(cmd)}, nil
+	}
+	for number := range strings.SplitSeq(numbers, ",") {
 		index, err := strconv.Atoi(number)
 		if err != nil || slices.Contains(indices, index) {
 			return nil, fmt.Errorf("--device %s: name each GPU once, by its number", flag.Value)
 		}
 		indices = append(indices, index)
 	}
-	if len(indices) > 1 && !hasSeeds(cmd) {
+	switch {
+	case groupOf(cmd) != nil:
+		return []int{indices[placeOf(cmd).OnHost%len(indices)]}, nil
+	case len(indices) > 1 && sharesWork(cmd) && !hasSeeds(cmd):
+		return nil, fmt.Errorf("--device %s: %s runs on one GPU in each process; start one for each with mpirun -n %d", flag.Value, cmd.Name(), len(indices))
+	case len(indices) > 1 && !hasSeeds(cmd):
 		return nil, fmt.Errorf("--device %s: %s runs on one GPU; only tracking from seeds uses several", flag.Value, cmd.Name())
 	}
 	return indices, nil
@@ -97,11 +118,10 @@ func (t *threadsValue) Set(s string) error {
 
 // onDevice gives cmd the compute flags, and makes it run with the device that they ask for.
 func onDevice(cmd *cobra.Command, run func(cmd *cobra.Command, args []string, device graph.Device) error) {
-	threads := addComputeFlags(cmd)
+	addComputeFlags(cmd)
 	exact := cmd.Flags().Bool("exact-float32", false, "on a GPU, keep matrix products off the TF32 tensor cores")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		// More threads than processors would only wait for each other, and the results are the same.
-		usable := min(*threads, runtime.NumCPU())
+		usable := threadsOf(cmd)
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(usable))
 		device, err := openDevice(cmd, usable, *exact)
 		if err != nil {
@@ -124,7 +144,7 @@ func openDevice(cmd *cobra.Command, threads int, exact bool) (device graph.Devic
 		return graph.NewCPU(threads), nil
 	}
 	if cuda.Count() > 0 {
-		if device, err = cuda.New(cuda.Options{ExactFloat32: exact}); err != nil {
+		if device, err = cuda.New(cuda.Options{Index: ownGPU(cmd), ExactFloat32: exact}); err != nil {
 			warnf(cmd, "%v", err)
 		}
 	}
@@ -144,7 +164,7 @@ func openDevices(cmd *cobra.Command) (gpus []graph.Device, threads int, release 
 	}
 	auto := cmd.Flags().Lookup(deviceFlag).Value.String() == "auto"
 	if auto && cuda.Count() > 0 {
-		indices = []int{0}
+		indices = []int{ownGPU(cmd)}
 	}
 	exact, _ := cmd.Flags().GetBool("exact-float32")
 	closeAll := func() {
@@ -164,7 +184,7 @@ func openDevices(cmd *cobra.Command) (gpus []graph.Device, threads int, release 
 		}
 		gpus = append(gpus, gpu)
 	}
-	threads = min(int(*cmd.Flags().Lookup("threads").Value.(*threadsValue)), runtime.NumCPU())
+	threads = threadsOf(cmd)
 	if auto && len(gpus) > 0 {
 		notef(cmd, "device: %v", gpus[0])
 	} else if auto {
@@ -173,5 +193,8 @@ func openDevices(cmd *cobra.Command) (gpus []graph.Device, threads int, release 
 		cpu.Close()
 	}
 	before := runtime.GOMAXPROCS(threads)
+	if groupOf(cmd) != nil {
+		runtime.GOMAXPROCS(threads + 1) // or other ranks would wait while a chunk is tracked here
+	}
 	return gpus, threads, func() { closeAll(); runtime.GOMAXPROCS(before) }, nil
 }

@@ -23,7 +23,7 @@ func newExplainCommand() *cobra.Command {
 		Long: `Show the plan of a training program: its steps, buffers, copies and waits.
 
 A run of the rollout is one step of every environment, and a run of the update is one minibatch.
-With no cases the plan is for one phantom.`,
+With no cases the plan is for one phantom. Under mpirun it is rank 0's, with the exchanges between ranks.`,
 		Example:   "  clew explain rollout --summary\n  clew explain update --svg plan.svg --profile",
 		ValidArgs: []string{"rollout", "update"},
 		Args:      cobra.MinimumNArgs(1),
@@ -45,7 +45,7 @@ With no cases the plan is for one phantom.`,
 		if err != nil {
 			return err
 		}
-		trainer, err := train.New(cases, config, device)
+		trainer, err := train.NewInGroup(cases, config, device, groupOf(cmd))
 		if err != nil {
 			return err
 		}
@@ -61,7 +61,7 @@ With no cases the plan is for one phantom.`,
 				return err
 			}
 		}
-		if *svg != "" {
+		if *svg != "" && groupOf(cmd).Rank() == 0 {
 			err := atomicfile.Write(*svg, func(w io.Writer) error {
 				_, err := io.WriteString(w, result.SVG())
 				return err

@@ -62,6 +62,9 @@ func execute(ctx context.Context, root *cobra.Command, args []string, stdout, st
 	switch {
 	case err == nil:
 		return exitOK
+	case errors.Is(err, errReported) && errors.As(err, new(usageError)):
+		return exitUsage
+	case errors.Is(err, errReported):
 	case !started || errors.As(err, new(usageError)):
 		fmt.Fprintf(stderr, "clew: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
 		return exitUsage
@@ -88,10 +91,16 @@ func instrument(cmd *cobra.Command, started *bool) {
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		*started = true
-		if err := checkDevice(cmd); err != nil {
-			return err
+		checked := func() error {
+			if err := checkDevice(cmd); err != nil {
+				return err
+			}
+			return body(cmd, args)
 		}
-		return body(cmd, args)
+		if sharesWork(cmd) {
+			return onRanks(cmd, checked)
+		}
+		return checked()
 	}
 }
 

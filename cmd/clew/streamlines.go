@@ -76,6 +76,9 @@ func (f *streamlineFlags) check(cmd *cobra.Command) error {
 	if err := pathfile.Check(out); err != nil {
 		return usageErrorf("--out: %w", err)
 	}
+	if groupOf(cmd).Rank() > 0 {
+		return nil
+	}
 	return checkWritable(out)
 }
 
@@ -86,6 +89,9 @@ func sameFile(a, b string) bool {
 }
 
 func (f *streamlineFlags) readSeeds(cmd *cobra.Command, key uint64) (iter.Seq2[volume.World, error], error) {
+	if groupOf(cmd).Rank() > 0 {
+		return nil, nil // rank 0 deals them out
+	}
 	if f.mask == "" {
 		return pathfile.ReadPointsSeq(f.seeds, pathfile.WithWarnings(func(message string) { warnf(cmd, "%s", message) })), nil
 	}
@@ -105,6 +111,9 @@ const fewSeeds = 1 << 13
 
 // readAhead returns the same seeds and, if there are under fewSeeds, their number. Call stop when done with them.
 func readAhead(seeds iter.Seq2[volume.World, error]) (same iter.Seq2[volume.World, error], few int, stop func(), err error) {
+	if seeds == nil {
+		return nil, 0, func() {}, nil
+	}
 	next, stop := iter.Pull2(seeds)
 	var first []volume.World
 	for len(first) < fewSeeds {
@@ -130,6 +139,7 @@ func readAhead(seeds iter.Seq2[volume.World, error]) (same iter.Seq2[volume.Worl
 func (f *streamlineFlags) run(cmd *cobra.Command, getter track.Getter, extra map[string]any) error {
 	o := f.options
 	o.Seed, _ = cmd.Flags().GetUint64("seed")
+	o.Group = groupOf(cmd)
 	seeds, err := f.readSeeds(cmd, o.Seed)
 	if err != nil {
 		return err
@@ -149,6 +159,12 @@ func (f *streamlineFlags) run(cmd *cobra.Command, getter track.Getter, extra map
 		return err
 	}
 	defer p.Close()
+	if o.Group.Rank() > 0 {
+		for _, err := range p.Streamlines(cmd.Context(), nil) {
+			return err
+		}
+		return nil
+	}
 
 	out, _ := cmd.Flags().GetString("out")
 	stops, fruitful, lastSeed := map[track.Stop]int64{}, int64(0), int64(-1)

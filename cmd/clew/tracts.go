@@ -33,7 +33,9 @@ The image does not say which basis it holds, and a wrong one gives wrong streaml
   descoteaux07_legacy  DIPY's default
   descoteaux07         DIPY with legacy=False
   tournier07           MRtrix3
-  tournier07_legacy    MRtrix 0.2`,
+  tournier07_legacy    MRtrix 0.2
+
+Under mpirun, in a build with the tag mpi, the ranks share the seeds and write the file that one process would.`,
 		Example: `  clew tracts --sh dipy_sh.nii.gz --stop fa.nii.gz --threshold 0.2 --seeds seeds.txt --out tracts.trk
   clew tracts --sh wmfod.nii.gz --basis tournier07 --stop mask.nii.gz --threshold 0.5 \
       --seed-mask mask.nii.gz --getter prob --out tracts.tck`,

@@ -29,10 +29,13 @@ checkpoints as the run goes. It ends with policy.safetensors and learning-curve.
 Flags override the settings of --config, and those override the defaults.
 
 Ctrl-C saves a checkpoint first; a second Ctrl-C exits at once. However a run was stopped,
---resume with the same cases ends it with the same weights.`,
+--resume with the same cases ends it with the same weights.
+
+Under mpirun, in a build with the tag mpi, the ranks divide the environments and each minibatch.`,
 		Example: `  clew train cases --out run --eval unseen
   clew train cases --out run --eval unseen --resume
-  clew train cases --out longer --config run/config.toml --steps 5000000`,
+  clew train cases --out longer --config run/config.toml --steps 5000000
+  mpirun -n 4 clew train cases --out run --device cuda`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	out := cmd.Flags().String("out", "", "write the run in the folder `RUN`")
@@ -58,7 +61,10 @@ Ctrl-C saves a checkpoint first; a second Ctrl-C exits at once. However a run wa
 			return err
 		}
 		defer collectBeforeTheLimit()()
-		o := train.Options{Device: device, Resume: *resume, Evaluate: scorer(device)}
+		o := train.Options{Device: device, Group: groupOf(cmd), Resume: *resume, Evaluate: scorer(device)}
+		if o.Group.Rank() > 0 {
+			*heldOut = nil // rank 0 evaluates
+		}
 		var cases []*volume.Case
 		if cases, o.HeldOut, err = readCohorts(cmd, config, args, *heldOut); err != nil {
 			return err
@@ -114,6 +120,7 @@ func scorer(device graph.Device) func(context.Context, *agent.Policy, *volume.Ca
 type trainingSummary struct {
 	Policy     string  `json:"policy"`
 	Device     string  `json:"device"`
+	Ranks      int     `json:"ranks"`
 	Steps      int     `json:"steps"`
 	Seconds    float64 `json:"seconds"`
 	StepsPerS  float64 `json:"steps_per_s"`
@@ -127,6 +134,9 @@ func (s trainingSummary) print(w io.Writer) {
 		fmt.Fprintf(w, "The run had finished its %d steps, and its policy is %s\n", s.Steps, s.Policy)
 		return
 	}
+	if s.Ranks > 1 {
+		s.Device = fmt.Sprintf("%d ranks, of which the first has %s", s.Ranks, s.Device)
+	}
 	fmt.Fprintf(w, "Trained for %d steps in %.0f s (%.0f steps/s on %s), and wrote %s\n",
 		s.Steps-s.ResumedFrom, s.Seconds, s.StepsPerS, s.Device, s.Policy)
 }
@@ -135,7 +145,7 @@ func (s trainingSummary) print(w io.Writer) {
 func runTraining(cmd *cobra.Command, dir string, cases []*volume.Case, config train.Config, o train.Options) (*agent.Policy, trainingSummary, error) {
 	bar := newProgress(cmd, "training")
 	defer bar.finish()
-	summary, begun := trainingSummary{Policy: filepath.Join(dir, agent.PolicyFile), Device: o.Device.String()}, time.Now()
+	summary, begun := trainingSummary{Policy: filepath.Join(dir, agent.PolicyFile), Device: o.Device.String(), Ranks: o.Group.Size()}, time.Now()
 
 	const fade = 0.95 // few episodes end in one iteration, so the share shown is over the last few dozen
 	var episodes, goals float64

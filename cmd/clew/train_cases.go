@@ -26,10 +26,11 @@ func readCohorts(cmd *cobra.Command, config train.Config, args, heldOutArgs []st
 	if len(heldOutPaths) == 1 && slices.ContainsFunc(paths, func(p string) bool { return filepath.Dir(p) == filepath.Dir(heldOutPaths[0]) }) {
 		warnf(cmd, "only %s is held out, and cases beside it are trained on; --eval takes one path, so give it a folder and not a pattern", heldOutPaths[0])
 	}
-	bytes, err := config.CheckMemory(caseShapes(paths), caseShapes(heldOutPaths))
+	bytes, err := config.CheckMemory(caseShapes(paths), caseShapes(heldOutPaths), groupOf(cmd))
 	if err != nil {
 		return nil, nil, err
 	}
+	bytes *= placeOf(cmd).HostRanks
 	// No error, since other programs and some caches give memory back.
 	if free, known := memory.Free(); known && bytes > free {
 		warnf(cmd, "the run needs about %s of memory and only %s is free, so the system may kill it", memory.Size(bytes), memory.Size(free))

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clew/clew/cluster"
+	"github.com/clew/clew/internal/ranks"
+)
+
+// sharesWork reports whether the ranks of an MPI launcher do cmd together. Any other command takes no notice of a
+// launcher, so that a script can give each rank files of its own.
+func sharesWork(cmd *cobra.Command) bool {
+	switch cmd.CommandPath() {
+	case "clew train", "clew explain", "clew tracts":
+		return true
+	}
+	return hasSeeds(cmd)
+}
+
+type groupKey struct{}
+
+// groupOf returns the ranks that do cmd together, or nil for one process.
+func groupOf(cmd *cobra.Command) *cluster.Group {
+	group, _ := cmd.Context().Value(groupKey{}).(*cluster.Group)
+	return group
+}
+
+func placeOf(cmd *cobra.Command) ranks.Place { return (*ranks.Group)(groupOf(cmd)).Place() }
+
+// errReported ends a rank whose error rank 0 prints.
+var errReported = errors.New("rank 0 has reported the error")
+
+// onRanks runs body on each rank. Only rank 0 prints, unless it is the one that was lost.
+func onRanks(cmd *cobra.Command, body func() error) error {
+	rank := 0
+	err := cluster.Run(func(group *cluster.Group) error {
+		if rank = group.Rank(); rank > 0 {
+			cmd.SetOut(io.Discard)
+			cmd.SetErr(io.Discard)
+		}
+		cmd.SetContext(context.WithValue(cmd.Context(), groupKey{}, group))
+		return body()
+	})
+	if err != nil && rank > 0 && !errors.Is(err, ranks.ErrSilent) {
+		return errors.Join(errReported, err)
+	}
+	return err
+}

@@ -1,0 +1,166 @@
+//go:build mpi
+
+package main
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/ranks/rankstest"
+)
+
+// A job is the command line under mpirun. Each rank leaves its process ID in the file rank.N.
+type job struct {
+	*process
+	stdout strings.Builder
+}
+
+func mpirun(t *testing.T, size int, line string, environment ...string) *job {
+	self, err := os.Executable()
+	require.NoError(t, err)
+	args := []string{"-n", strconv.Itoa(size), "sh", "-c", `echo $$ >rank.$OMPI_COMM_WORLD_RANK; exec "$@"`, "sh", self, "-test.run=^TestAsClew$", "--"}
+	j := &job{process: &process{Cmd: rankstest.Mpirun(t, append(args, strings.Fields(line)...)...), ended: make(chan struct{})}}
+	j.Env, j.Stdout, j.Stderr = append(append(j.Env, environment...), "CLEW_TEST_FILE_BYTES=0"), &j.stdout, &j.stderr
+	require.NoError(t, j.Start())
+	go func() {
+		_ = j.Wait() // ProcessState has the outcome
+		close(j.ended)
+	}()
+	return j
+}
+
+func (j *job) outcome() outcome {
+	o := j.process.outcome()
+	o.stdout = j.stdout.String()
+	return o
+}
+
+func signalRank(t *testing.T, rank int, signal syscall.Signal) {
+	text, err := os.ReadFile("rank." + strconv.Itoa(rank))
+	require.NoError(t, err)
+	id, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	require.NoError(t, err)
+	require.NoError(t, syscall.Kill(id, signal))
+}
+
+func inFolderWithCases(t *testing.T, flags string) {
+	t.Chdir(t.TempDir())
+	clew(t, strings.Fields("phantom --out cases "+flags)...).ok(t)
+}
+
+func TestRanksLearnTheDefaultTask(t *testing.T) {
+	inFolderWithCases(t, "--count 32")
+	clew(t, strings.Fields("phantom --out unseen --count 10 --seed 900")...).ok(t)
+	var summary trainingSummary
+	mpirun(t, 2, "train cases --out run --device cpu --json").outcome().decode(t, &summary)
+	assert.Equal(t, 2, summary.Ranks)
+
+	var result struct {
+		SuccessRate float64 `json:"success_rate"`
+	}
+	clew(t, strings.Fields("eval unseen --policy run --rollouts 1 --device cpu --json")...).decode(t, &result)
+	t.Logf("success rate %.2f", result.SuccessRate)
+	assert.GreaterOrEqual(t, result.SuccessRate, 0.9)
+}
+
+func TestRanksEndWhenOneIsLostAndResumeToTheSameRun(t *testing.T) {
+	inFolderWithCases(t, "--count 2 --size 40")
+	const train = "train cases --eval cases --eval-every 20000 --steps 61440 --checkpoint-every 3000 --device cpu --resume --out "
+	mpirun(t, 2, train+"whole").outcome().ok(t)
+
+	for i, loss := range []struct {
+		rank    int
+		signal  syscall.Signal
+		message string
+	}{
+		{1, syscall.SIGKILL, "rank 1"},
+		{0, syscall.SIGKILL, "rank 0"},
+		{1, syscall.SIGSTOP, "clew: .*rank 1 has died, hung or been cut off"},
+		{0, syscall.SIGSTOP, "clew: .*rank 0 has died, hung or been cut off"},
+		{1, syscall.SIGTERM, `(?s)saved broken at step \d+.*clew: interrupted`},
+	} {
+		j := mpirun(t, 2, train+"broken", "CLEW_RANK_TIMEOUT=3")
+		j.await(hasRows("broken", 7*(i+1)))
+		signalRank(t, loss.rank, loss.signal)
+		o := j.outcome()
+		assert.Positive(t, o.status, "%v", loss)
+		assert.Regexp(t, loss.message, o.stderr)
+	}
+	mpirun(t, 2, train+"broken").outcome().ok(t)
+	assert.Equal(t, resultIn(t, "whole"), resultIn(t, "broken"))
+}
+
+func TestRanksReportAnErrorOnce(t *testing.T) {
+	inFolderWithCases(t, "--count 1 --size 40")
+	for line, status := range map[string]int{"train absent --out run": exitError, "train cases": exitUsage, "train cases --out rank.0": exitError} {
+		o := mpirun(t, 3, line).outcome()
+		assert.Equal(t, 1, strings.Count(o.stderr, "clew: "), o.stderr)
+		assert.Equal(t, status, o.status, line)
+	}
+}
+
+func explainOnRanks(t *testing.T, flags string) (x graph.Explanation, exchanged []graph.Cost) {
+	mpirun(t, 2, "explain --json "+flags).outcome().decode(t, &x)
+	for _, c := range x.Costs {
+		if strings.HasPrefix(c.Node, "AllReduce") {
+			exchanged = append(exchanged, c)
+		}
+	}
+	return x, exchanged
+}
+
+func TestRanksExplainTheirExchanges(t *testing.T) {
+	t.Chdir(t.TempDir())
+	x, _ := explainOnRanks(t, "rollout --device cpu")
+	assert.Equal(t, []int{0, 0}, []int{x.HostSyncs, x.HostTransfers})
+
+	x, costs := explainOnRanks(t, "update --device cpu --profile")
+	assert.Equal(t, []int{2, 2, 0}, []int{x.HostSyncs, x.HostTransfers, x.StateCopies})
+	weights := 0
+	for _, b := range x.Buffers {
+		if b.Kind == "state" && strings.Contains(b.Node, "moments") {
+			weights = b.Bytes / 2
+		}
+	}
+	require.Len(t, costs, 4)
+	assert.Equal(t, []any{"transfer", 16, "wait", "transfer", weights, "wait"},
+		[]any{costs[0].Kind, costs[0].Bytes, costs[1].Kind, costs[2].Kind, costs[2].Bytes, costs[3].Kind})
+}
+
+// checkSameFiles compares what three ranks write on a device with what one process writes on the CPU.
+func checkSameFiles(t *testing.T, device string, extensions ...string) {
+	tractsInputs(t)
+	for _, extension := range extensions {
+		line := "tracts --sh sh.nii --stop stop.nii --threshold 0.5 --getter prob --basis tournier07 --seed-mask stop.nii " +
+			"--seeds-per-voxel 3 --chunk 50 --out out." + extension + " --device "
+		want := clew(t, strings.Fields(line+"cpu")...).ok(t)
+		wantFile, err := os.ReadFile("out." + extension)
+		require.NoError(t, err)
+		require.NoError(t, os.Remove("out."+extension))
+		require.NotContains(t, want.stdout, " 0 streamlines")
+
+		assert.Equal(t, want.stdout, mpirun(t, 3, line+device).outcome().ok(t).stdout)
+		file, err := os.ReadFile("out." + extension)
+		require.NoError(t, err)
+		assert.True(t, string(wantFile) == string(file), extension)
+	}
+}
+
+func TestRanksWriteTheStreamlinesOfOneProcess(t *testing.T) { checkSameFiles(t, "cpu", "tck", "trx") }
+
+func TestRanksLeaveNoStreamlinesWhenOneIsLost(t *testing.T) {
+	tractsInputs(t)
+	j := mpirun(t, 2, "tracts --sh sh.nii --stop stop.nii --threshold 0.5 --seed-mask stop.nii --seeds-per-voxel 1000000 --device cpu --out out.tck",
+		"CLEW_RANK_TIMEOUT=3")
+	j.await(exists(".clew-*"))
+	signalRank(t, 1, syscall.SIGSTOP)
+	j.outcome().fails(t, exitError, "rank 1 has died, hung or been cut off")
+	assert.False(t, exists("out.tck")() || exists(".clew-*")())
+}
