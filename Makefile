@@ -12,6 +12,8 @@ WITH_CUDA := CUDA_HOME=$(CUDA) CLEW_NVCC_HOME=$(CUDA) scripts/with-cuda
 ON_SIMULATOR := LD_LIBRARY_PATH=$(SIMULATOR)
 # The packages with tests named TestGPU, which run on the simulator and on hardware alike.
 GPU_TESTS := ./graph ./graph/cuda ./ops ./env ./internal/trace ./train ./track ./track/internal/lanes ./track/fodf ./cmd/clew ./examples/customop
+# The packages with tests named TestRanks, whose ranks are goroutines, or under the tag mpi processes.
+RANK_TESTS := ./internal/ranks ./cluster ./train ./track ./cmd/clew
 # The packages with .cu files.
 KERNELS := graph ops track/internal/lanes track/fodf examples/customop
 BUNDLE := bin/clew-gpu-check.tar.xz
@@ -19,7 +21,7 @@ BUNDLE := bin/clew-gpu-check.tar.xz
 STATICCHECK := go run honnef.co/go/tools/cmd/staticcheck@v0.8.2
 LINTERS := $(TOOLS)/ruff-0.16-mypy-1.20
 PATH_PEERS ?= $(TOOLS)/nibabel-trx-vtk
-CONCURRENT := ./internal/work/... ./internal/gemm/... ./internal/conv/... ./graph/... ./ops/... ./env/... ./train/... ./track ./volume/...
+CONCURRENT := ./internal/ranks/... ./internal/work/... ./internal/gemm/... ./internal/conv/... ./graph/... ./ops/... ./env/... ./train/... ./track ./volume/...
 
 ARM64 := GOARCH=arm64 CGO_ENABLED=0
 TEST_ARM64 = $(ARM64) go test -short $(if $(filter arm64,$(shell go env GOHOSTARCH)),,-exec qemu-aarch64)
@@ -28,7 +30,7 @@ ARM64_PICKS := Match(es)?(PyTorch|APlain|AFunctional)|MatMul|EveryFn|Cast|NaN|De
 
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
-.PHONY: build test test-noasm test-arm64 test-race lint lint-go lint-python generate check-generated bench policy mrtrix
+.PHONY: build test test-noasm test-arm64 test-race test-mpi mpi-library cross-build check-install lint lint-go lint-python generate check-generated bench policy mrtrix
 .PHONY: check-paths gpu cuda-toolkit ptx lint-gpu simulator test-gpu-sim gpu-check gpu-check-sim
 
 build:
@@ -51,6 +53,23 @@ test-arm64:
 test-race:
 	go test -race -short $(CONCURRENT)
 
+# Real ranks on this host, on the CPU and on the simulator, and the manual's commands that need them.
+test-mpi: mpi-library simulator
+	go test -count=1 -p 1 -tags mpi -run '^TestRanks' $(RANK_TESTS)
+	go test -count=1 -tags mpi -run 'Commands/docs_clusters' ./internal/manual
+	$(ON_SIMULATOR) $(WITH_CUDA) go test -count=1 -p 1 -tags gpu,mpi -run '^TestGPURanks' ./train ./cmd/clew
+
+mpi-library:
+	@command -v mpicc >/dev/null || { [ "$$(id -u)" = 0 ] && apt-get update -qq && \
+	DEBIAN_FRONTEND=noninteractive apt-get install --yes -qq --no-install-recommends libopenmpi-dev; } \
+	|| { echo "Install Open MPI: sudo apt-get install libopenmpi-dev" >&2; exit 1; }
+
+cross-build:
+	scripts/cross-build
+
+check-install:
+	scripts/check-install
+
 lint: lint-go lint-gpu lint-python
 
 lint-go:
@@ -60,9 +79,10 @@ lint-go:
 	$(STATICCHECK) ./...
 	$(STATICCHECK) -tags noasm ./...
 
-lint-gpu: cuda-toolkit
-	$(WITH_CUDA) go vet -tags gpu ./...
-	$(WITH_CUDA) $(STATICCHECK) -tags gpu ./...
+# The code that needs cgo. Every file with either tag builds under both.
+lint-gpu: cuda-toolkit mpi-library
+	$(WITH_CUDA) go vet -tags gpu,mpi ./...
+	$(WITH_CUDA) $(STATICCHECK) -tags gpu,mpi ./...
 
 lint-python: | $(LINTERS)/bin/mypy
 	$(LINTERS)/bin/ruff check .

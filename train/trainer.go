@@ -137,8 +137,12 @@ func (t *Trainer) iterate(ctx context.Context) (Metrics, error) {
 	return m, t.checkFinite(m)
 }
 
-// advise adds, to a GPU's running out of memory, the settings that size things.
+// advise adds, to a GPU's running out of memory, the settings that size things. Another rank's failure it gives
+// without the node that met it.
 func (t *Trainer) advise(err error) error {
+	if lost := t.ranks().Failure(); lost != nil && errors.Is(err, lost) {
+		return lost
+	}
 	if !errors.Is(err, graph.ErrOutOfMemory) {
 		return err
 	}

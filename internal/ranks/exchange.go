@@ -138,7 +138,7 @@ func (g *Group) wait(r Request, peer int, busy time.Duration) error {
 			continue
 		}
 		time.Sleep(pause)
-		if err := g.failed(); err != nil {
+		if err := g.Failure(); err != nil {
 			if sinceFailure += pause; sinceFailure > graceAfterFailure {
 				return err
 			}

@@ -66,10 +66,14 @@ func (g *Group) Size() int {
 // fail records the job's failure, unless it has one, and returns that.
 func (g *Group) fail(err error) error {
 	g.failure.CompareAndSwap(nil, &err)
-	return g.failed()
+	return g.Failure()
 }
 
-func (g *Group) failed() error {
+// Failure returns why the job is lost, or nil if this rank knows of no reason.
+func (g *Group) Failure() error {
+	if g == nil {
+		return nil
+	}
 	if err := g.failure.Load(); err != nil {
 		return *err
 	}

@@ -58,7 +58,7 @@ func (w *watch) run(left <-chan error) error {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	state, beat := alive, max(min(w.patience/8, time.Second)/tick, 1)
-	for ticks := time.Duration(0); state == alive || w.Rank() == 0 && w.failed() == nil && w.listening(); ticks++ {
+	for ticks := time.Duration(0); state == alive || w.Rank() == 0 && w.Failure() == nil && w.listening(); ticks++ {
 		if ticks%beat == 0 {
 			w.tell(state, "")
 		}
@@ -72,7 +72,7 @@ func (w *watch) run(left <-chan error) error {
 		}
 	}
 
-	if err := w.failed(); err != nil {
+	if err := w.Failure(); err != nil {
 		w.tell(failed, err.Error())
 	} else {
 		w.tell(succeeded, "")
@@ -82,12 +82,12 @@ func (w *watch) run(left <-chan error) error {
 		w.listen()
 	}
 	// A report to a dead rank may never be taken.
-	for waited := time.Duration(0); w.stillSending() && (w.failed() == nil || waited < time.Second); waited += tick {
+	for waited := time.Duration(0); w.stillSending() && (w.Failure() == nil || waited < time.Second); waited += tick {
 		if <-ticker.C; waited > w.patience {
 			w.fail(fmt.Errorf("a rank %w at the very end of the job", ErrSilent))
 		}
 	}
-	if err := w.failed(); err != nil {
+	if err := w.Failure(); err != nil {
 		return err
 	}
 	return w.transport.Finish()

@@ -7,7 +7,7 @@ import (
 	"github.com/clew/clew/volume"
 )
 
-// The limits that docs/path-files.md states.
+// The limits that docs/formats.md states.
 const (
 	maxCoordinateMM = 1e9
 	maxPathPoints   = 10_000_000
