@@ -176,7 +176,16 @@ func (e *cpuExecutable) holds(g guard) bool {
 	return g.condition == nil || (e.memoryOf(g.condition)[g.offset] != 0) == g.branch
 }
 
+func (e *cpuExecutable) hostCosts() (costs []Cost) {
+	for _, l := range e.plan.launches {
+		if onHost(l.kernel) {
+			bytes := l.out[0].bytes()
+			costs = append(costs, l.hostCost(costTransfer, bytes, "the value leaves the program"), l.hostCost(costWait, bytes, "the program waits for the value"))
+		}
+	}
+	return costs
+}
+
 func (e *cpuExecutable) launchCounts() []int           { return slices.Repeat([]int{1}, len(e.tasks)) }
-func (e *cpuExecutable) hostCosts() []Cost             { return e.plan.costsOnHost((*hostKernel).cpuCosts) }
 func (e *cpuExecutable) peek(a *array) ([]byte, error) { return e.memoryOf(a), nil }
 func (e *cpuExecutable) close() error                  { return nil }

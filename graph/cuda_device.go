@@ -106,11 +106,21 @@ func (d *cudaDevice) FetchRows(result G.Value, rows int) error {
 	if m == nil {
 		return errors.New("cannot fetch rows of a value that is not a whole result of a program on this device: use Fetch")
 	}
-	for offset := 0; m.ahead && offset < bytes && err == nil; offset += DownloadWindow {
-		d.transfers = append(d.transfers[:0], Transfer{data[offset:min(offset+DownloadWindow, bytes)], m.Address + uint64(offset)})
-		err = d.driver.Download(d.transfers)
+	if !m.ahead {
+		return nil
 	}
-	return err
+	return d.download(data[:bytes], m.Address)
+}
+
+// download fills host memory from an address, in one wait for each window.
+func (d *cudaDevice) download(host []byte, address uint64) error {
+	for offset := 0; offset < len(host); offset += DownloadWindow {
+		d.transfers = append(d.transfers[:0], Transfer{host[offset:min(offset+DownloadWindow, len(host))], address + uint64(offset)})
+		if err := d.driver.Download(d.transfers); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // fetch brings the host up to date with those mirrors that are ahead, in one wait for each window.

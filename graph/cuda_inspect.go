@@ -8,13 +8,26 @@ import (
 
 func (e *cudaExecutable) launchCounts() []int { return e.counts }
 
-// hostCosts lists the steps on the host, and what the fetch at the end of a call moves, by the function that cuts up
-// the real one.
-func (e *cudaExecutable) hostCosts() []Cost {
-	costs := e.plan.costsOnHost((*hostKernel).cudaCosts)
+func (e *cudaExecutable) hostCosts() (costs []Cost) {
+	for _, l := range e.plan.launches {
+		if !onHost(l.kernel) {
+			continue
+		}
+		bytes := l.out[0].bytes()
+		for left := bytes; left > 0; left -= DownloadWindow {
+			part := min(left, DownloadWindow)
+			costs = append(costs, l.hostCost(costTransfer, part, "the value is downloaded"), l.hostCost(costWait, part, "the GPU stands idle for the value"))
+		}
+		costs = append(costs, l.hostCost(costTransfer, bytes, "the value is uploaded again, since it left"))
+	}
 	if e.plan.resident {
 		return costs
 	}
+	return append(costs, e.fetchCosts()...)
+}
+
+// fetchCosts lists what the fetch at the end of a call moves, by the function that cuts up the real one.
+func (e *cudaExecutable) fetchCosts() (costs []Cost) {
 	const mend = "; compile with Resident, and call Device.Fetch when the host needs it"
 	var moved []Cost
 	seen := map[any]bool{}
@@ -83,6 +96,6 @@ func (e *cudaExecutable) peek(a *array) ([]byte, error) {
 	if d.driver == nil {
 		return nil, errClosed
 	}
-	copied := &mirror{Transfer: Transfer{memory.Zeros[byte](a.bytes()), e.addressOf(a)}, ahead: true, inArena: true}
-	return copied.Host, d.fetch([]*mirror{copied})
+	data := memory.Zeros[byte](a.bytes())
+	return data, d.download(data, e.addressOf(a))
 }

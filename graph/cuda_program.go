@@ -18,6 +18,8 @@ type cudaExecutable struct {
 	arena  uint64
 	extra  extraMemory
 
+	visitsHost bool // it has a step on the host
+
 	chains  map[*launch]Launch // complete but for their parameters
 	params  map[*launch][]int  // the inputs that each chain takes by address
 	inputs  map[*G.Node]*cudaInput
@@ -46,6 +48,7 @@ func (d *cudaDevice) load(p *plan) (executable, error) {
 		return nil, errClosed
 	}
 	e := &cudaExecutable{device: d, plan: p, inputs: map[*G.Node]*cudaInput{}, mirrors: map[*array]*mirror{}, singles: map[int]stage{}}
+	e.visitsHost = slices.ContainsFunc(p.launches, func(l *launch) bool { return onHost(l.kernel) })
 	if err := e.load(); err != nil {
 		return nil, errors.Join(err, e.free())
 	}

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,14 +11,8 @@ import (
 	"github.com/clew/clew/internal/memory"
 )
 
-// replaysPerCheck is how many runs are queued between two looks at the context.
+// replaysPerCheck is how many runs are queued between two looks at the context, unless each has a step on the host.
 const replaysPerCheck = 1024
-
-// A stage is a captured graph or a step on the host. Most programs are one captured graph.
-type stage struct {
-	handle int
-	host   *hostStep
-}
 
 func (e *cudaExecutable) run(ctx context.Context, times int) error {
 	d := e.device
@@ -29,37 +24,30 @@ func (e *cudaExecutable) run(ctx context.Context, times int) error {
 	if err := e.prepare(); err != nil {
 		return err
 	}
+	err := e.replay(ctx, times)
+	if e.plan.resident {
+		return err
+	}
+	// Also after an error: until state is fetched, the device ignores what the host writes to it.
+	return cmp.Or(err, d.fetch(e.written))
+}
 
-	var interrupted error
-	together := choose(len(e.stages) > 1, 1, replaysPerCheck)
+func (e *cudaExecutable) replay(ctx context.Context, times int) error {
+	together := choose(e.visitsHost, 1, replaysPerCheck)
 	for ; times > 0; times -= together {
-		if interrupted = ctx.Err(); interrupted != nil {
-			break
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 		for _, m := range e.written {
 			m.ahead = true
 		}
 		for _, s := range e.stages {
-			if err := s.run(d, min(times, together)); err != nil {
+			if err := s.run(e.device, min(times, together)); err != nil {
+				for _, m := range e.written {
+					m.ahead = !m.inArena // a run that stopped part-way has no results
+				}
 				return err
 			}
-		}
-	}
-	if !e.plan.resident {
-		if err := d.fetch(e.written); err != nil {
-			return err
-		}
-	}
-	return interrupted
-}
-
-func (s stage) run(d *cudaDevice, times int) error {
-	if s.host == nil {
-		return d.driver.Replay(s.handle, times)
-	}
-	for range times {
-		if err := s.host.run(d); err != nil {
-			return err
 		}
 	}
 	return nil
@@ -129,22 +117,10 @@ func (e *cudaExecutable) capture() (err error) {
 	return nil
 }
 
-// newStage takes launches first to end-1 of the plan.
-func (e *cudaExecutable) newStage(first, end int) (s stage, err error) {
-	if l := e.plan.launches[first]; onHost(l.kernel) {
-		s.host = newHostStep(l, l.in[0].bufferAt(e.addressOf(l.in[0].array)), e.addressOf(l.out[0]))
-	} else {
-		s.handle, err = e.device.driver.Capture(slices.Concat(e.bound[first:end]...))
-	}
-	return s, err
-}
-
 // forget lets go of an input's mirror, if in is not nil, and of the capture.
 func (e *cudaExecutable) forget(in *cudaInput) (err error) {
 	for _, s := range slices.AppendSeq(e.stages, maps.Values(e.singles)) {
-		if s.host == nil {
-			err = errors.Join(err, e.device.driver.Release(s.handle))
-		}
+		err = errors.Join(err, s.release(e.device))
 	}
 	e.captured, e.stages = false, nil
 	clear(e.singles)

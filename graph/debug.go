@@ -51,10 +51,18 @@ func (p *Program) runBy(ctx context.Context, times int, step func(i int) error) 
 	if err := p.begin(ctx, times); err != nil || times == 0 {
 		return err
 	}
-	// A run of no steps brings the inputs to the device before, and the results from it after.
+	// A run of no steps brings the inputs to the device before, and the results and state from it after, error or not.
 	if err := p.executable.run(ctx, 0); err != nil {
 		return err
 	}
+	err := p.stepThrough(ctx, times, step)
+	if err := cmp.Or(err, p.executable.run(ctx, 0)); err != nil {
+		return err
+	}
+	return p.showResults()
+}
+
+func (p *Program) stepThrough(ctx context.Context, times int, step func(i int) error) error {
 	for range times {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -65,10 +73,7 @@ func (p *Program) runBy(ctx context.Context, times int, step func(i int) error) 
 			}
 		}
 	}
-	if err := p.executable.run(ctx, 0); err != nil {
-		return err
-	}
-	return p.showResults()
+	return nil
 }
 
 // checkedStep runs a step, and returns an error if it has made a NaN or an infinity.

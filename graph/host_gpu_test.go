@@ -16,6 +16,14 @@ import (
 
 func TestGPUOnHostChangesAValueInEveryRun(t *testing.T) { checkOnHost(t, graph.On(gputest.Device(t))) }
 
+func TestGPUAFailedCallLeavesItsStateWithTheHost(t *testing.T) {
+	checkStateAfterAFailedCall(t, graph.On(gputest.Device(t)))
+}
+
+func TestGPUTheContextIsCheckedBetweenStepsOnTheHost(t *testing.T) {
+	checkContextBetweenStepsOnTheHost(t, graph.On(gputest.Device(t)))
+}
+
 func TestGPUExplainCountsWhatOnHostMoves(t *testing.T) {
 	if !cudasim.Active() {
 		t.Skip("hardware keeps no counts")

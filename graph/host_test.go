@@ -1,6 +1,7 @@
 package graph_test
 
 import (
+	"context"
 	"errors"
 	"testing"
 
@@ -71,4 +72,50 @@ func TestNoSelectSkipsAStepOnTheHost(t *testing.T) {
 	mapped(graph.Select, never, onHost(x, func([]float32) error { calls++; return nil }), x)
 	run(t, g)
 	assert.Equal(t, 1, calls)
+}
+
+// checkStateAfterAFailedCall demands that the host sees what the runs before an error wrote, and can write it again.
+func checkStateAfterAFailedCall(t *testing.T, on graph.Option) {
+	lost := errors.New("the line is dead")
+	for name, call := range map[string]func(*graph.Program) error{
+		"Run":     func(p *graph.Program) error { return p.Run(t.Context(), 2) },
+		"Profile": func(p *graph.Program) error { return errorOf(p.Profile(t.Context(), 2)) },
+	} {
+		g, value := G.NewGraph(), vector(1)
+		s := state(g, value)
+		assign(s, onHost(s, func(data []float32) error {
+			if data[0] == 2 {
+				return lost
+			}
+			return addOne(data)
+		}))
+		p := compile(t, g, on)
+		require.ErrorIs(t, call(p), lost, name)
+		assert.Equal(t, []float64{2}, elements(value), name)
+
+		value.Data().([]float32)[0] = 10
+		require.NoError(t, call(p), name)
+		assert.Equal(t, []float64{12}, elements(value), name)
+	}
+
+	g, value := G.NewGraph(), vector(2)
+	s := state(g, value)
+	mapped(graph.Log, assign(s, mapped(graph.Sub, s, number(1))))
+	require.ErrorContains(t, compile(t, g, on, graph.CheckFinite()).Run(t.Context(), 5), "gave -Inf")
+	assert.Equal(t, []float64{0}, elements(value))
+}
+
+func TestAFailedCallLeavesItsStateWithTheHost(t *testing.T) { checkStateAfterAFailedCall(t, nil) }
+
+func checkContextBetweenStepsOnTheHost(t *testing.T, on graph.Option) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	g, calls := G.NewGraph(), 0
+	onHost(graph.Input(g, "x", vector(1)), func([]float32) error { calls++; cancel(); return nil })
+	assert.ErrorIs(t, compile(t, g, on).Run(ctx, 100), context.Canceled)
+	assert.Equal(t, 1, calls)
+}
+
+func TestTheContextIsCheckedBetweenStepsOnTheHost(t *testing.T) {
+	checkContextBetweenStepsOnTheHost(t, nil)
 }

@@ -51,7 +51,8 @@ type result struct {
 func (p *Program) RunAll() error { return p.Run(context.Background(), 1) }
 
 // Run runs the program the given number of times, each run taking up the state that the one before left.
-// If ctx ends, it stops between two runs.
+// If ctx ends, it stops between two runs. After any error, state holds what had been written by then, and the
+// nodes' values are not to be used.
 func (p *Program) Run(ctx context.Context, times int) error {
 	if p.checkFinite {
 		return p.runBy(ctx, times, p.checkedStep)
