@@ -1,6 +1,5 @@
 //go:build gpu
 
-// Package gputest gives tests the first GPU, which may be the simulator.
 package gputest
 
 import (

@@ -264,3 +264,35 @@ func expandBits(dst []float32, bits []uint32, off, on float32) {
 		expandBitsGo(dst[n:], []uint32{bits[n/32] >> (n % 32)}, off, on)
 	}
 }
+
+func blend(dst, src []float32, starts *[8]int, weights *[8]float32) {
+	if hasAVX2 {
+		blendAVX2(dst, src, starts, weights)
+	} else {
+		blendGo(dst, src, starts, weights)
+	}
+}
+
+func inCone(dst []uint64, values, vertices []float32, axis *[3]float32, cos, share float32) {
+	if hasAVX2 {
+		inConeAVX2(dst, values, vertices, axis, cos, share)
+	} else {
+		inConeGo(dst, values, vertices, axis, cos, share)
+	}
+}
+
+func hadamard(values []float32) {
+	if hasAVX2 {
+		hadamardAVX2(values)
+	} else {
+		hadamardGo(values)
+	}
+}
+
+func mix(dst, src, weights []float32, stride int) {
+	if hasAVX2 {
+		mixAVX2(dst, src, weights, stride)
+	} else {
+		mixGo(dst, src, weights, stride)
+	}
+}

@@ -26,3 +26,5 @@ func inCone(dst []uint64, values, vertices []float32, axis *[3]float32, cos, sha
 }
 
 func hadamard(values []float32) { hadamardGo(values) }
+
+func mix(dst, src, weights []float32, stride int) { mixGo(dst, src, weights, stride) }

@@ -1,4 +1,3 @@
-// Package work spreads the loops of CPU kernels over a persistent pool of workers.
 package work
 
 // A Task is a loop over independent items. Workers take ranges of it in no fixed order, so the result of an
