@@ -38,7 +38,7 @@ func planArena(launches []*launch, outputs []output, reuse bool) arena {
 	var slots []*slot
 	for i, l := range launches {
 		for _, a := range l.out[l.writes:] {
-			bytes := (a.bytes() + memory.Alignment - 1) / memory.Alignment * memory.Alignment
+			bytes := ceilDiv(a.bytes(), memory.Alignment) * memory.Alignment
 			plan.unplannedBytes += bytes
 			s := plan.slots[l.overwritable(func(in *array) bool { return reuse && lastRead[in] == i })]
 			if s == nil {

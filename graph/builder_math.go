@@ -12,8 +12,8 @@ import (
 // Map applies an elementwise function to operands, which broadcast against each other.
 // The compiler fuses chains of them into one launch.
 func (b *Builder) Map(fn Fn, operands ...Value) Value {
-	b.Check(fn != convert && fn <= Select, "%d is not an elementwise function", fn)
-	b.Check(len(operands) == fn.arity(), "%v takes %d operands, not %d", fn, fn.arity(), len(operands))
+	b.Check(fn != convert && int(fn) < len(fns), "%d is not an elementwise function", fn)
+	b.Check(len(operands) == fns[fn].operands, "%v takes %d operands, not %d", fn, fns[fn].operands, len(operands))
 	alike := operands
 	if fn == Select {
 		b.Check(operands[0].Dtype() == tensor.Bool, "the condition is %v, want bool", operands[0].Dtype())

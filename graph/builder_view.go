@@ -57,7 +57,7 @@ func (b *Builder) slice(v Value, axis, start, end, step int) Value {
 		"cannot take %d:%d along axis %d of shape %v", start, end, axis, v.shape)
 	s := Value{array: v.array, shape: v.Shape(), strides: slices.Clone(v.strides)}
 	s.offset = v.offset + start*v.strides[axis]
-	s.shape[axis] = (end - start + step - 1) / step
+	s.shape[axis] = ceilDiv(end-start, step)
 	s.strides[axis] *= step
 	if s.shape[axis] == 1 {
 		s.strides[axis] = 0

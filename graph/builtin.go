@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	G "gorgonia.org/gorgonia"
-	"gorgonia.org/tensor"
 )
 
 // lowerBuiltin lowers one of Gorgonia's own ops, and reports whether it knows it.
@@ -218,7 +217,7 @@ func softmaxFold(b *Builder, op builtin, fn Fn, v Value) Value {
 }
 
 func lowerSoftmax(b *Builder, op builtin, x Value) Value {
-	b.Check(x.Dtype() == tensor.Float32 || x.Dtype() == tensor.Float64, "softmax is not defined on %v", x.Dtype())
+	b.Check(kindOf(x.Dtype()).isFloat(), "softmax is not defined on %v", x.Dtype())
 	shifted := b.Map(Sub, x, softmaxFold(b, op, Max, x))
 	exp := b.Map(Exp, shifted)
 	total := softmaxFold(b, op, Add, exp)

@@ -25,7 +25,10 @@ func On(d Device) Option { return func(s *settings) { s.device = d } }
 func Keep(nodes ...*G.Node) Option { return func(s *settings) { s.keep = append(s.keep, nodes...) } }
 
 // Only puts nodes in place of the graph's roots and gradients: the program computes them, and does only the
-// work and the writes that they depend on.
+// work that they depend on. It lets one graph give several programs.
+//
+// A write of state that no listed or kept node depends on is dropped, with no error, so list every write that you
+// want. [Program.State] shows which states a program writes.
 func Only(nodes ...*G.Node) Option {
 	return func(s *settings) { s.only = append(append([]*G.Node{}, s.only...), nodes...) }
 }
@@ -75,6 +78,9 @@ func compile(g *G.ExprGraph, s settings) (*Program, error) {
 	if g == nil {
 		return nil, errors.New("the graph is nil")
 	}
+	if s.strict && s.checkFinite {
+		return nil, errors.New("CheckFinite waits for every value, which Strict forbids")
+	}
 	wanted, err := wantedNodes(g, s)
 	if err != nil {
 		return nil, err
@@ -85,14 +91,10 @@ func compile(g *G.ExprGraph, s settings) (*Program, error) {
 		return nil, err
 	}
 	outputs = append(outputs, l.gradientOutputs(wanted, outputs)...)
-	if s.strict && s.checkFinite {
-		return nil, errors.New("CheckFinite waits for every value, which Strict forbids")
-	}
-	planned, err := makePlan(l.builder, outputs, s)
+	planned, err := makePlan(l.builder, l.inputs, outputs, s)
 	if err != nil {
 		return nil, err
 	}
-	planned.inputs = l.inputs
 
 	p := &Program{device: s.device, plan: planned, constants: l.constants, checkFinite: s.checkFinite}
 	if p.device == nil {
@@ -112,15 +114,5 @@ func compile(g *G.ExprGraph, s settings) (*Program, error) {
 			return nil, errors.Join(err, p.Close())
 		}
 	}
-	return p, nil
-}
-
-func makePlan(b *Builder, outputs []output, s settings) (*plan, error) {
-	steps, err := orderSteps(b, outputs, s.allowCopies, !s.noFusion)
-	if err != nil {
-		return nil, err
-	}
-	p := &plan{launches: makeLaunches(steps, outputs, !s.noFusion), outputs: outputs, resident: s.resident, strict: s.strict}
-	p.arena = planArena(p.launches, outputs, !s.noReuse)
 	return p, nil
 }

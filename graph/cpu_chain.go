@@ -59,7 +59,7 @@ func (c *chain) CPU(args Args) []Task {
 	code, registers, nanos := c.assemble(args.In, output)
 	size := c.size
 	return []Task{{
-		Items:   (size + blockLen - 1) / blockLen,
+		Items:   ceilDiv(size, blockLen),
 		Cost:    int(nanos * float64(min(size, blockLen))),
 		Scratch: registers * registerBytes / 4,
 		Run: func(registers []float32, lo, hi int) {
@@ -134,7 +134,7 @@ func (c *chain) assemble(in []Buffer, output Buffer) (code []instruction, regist
 		}
 		places[len(c.in)+i] = &ins.dst
 		code = append(code, ins)
-		nanos += l.fn.nanos()
+		nanos += fns[l.fn].nanos
 
 		// Freed only now: a result that is wider than an operand cannot share its register.
 		for _, operand := range l.operands {

@@ -20,10 +20,6 @@ type (
 	number  interface{ float | integer }
 )
 
-func pointerTo[T any](s []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }
-
-func slice[T any](p unsafe.Pointer, n int) []T { return unsafe.Slice((*T)(p), n) }
-
 // loopFor returns the loop of fn on operands of one kind, or nil if there is none. Only convert reads result.
 func loopFor(fn Fn, operand, result kind) loop {
 	switch operand {
@@ -90,7 +86,7 @@ var (
 	wideVectors = map[Fn]func(dst, a []float64){Log: simd.Log64, LogGamma: simd.LogGamma, Digamma: simd.Digamma}
 	unaryFloats = map[Fn]func(float64) float64{
 		Floor: math.Floor, Ceil: math.Ceil, Round: math.RoundToEven, Sqrt: math.Sqrt, Exp: math.Exp,
-		Expm1: math.Expm1, Log: math.Log, Log1p: math.Log1p, Sin: math.Sin, Cos: math.Cos, Tanh: math.Tanh,
+		Expm1: math.Expm1, Log1p: math.Log1p, Sin: math.Sin, Cos: math.Cos, Tanh: math.Tanh,
 		Sigmoid: special.Sigmoid, Softplus: special.Softplus, GELU: special.GELU, LogGamma: special.LogGamma,
 		Digamma: special.Digamma, Trigamma: special.Trigamma,
 	}

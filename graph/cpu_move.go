@@ -24,7 +24,7 @@ func asTranspose(v Value) (transposeKernel, bool) {
 func (k transposeKernel) CPU(args Args) []Task {
 	const bandRows = 256
 	src, dst := Data[float32](args.In[0]), Data[float32](args.Out[0])
-	bands := (k.rows + bandRows - 1) / bandRows
+	bands := ceilDiv(k.rows, bandRows)
 	return []Task{{Items: k.stack * bands, Cost: min(k.rows, bandRows) * k.cols / 2, Run: func(_ []float32, lo, hi int) {
 		for item := lo; item < hi; item++ {
 			matrix, row := item/bands*k.rows*k.cols, item%bands*bandRows

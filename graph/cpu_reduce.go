@@ -74,7 +74,7 @@ func folder[T number](fn Fn) func(row []T) T {
 func (k reduceKernel) acrossRows(dst, src []byte) []Task {
 	const groupRows = 128
 	fold := loopFor(k.fn, k.kind, k.kind)
-	blocks, rowBytes := (k.inner+blockLen-1)/blockLen, k.inner*k.elementBytes
+	blocks, rowBytes := ceilDiv(k.inner, blockLen), k.inner*k.elementBytes
 	return []Task{{
 		Items:   k.outer * blocks,
 		Cost:    k.length * (4 + min(k.inner, blockLen)/8),

@@ -3,7 +3,6 @@ package graph
 import (
 	_ "embed"
 	"fmt"
-	"math/bits"
 )
 
 //go:embed ptx/move.ptx
@@ -15,11 +14,6 @@ const (
 	// maxLoopBlocks caps the grid of a kernel whose blocks loop over the work. Every axis of a grid can be this long.
 	maxLoopBlocks = 1<<16 - 1
 )
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
-// ceilLog2 returns the exponent of the least power of two that is at least n.
-func ceilLog2(n int) int { return bits.Len(uint(n - 1)) }
 
 // loopLaunch launches a kernel whose blocks loop over the given number of blocks' worth of work.
 func loopLaunch(ptx, entry string, blocks int, params ...any) Launch {

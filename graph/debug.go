@@ -15,7 +15,9 @@ import (
 type Timing struct {
 	// Step is an index into Explanation.Steps.
 	Step int `json:"step"`
+	// Origin is the step's node.
 	Origin
+	// Kernel names what the step does, for a person.
 	Kernel string `json:"kernel"`
 	// Time is the median over the runs.
 	Time time.Duration `json:"nanoseconds"`

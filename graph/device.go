@@ -37,27 +37,6 @@ func firstRows(v G.Value, rows int) (data []byte, bytes int, err error) {
 	return data, len(data) / shape[0] * rows, nil
 }
 
-// A plan is a compiled graph, before any device has memory for it.
-type plan struct {
-	launches         []*launch
-	arena            arena
-	outputs          []output
-	inputs           []*array
-	resident, strict bool
-}
-
-// writes reports whether the plan writes an input.
-func (p *plan) writes(input *G.Node) bool {
-	for _, l := range p.launches {
-		for _, a := range l.out[:l.writes] {
-			if a.input == input {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // An executable is a plan with its memory on a device.
 type executable interface {
 	// bind makes data the memory of an input and of its later versions.

@@ -15,7 +15,8 @@
 //
 // An [Op] is a function that checks its inputs and lowers them with a [Builder] to views, elementwise
 // functions, reductions, matrix products and calls of its own [Kernel]. From that one function, Apply derives
-// the node's shape and its behaviour on Gorgonia's own machines.
+// the node's shape and its behaviour on Gorgonia's own machines. Build [Op], [Call], [Task] and [Launch] with field
+// names: a later release may add fields, whose zero values will change nothing.
 //
 // # Faults of Gorgonia
 //

@@ -1,38 +1,29 @@
 package graph
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	G "gorgonia.org/gorgonia"
 )
 
-// A Report holds the totals of a program. Launches and copies are for each run. Waits and transfers are for a
-// call of Run that makes one run; only those of [Builder.OnHost] recur in each further run. They leave out the upload
-// of an input that the host has changed.
-type Report struct {
-	Launches       int      `json:"launches"`
-	StateCopies    int      `json:"state_copies"`
-	HostSyncs      int      `json:"host_syncs"`
-	HostTransfers  int      `json:"host_transfers"`
-	StateBytes     int      `json:"state_bytes"`         // of the inputs that the program writes
-	ArenaBytes     int      `json:"arena_bytes"`         // of computed values
-	UnplannedBytes int      `json:"unplanned_bytes"`     // what ArenaBytes would be with NoReuse
-	Fallbacks      []string `json:"fallbacks,omitempty"` // the nodes that run through their own Do
-}
-
 // An Explanation is the plan that a program runs. It prints as text, marshals to JSON, and draws itself as SVG.
 type Explanation struct {
+	// Report holds the totals.
 	Report
-	Device  string       `json:"device"`
-	Costs   []Cost       `json:"costs"`
-	Steps   []StepInfo   `json:"steps"`
+	// Device names the device for a person.
+	Device string `json:"device"`
+	// Costs lists every copy, fallback, transfer and wait.
+	Costs []Cost `json:"costs"`
+	// Steps lists the steps in the order they run.
+	Steps []StepInfo `json:"steps"`
+	// Buffers lists the memory that the steps use.
 	Buffers []BufferInfo `json:"buffers"`
 }
 
 // An Origin names a node.
 type Origin struct {
+	// Node is the node's name, cut short if it is long.
 	Node string `json:"node"`
 	// Source is the file and line that made the node. It is empty for Gorgonia's own constructors.
 	Source string `json:"source,omitempty"`
@@ -48,36 +39,22 @@ func (o Origin) String() string {
 	return o.Node + " at " + o.Source
 }
 
-// The kinds of Cost.
-const (
-	costStateCopy  = "state copy"
-	costLayoutCopy = "layout copy"
-	costResultCopy = "result copy"
-	costFallback   = "fallback"
-	costTransfer   = "transfer"
-	costWait       = "wait"
-)
-
-// A Cost is work that the graph does not show.
-type Cost struct {
-	// Kind is "state copy", "layout copy", "result copy", "fallback", "transfer" or "wait".
-	Kind string `json:"kind"`
-	Origin
-	Bytes  int    `json:"bytes"`
-	Reason string `json:"reason"`
-}
-
 // A StepInfo describes a kernel call or a fused chain.
 type StepInfo struct {
+	// Origin is the step's node. For a chain it is that of the last function.
 	Origin
+	// Kernel names what the step does, for a person.
 	Kernel string `json:"kernel"`
 	// Fused lists the functions of a chain.
-	Fused    []FusedInfo `json:"fused,omitempty"`
-	Launches int         `json:"launches"` // on CUDA, one kernel call can take several
-	// Reads and Writes are indices into Buffers.
-	Reads   []int `json:"reads"`
-	Writes  []int `json:"writes"`
-	InPlace bool  `json:"in_place"`
+	Fused []FusedInfo `json:"fused,omitempty"`
+	// Launches is 1 on the CPU. On CUDA, one kernel call can take several, and a step on the host takes none.
+	Launches int `json:"launches"`
+	// Reads holds the indices in Explanation.Buffers of what the step reads, except scalar constants.
+	Reads []int `json:"reads"`
+	// Writes holds those of what it writes.
+	Writes []int `json:"writes"`
+	// InPlace says that the step writes state, or overwrites one of its inputs.
+	InPlace bool `json:"in_place"`
 	// Why says what the step overwrites, or why it overwrites nothing.
 	Why string `json:"why"`
 	// Conditional says that only one branch of a Select needs the step. The CPU skips it when the other is chosen.
@@ -86,7 +63,9 @@ type StepInfo struct {
 
 // A FusedInfo is one function of a chain.
 type FusedInfo struct {
+	// Fn is the name of an [Fn], or "Convert" for a cast or a copy, or "Assign" for a write of state.
 	Fn string `json:"fn"`
+	// Origin is the node that asked for the function.
 	Origin
 }
 
@@ -94,21 +73,18 @@ type FusedInfo struct {
 type BufferInfo struct {
 	// Kind is "state", "input", "constant", "computed", "result" or "workspace". The last three are in the arena.
 	Kind string `json:"kind"`
+	// Origin is the input, or else the node of the first step that uses the buffer.
 	Origin
+	// Dtype names the type of its elements.
 	Dtype string `json:"dtype"`
-	Bytes int    `json:"bytes"`
-	// Offset is its place in the arena, or -1.
+	// Bytes is its size.
+	Bytes int `json:"bytes"`
+	// Offset is its place in the arena, in bytes, or -1.
 	Offset int `json:"offset"`
-	// First and Last are the steps between which it is in use. A result's Last is one past the last step.
+	// First is the first step that uses it.
 	First int `json:"first"`
-	Last  int `json:"last"`
-}
-
-// Report returns the totals of the plan that the program runs.
-func (p *Program) Report() Report {
-	r := p.report
-	r.Fallbacks = slices.Clone(r.Fallbacks)
-	return r
+	// Last is the last step that uses it. For a result it is one past the program's last.
+	Last int `json:"last"`
 }
 
 // Explain describes the plan that the program runs.
@@ -201,54 +177,4 @@ func (p *plan) explainPlace(i int) (inPlace bool, why string) {
 		}
 	}
 	return false, why
-}
-
-// hiddenCosts lists the plan's copies and fallbacks.
-func (p *plan) hiddenCosts() []Cost {
-	costs := []Cost{}
-	for _, l := range p.launches {
-		if s := l.out[0].producer; s.cost != "" && len(l.fused) <= 1 {
-			costs = append(costs, Cost{s.cost, originOf(l.node), l.out[0].bytes(), s.reason})
-		}
-	}
-	return costs
-}
-
-// tally fills in the program's costs and totals.
-func (p *Program) tally() {
-	p.launchCounts = p.executable.launchCounts()
-	p.costs = append(p.plan.hiddenCosts(), p.executable.hostCosts()...)
-	r := &p.report
-	r.ArenaBytes, r.UnplannedBytes = p.plan.arena.bytes, p.plan.arena.unplannedBytes
-	for _, n := range p.launchCounts {
-		r.Launches += n
-	}
-	for _, in := range p.inputs {
-		if in.array.writer != nil {
-			r.StateBytes += in.array.bytes()
-		}
-	}
-	for _, c := range p.costs {
-		switch c.Kind {
-		case costStateCopy:
-			r.StateCopies++
-		case costTransfer:
-			r.HostTransfers++
-		case costWait:
-			r.HostSyncs++
-		case costFallback:
-			r.Fallbacks = append(r.Fallbacks, c.Origin.String())
-		}
-	}
-}
-
-// checkStrict refuses a program that involves the host.
-func (p *Program) checkStrict() error {
-	var errs []error
-	for _, c := range p.costs {
-		if c.Kind == costFallback || c.Kind == costTransfer || c.Kind == costWait {
-			errs = append(errs, fmt.Errorf("a %s is forbidden by Strict: %v: %s", c.Kind, c.Origin, c.Reason))
-		}
-	}
-	return errors.Join(errs...)
 }

@@ -1,9 +1,10 @@
 package graph
 
 // An Fn is an elementwise function. Its operands have one dtype, which is also the result's unless noted.
+// The zero Fn is not a function.
 type Fn uint8
 
-// The elementwise functions.
+// The elementwise functions. Their values are fixed, so a new one goes last.
 const (
 	// convert copies, converting to the step's output dtype.
 	convert Fn = iota
@@ -43,8 +44,8 @@ const (
 
 	// Of two floats.
 	Pow
-	ReLUGrad // of ReLU's output and that output's gradient
-	GELUGrad // of GELU's input and its output's gradient
+	ReLUGrad // the gradient of ReLU's input, given its output and the output's gradient
+	GELUGrad // the gradient of GELU's input, given that input and the output's gradient
 
 	// Of two numbers, giving a bool.
 	Less
@@ -61,44 +62,58 @@ const (
 	Select
 )
 
-var fnNames = [...]string{
-	convert: "Convert", Neg: "Neg", Abs: "Abs", Sign: "Sign", Floor: "Floor", Ceil: "Ceil", Round: "Round",
-	Sqrt: "Sqrt", Exp: "Exp", Expm1: "Expm1", Log: "Log", Log1p: "Log1p", Sin: "Sin", Cos: "Cos", Tanh: "Tanh",
-	Sigmoid: "Sigmoid", Softplus: "Softplus", ReLU: "ReLU", GELU: "GELU", LogGamma: "LogGamma",
-	Digamma: "Digamma", Trigamma: "Trigamma", Add: "Add", Sub: "Sub", Mul: "Mul", Div: "Div", Min: "Min",
-	Max: "Max", Pow: "Pow", ReLUGrad: "ReLUGrad", GELUGrad: "GELUGrad", Less: "Less", LessEqual: "LessEqual",
-	Equal: "Equal", NotEqual: "NotEqual", Not: "Not", And: "And", Or: "Or", Select: "Select",
+var fns = [...]struct {
+	name     string
+	operands int
+	nanos    float64 // a rough time for one element
+}{
+	convert:   {"Convert", 1, 0.3},
+	Neg:       {"Neg", 1, 0.3},
+	Abs:       {"Abs", 1, 0.3},
+	Sign:      {"Sign", 1, 0.3},
+	Floor:     {"Floor", 1, 0.3},
+	Ceil:      {"Ceil", 1, 0.3},
+	Round:     {"Round", 1, 0.3},
+	Sqrt:      {"Sqrt", 1, 0.3},
+	Exp:       {"Exp", 1, 1},
+	Expm1:     {"Expm1", 1, 20},
+	Log:       {"Log", 1, 1},
+	Log1p:     {"Log1p", 1, 20},
+	Sin:       {"Sin", 1, 20},
+	Cos:       {"Cos", 1, 20},
+	Tanh:      {"Tanh", 1, 1},
+	Sigmoid:   {"Sigmoid", 1, 1},
+	Softplus:  {"Softplus", 1, 20},
+	ReLU:      {"ReLU", 1, 0.3},
+	GELU:      {"GELU", 1, 1},
+	LogGamma:  {"LogGamma", 1, 5},
+	Digamma:   {"Digamma", 1, 5},
+	Trigamma:  {"Trigamma", 1, 20},
+	Add:       {"Add", 2, 0.3},
+	Sub:       {"Sub", 2, 0.3},
+	Mul:       {"Mul", 2, 0.3},
+	Div:       {"Div", 2, 0.3},
+	Min:       {"Min", 2, 0.3},
+	Max:       {"Max", 2, 0.3},
+	Pow:       {"Pow", 2, 20},
+	ReLUGrad:  {"ReLUGrad", 2, 0.3},
+	GELUGrad:  {"GELUGrad", 2, 1},
+	Less:      {"Less", 2, 0.3},
+	LessEqual: {"LessEqual", 2, 0.3},
+	Equal:     {"Equal", 2, 0.3},
+	NotEqual:  {"NotEqual", 2, 0.3},
+	Not:       {"Not", 1, 0.3},
+	And:       {"And", 2, 0.3},
+	Or:        {"Or", 2, 0.3},
+	Select:    {"Select", 3, 0.3},
 }
 
 // String returns the function's name.
 func (f Fn) String() string {
-	if int(f) >= len(fnNames) {
+	if int(f) >= len(fns) {
 		return "an unknown function"
 	}
-	return fnNames[f]
+	return fns[f].name
 }
 
-func (f Fn) arity() int {
-	switch {
-	case f == Select:
-		return 3
-	case f < Add || f == Not:
-		return 1
-	}
-	return 2
-}
-
-func (f Fn) compares() bool { return Less <= f && f <= NotEqual }
-
-// nanos is a rough time for one element.
-func (f Fn) nanos() float64 {
-	switch f {
-	case Exp, Log, Tanh, Sigmoid, GELU, GELUGrad:
-		return 1
-	case LogGamma, Digamma:
-		return 5
-	case Expm1, Log1p, Sin, Cos, Softplus, Pow, Trigamma:
-		return 20
-	}
-	return 0.3
-}
+func (f Fn) compares() bool { return f == Less || f == LessEqual || f == Equal || f == NotEqual }

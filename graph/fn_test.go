@@ -1,6 +1,7 @@
 package graph_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -96,8 +97,25 @@ func wrapped(dtype tensor.Dtype, x float64) float64 {
 	return math.Trunc(x)
 }
 
+// allFns returns the functions in the order of their values.
+func allFns() (all []graph.Fn) {
+	for fn := graph.Fn(1); fn.String() != "an unknown function"; fn++ {
+		all = append(all, fn)
+	}
+	return all
+}
+
+func TestFnsKeepTheirValues(t *testing.T) {
+	assert.Equal(t, "[Neg Abs Sign Floor Ceil Round Sqrt Exp Expm1 Log Log1p Sin Cos Tanh Sigmoid Softplus ReLU GELU LogGamma "+
+		"Digamma Trigamma Add Sub Mul Div Min Max Pow ReLUGrad GELUGrad Less LessEqual Equal NotEqual Not And Or Select]",
+		fmt.Sprint(allFns()), "a new function goes last")
+}
+
 func TestEveryFnOnEveryDtype(t *testing.T) {
-	for fn := graph.Neg; fn < graph.Select; fn++ {
+	for _, fn := range allFns() {
+		if fn == graph.Select {
+			continue // its operands differ in dtype, and TestSelect has it
+		}
 		c, ok := fnCases[fn]
 		require.True(t, ok, "%v has no case", fn)
 		for _, dtype := range dtypes {

@@ -18,20 +18,27 @@ type Kernel interface {
 
 // A Call describes one launch of a kernel.
 type Call struct {
+	// Kernel is the code to run.
 	Kernel Kernel
-	In     []Value // read
-	State  []Value // versions of state, read and written in place
-	Out    []Type  // written in full; one that nothing reads serves as workspace
+	// In holds the values that it reads.
+	In []Value
+	// State holds the versions of state that it reads and writes in place.
+	State []Value
+	// Out describes the values that it writes in full. One that nothing reads serves as workspace.
+	Out []Type
 }
 
 // A Type is the dtype and shape of a kernel's output.
 type Type struct {
+	// Dtype is the type of the elements.
 	Dtype tensor.Dtype
+	// Shape is empty for a scalar.
 	Shape []int
 }
 
 // Args holds the memory of a Call's values, in the same order. Each buffer is contiguous and in C order.
 type Args struct {
+	// In, State and Out match the Call's fields of those names. Out holds leftovers until the kernel writes it.
 	In, State, Out []Buffer
 }
 

@@ -13,6 +13,7 @@ type CUDAKernel interface {
 // CUDAArgs holds the device memory of a Call's values, in the same order. A buffer starts on a multiple of its
 // element size; it starts on a multiple of 16 bytes unless it is a slice of a larger value.
 type CUDAArgs struct {
+	// In, State and Out match the Call's fields of those names. Out holds leftovers until the kernel writes it.
 	In, State, Out []CUDABuffer
 	// TF32 allows float32 matrix products to round their operands to 10 bits of mantissa, for tensor cores.
 	TF32 bool
@@ -22,8 +23,10 @@ type CUDAArgs struct {
 
 // A CUDABuffer is a stretch of device memory.
 type CUDABuffer struct {
+	// Address is where it starts.
 	Address uint64
-	Bytes   int
+	// Bytes is its length.
+	Bytes int
 }
 
 // Table returns the address of a copy of data that goes to the device once. Use it for lists of addresses and
@@ -36,9 +39,11 @@ func (a CUDAArgs) Scratch(bytes int) uint64 { return a.extra.scratch(bytes) }
 // A Launch is one grid of threads.
 type Launch struct {
 	// PTX is the text of a module, and Entry the name of a kernel in it. A device loads each module once.
-	PTX, Entry  string
-	Grid, Block [3]int // an axis of 0 counts as 1
-	SharedBytes int    // of dynamic shared memory, up to 48 KB
+	PTX, Entry string
+	// Grid counts blocks, and Block the threads of each, along x, y and z. An axis of 0 counts as 1.
+	Grid, Block [3]int
+	// SharedBytes is the size of a block's dynamic shared memory, up to 48 KB.
+	SharedBytes int
 	// Params has a slot for each of the kernel's parameters, which are of at most 8 bytes. See Slots.
 	Params []uint64
 }
@@ -73,7 +78,7 @@ func Slots(values ...any) []uint64 {
 // deviceAlignment is the boundary on which CUDA starts an allocation.
 const deviceAlignment = 256
 
-func alignUp(bytes int) int { return (bytes + deviceAlignment - 1) / deviceAlignment * deviceAlignment }
+func alignUp(bytes int) int { return ceilDiv(bytes, deviceAlignment) * deviceAlignment }
 
 // extraMemory hands out what kernels ask for beyond their arguments.
 type extraMemory struct {

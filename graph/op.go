@@ -97,9 +97,7 @@ func constantIn(g *G.ExprGraph, value G.Value) (*G.Node, error) {
 			return n, nil
 		}
 	}
-	if t, ok := value.(*tensor.Dense); ok && t.IsMaterializable() {
-		value = t.Materialize()
-	}
+	value = materialized(value)
 	return apply(Op{Name: "Const", Lower: func(b *Builder, _ []Value) Value { return b.constantOf(value) }},
 		[]*G.Node{Input(g, "constant", value)})
 }

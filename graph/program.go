@@ -152,11 +152,6 @@ func sharedStateError(a, b *G.Node) error {
 	return fmt.Errorf("%s and %s share memory that the program writes: use one node for one state", describe(a), describe(b))
 }
 
-func overlap(a, b []byte) bool {
-	startA, startB := uintptr(pointerTo(a)), uintptr(pointerTo(b))
-	return startA < startB+uintptr(len(b)) && startB < startA+uintptr(len(a))
-}
-
 func (p *Program) showResults() error {
 	for i := range p.results {
 		r := &p.results[i]

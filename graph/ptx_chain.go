@@ -85,7 +85,7 @@ func writeChain(c *chain) *chainWriter {
 	return w
 }
 
-func (w *chainWriter) blocks() int { return (w.chain.size/w.width + chainThreads - 1) / chainThreads }
+func (w *chainWriter) blocks() int { return ceilDiv(w.chain.size/w.width, chainThreads) }
 
 // text returns the kernel from its parameter list on.
 func (w *chainWriter) text() string {

@@ -25,9 +25,10 @@ func entryName(i int) string { return fmt.Sprintf("chain%d", i) }
 
 // add returns the name of a chain's kernel. Equal chains share one.
 func (m *ptxModule) add(k *chainWriter) string {
-	i := slices.Index(m.bodies, k.text())
+	body := k.text()
+	i := slices.Index(m.bodies, body)
 	if i < 0 {
-		i, m.bodies, m.calls = len(m.bodies), append(m.bodies, k.text()), append(m.calls, k.calls...)
+		i, m.bodies, m.calls = len(m.bodies), append(m.bodies, body), append(m.calls, k.calls...)
 	}
 	return entryName(i)
 }

@@ -69,7 +69,7 @@ func versionOf(n *G.Node) *G.Node {
 // State returns the inputs that a run writes. Their values are all that it hands on to the next run.
 func (p *Program) State() (inputs []*G.Node) {
 	for _, in := range p.inputs {
-		if p.plan.writes(in.array.input) {
+		if in.array.writer != nil {
 			inputs = append(inputs, in.array.input)
 		}
 	}

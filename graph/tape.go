@@ -48,7 +48,7 @@ func (op *nodeOp) do(values []G.Value) (G.Value, error) {
 			a.input = op.inputs[i]
 		}
 	}
-	planned, err := makePlan(b, outputs, settings{allowCopies: true})
+	planned, err := makePlan(b, nil, outputs, settings{allowCopies: true})
 	if err != nil {
 		return nil, err
 	}

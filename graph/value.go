@@ -62,18 +62,6 @@ func viewOf(a *array, shape []int) Value {
 	return Value{array: a, shape: slices.Clone(shape), strides: stridesOf(shape)}
 }
 
-func stridesOf(shape []int) []int {
-	strides := make([]int, len(shape))
-	next := 1
-	for axis := len(shape) - 1; axis >= 0; axis-- {
-		if shape[axis] > 1 {
-			strides[axis] = next
-		}
-		next *= shape[axis]
-	}
-	return strides
-}
-
 func (v Value) transposed(order []int) Value {
 	t := Value{array: v.array, offset: v.offset}
 	for _, axis := range order {
@@ -111,12 +99,4 @@ func (v Value) coalesced() Value {
 		}
 	}
 	return c
-}
-
-func inverse(order []int) []int {
-	back := make([]int, len(order))
-	for to, from := range order {
-		back[from] = to
-	}
-	return back
 }

@@ -27,6 +27,7 @@ static CUresult replay(CUgraphExec executable, CUstream stream, int times) {
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"unsafe"
 
@@ -41,7 +42,7 @@ func check(result C.CUresult) error {
 	if C.cuGetErrorName(result, &name) != C.CUDA_SUCCESS {
 		return fmt.Errorf("CUDA error %d", int(result))
 	}
-	return fmt.Errorf("%s", C.GoString(name))
+	return errors.New(C.GoString(name))
 }
 
 func streamOf(s cu.Stream) C.CUstream { return C.CUstream(unsafe.Pointer(s.C())) }

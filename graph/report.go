@@ -1,0 +1,109 @@
+package graph
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A Report holds the totals of a program.
+//
+// Waits and transfers are for a call of Run that makes one run; only those of [Builder.OnHost] recur in each further
+// run. They leave out the upload of an input that the host has changed.
+type Report struct {
+	// Launches counts the device's kernel launches in each run.
+	Launches int `json:"launches"`
+	// StateCopies counts the copies of state in each run. There are none without [AllowCopies].
+	StateCopies int `json:"state_copies"`
+	// HostSyncs counts the waits.
+	HostSyncs int `json:"host_syncs"`
+	// HostTransfers counts the downloads and uploads.
+	HostTransfers int `json:"host_transfers"`
+	// StateBytes is the size of the inputs that the program writes.
+	StateBytes int `json:"state_bytes"`
+	// ArenaBytes is the size of the memory for computed values.
+	ArenaBytes int `json:"arena_bytes"`
+	// UnplannedBytes is what ArenaBytes would be with [NoReuse].
+	UnplannedBytes int `json:"unplanned_bytes"`
+	// Fallbacks names the nodes that run through their own Do.
+	Fallbacks []string `json:"fallbacks,omitempty"`
+}
+
+// A Cost is work that the graph does not show.
+type Cost struct {
+	// Kind is "state copy", "layout copy", "result copy", "fallback", "transfer" or "wait".
+	Kind string `json:"kind"`
+	// Origin is the node that causes it.
+	Origin
+	// Bytes is the size of what is copied, computed or waited for.
+	Bytes int `json:"bytes"`
+	// Reason says why it is needed, for a person.
+	Reason string `json:"reason"`
+}
+
+// The kinds of Cost.
+const (
+	costStateCopy  = "state copy"
+	costLayoutCopy = "layout copy"
+	costResultCopy = "result copy"
+	costFallback   = "fallback"
+	costTransfer   = "transfer"
+	costWait       = "wait"
+)
+
+// Report returns the totals of the plan that the program runs.
+func (p *Program) Report() Report {
+	r := p.report
+	r.Fallbacks = slices.Clone(r.Fallbacks)
+	return r
+}
+
+// hiddenCosts lists the plan's copies and fallbacks.
+func (p *plan) hiddenCosts() []Cost {
+	costs := []Cost{}
+	for _, l := range p.launches {
+		if s := l.out[0].producer; s.cost != "" && len(l.fused) <= 1 {
+			costs = append(costs, Cost{s.cost, originOf(l.node), l.out[0].bytes(), s.reason})
+		}
+	}
+	return costs
+}
+
+// tally fills in the program's costs and totals.
+func (p *Program) tally() {
+	p.launchCounts = p.executable.launchCounts()
+	p.costs = append(p.plan.hiddenCosts(), p.executable.hostCosts()...)
+	r := &p.report
+	r.ArenaBytes, r.UnplannedBytes = p.plan.arena.bytes, p.plan.arena.unplannedBytes
+	for _, n := range p.launchCounts {
+		r.Launches += n
+	}
+	for _, in := range p.inputs {
+		if in.array.writer != nil {
+			r.StateBytes += in.array.bytes()
+		}
+	}
+	for _, c := range p.costs {
+		switch c.Kind {
+		case costStateCopy:
+			r.StateCopies++
+		case costTransfer:
+			r.HostTransfers++
+		case costWait:
+			r.HostSyncs++
+		case costFallback:
+			r.Fallbacks = append(r.Fallbacks, c.Origin.String())
+		}
+	}
+}
+
+// checkStrict refuses a program that involves the host.
+func (p *Program) checkStrict() error {
+	var errs []error
+	for _, c := range p.costs {
+		if c.Kind == costFallback || c.Kind == costTransfer || c.Kind == costWait {
+			errs = append(errs, fmt.Errorf("a %s is forbidden by Strict: %v: %s", c.Kind, c.Origin, c.Reason))
+		}
+	}
+	return errors.Join(errs...)
+}
