@@ -30,8 +30,13 @@ const (
 // causes is the length of a table of those that rules can give, Running included.
 const causes = int(MaskFull) + 1
 
-// Causes is the number of values that a step's Cause can take, Running included.
-const Causes = causes
+// Causes returns those for which rules can end an episode, in order of number.
+func Causes() (all []Cause) {
+	for c := Running + 1; int(c) < causes; c++ {
+		all = append(all, c)
+	}
+	return all
+}
 
 var causeNames = [...]string{
 	"running", "goal", "zero_move", "left_volume", "left_tube", "jump", "hit_wall", "stalled", "nan_action", "time_limit", "mask_full",

@@ -15,6 +15,7 @@ func TestCausesKeepTheirNumbersAndNames(t *testing.T) {
 	var causes []env.Cause
 	require.NoError(t, json.Unmarshal([]byte(names), &causes))
 	assert.Equal(t, []env.Cause{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, env.DeadEnd}, causes)
+	assert.Equal(t, causes[env.Goal:env.DeadEnd], env.Causes())
 	text, err := json.Marshal(causes)
 	require.NoError(t, err)
 	assert.Equal(t, names, string(text))

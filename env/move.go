@@ -122,7 +122,7 @@ func (m *move) livePeaksOnLine() expr.X {
 // visitPeaks ends the life of the peaks within reach of each line that was drawn, and returns how many were live.
 func (m *move) visitPeaks(reachVox float64) expr.X {
 	old := m.countsOf(m.peaks)
-	spheres := ops.Spheres{Radius: reachVox, Region: m.env.cohort.peaks, OnlyInRegion: true}
+	spheres := ops.Spheres{RadiusVox: reachVox, Region: m.env.cohort.peaks, OnlyInRegion: true}
 	m.peaks = m.mask(ops.DrawSpheres(m.peaks, m.before.caseIndex.Node, m.line.Where(m.drawn.Expand(2), -1).Node, spheres))
 	return m.Wrap(m.countsOf(m.peaks).Voxels).Sub(m.Wrap(old.Voxels))
 }

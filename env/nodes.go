@@ -84,7 +84,7 @@ func (n *nodes) progress(e episode, voxels expr.X) expr.X {
 
 // drawPath draws spheres around (N, L, 3) voxels in the lanes where a condition holds.
 func (n *nodes) drawPath(e episode, voxels, where expr.X) {
-	spheres := ops.Spheres{Radius: n.env.geometry.PathRadiusVox, Region: n.env.cohort.seg}
+	spheres := ops.Spheres{RadiusVox: n.env.geometry.PathRadiusVox, Region: n.env.cohort.seg}
 	n.path = n.mask(ops.DrawSpheres(n.path, e.caseIndex.Node, voxels.Where(where.Expand(2), -1).Node, spheres))
 }
 

@@ -20,7 +20,7 @@ func (k *course) followCenterline() error {
 			return fmt.Errorf("case %s: centerline row %d, %v, is outside the volume", k.Name, i, p)
 		}
 	}
-	k.line, arcs = evenLine(k.Centerline, k.Start.Point())
+	k.line, arcs = evenLine(k.Centerline, k.Start.Point(), k.End.Point())
 	nearest := k.nearestPoints()
 	if !slices.ContainsFunc(nearest, func(n int32) bool { return n >= 0 }) {
 		return fmt.Errorf("case %s: its centerline lies outside its mask; the rows must be (z,y,x) voxels", k.Name)
@@ -39,9 +39,12 @@ func (k *course) followCenterline() error {
 	return nil
 }
 
-// evenLine returns a curve with points at most a voxel apart, from the end nearer to first, and their arc lengths.
-func evenLine(points []volume.Point, first volume.Point) (line []volume.Point, arcsVox []float64) {
-	if points = slices.Clone(points); distance(points[len(points)-1], first) < distance(points[0], first) {
+// evenLine returns a curve with points at most a voxel apart, and their arc lengths. It runs from start towards end,
+// by the rule of volume.ReadCase: either may lie part of the way along.
+func evenLine(points []volume.Point, start, end volume.Point) (line []volume.Point, arcsVox []float64) {
+	misfit := func(first, last volume.Point) float64 { return math.Hypot(distance(first, start), distance(last, end)) }
+	first, last := points[0], points[len(points)-1]
+	if points = slices.Clone(points); misfit(last, first) < misfit(first, last) {
 		slices.Reverse(points)
 	}
 	line, arcsVox = []volume.Point{points[0]}, []float64{0}

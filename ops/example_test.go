@@ -80,7 +80,7 @@ func ExampleDrawSpheres() {
 	}
 
 	store := check(ops.NewMaskStore([][3]int{{100, 100, 100}}, 1, 64))
-	mask := check(ops.DrawSpheres(check(store.State(g, "path")), cases, line, ops.Spheres{Radius: 1}))
+	mask := check(ops.DrawSpheres(check(store.State(g, "path")), cases, line, ops.Spheres{RadiusVox: 1}))
 	drawn := check(mask.Counts()).Voxels
 	window := ops.Window{Size: [3]int{1, 5, 9}, Cases: cases, Centres: ints("centres", []int32{50, 21, 23}, 1, 3)}
 	patch := check(ops.GatherPatch(window, ops.Channel{Packed: check(ops.PackPatch(mask, window))}))

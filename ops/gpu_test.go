@@ -84,7 +84,7 @@ func TestGPULeavesTheCPUsBytesInAMask(t *testing.T) {
 		stays, moves := must(ops.NewMaskStore(w.shapes, lanes, bricks)), must(ops.NewMaskStore(w.shapes, lanes, bricks))
 		r := source{rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))}
 		for _, next := range []graph.Device{device, device, host, device} {
-			s := ops.Spheres{Radius: float64(rapid.IntRange(0, 40).Draw(t, "quarters")) / 4}
+			s := ops.Spheres{RadiusVox: float64(rapid.IntRange(0, 40).Draw(t, "quarters")) / 4}
 			if rapid.Bool().Draw(t, "region") {
 				s.Region, s.OnlyInRegion = w.regions, rapid.Bool().Draw(t, "only")
 			}
@@ -100,7 +100,7 @@ func TestGPULargestSphere(t *testing.T) {
 		after := func(device graph.Device) (words [][]int64) {
 			store := must(ops.NewMaskStore([]point{cube(75)}, 1, bricks))
 			for _, radius := range []float64{32, 1} {
-				words = append(words, storeAfter(t, device, store, ops.Spheres{Radius: radius},
+				words = append(words, storeAfter(t, device, store, ops.Spheres{RadiusVox: radius},
 					vector(boolean, 1), zeros(i32, 1), vector(i32, 33, 39, 39).reshaped(1, 1, 3)))
 			}
 			return words

@@ -19,7 +19,7 @@ func TestAMaskStoreIsSavedByItsBricks(t *testing.T) {
 		g := G.NewGraph()
 		voxel := filled(i32, []int{1, 1, 3}, func(i int) float64 { return []float64{0, 0, x}[i] })
 		drawn := must(ops.DrawSpheres(must(s.State(g, "mask")), graph.Input(g, "cases", vector(i32, 0).value()),
-			graph.Input(g, "voxel", voxel.value()), ops.Spheres{Radius: 0.5}))
+			graph.Input(g, "voxel", voxel.value()), ops.Spheres{RadiusVox: 0.5}))
 		program := must(graph.Compile(g, graph.Only(drawn.Node())))
 		defer program.Close()
 		require.NoError(t, program.RunAll())

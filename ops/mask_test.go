@@ -77,7 +77,7 @@ func (m *denseMask) contents(cases array) []array {
 
 func maskCases(r source) (cases []opCase) {
 	w := newWorld(r)
-	spheres := ops.Spheres{Radius: 2.3, Region: w.regions}
+	spheres := ops.Spheres{RadiusVox: 2.3, Region: w.regions}
 	for _, condition := range []array{vector(boolean, 0), vector(boolean, 1), r.bools(0.5, 7)} {
 		lanes := w.cases(len(condition.data))
 		cases = append(cases, opCase{
@@ -136,7 +136,7 @@ func checkMaskAgreesWithADenseOne(t *testing.T, device graph.Device) {
 				n := w.shape(cases.data[i/3/centres.shape[1]])[i%3]
 				centres.data[i] = float64(rapid.IntRange(0, n).Draw(t, "coordinate"))
 			}
-			s := ops.Spheres{Radius: float64(rapid.IntRange(0, 24).Draw(t, "quarters")) / 4}
+			s := ops.Spheres{RadiusVox: float64(rapid.IntRange(0, 24).Draw(t, "quarters")) / 4}
 			if rapid.Bool().Draw(t, "region") {
 				s.Region, s.OnlyInRegion = w.regions, rapid.Bool().Draw(t, "only")
 			}
@@ -152,7 +152,7 @@ func TestFullPoolOverwritesNothing(t *testing.T) { checkFullPoolOverwritesNothin
 func checkFullPoolOverwritesNothing(t *testing.T, device graph.Device) {
 	w := newWorld(newSource())
 	store, m, cases := must(ops.NewMaskStore(w.shapes, 2, 2)), w.denseMask(2), zeros(i32, 2)
-	s := ops.Spheres{Radius: 1, Region: w.regions}
+	s := ops.Spheres{RadiusVox: 1, Region: w.regions}
 	// step draws at a centre in lane 0. Lane 1, next in memory, keeps one sphere throughout.
 	step := func(name string, reset bool, centre point, full bool, undrawn ...point) {
 		condition, centres := vector(boolean, number(reset), 0), vector(i32, 0, 0, 0, 1, 1, 1).reshaped(2, 1, 3)

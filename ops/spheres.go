@@ -18,8 +18,8 @@ const maxRadius = 32
 
 // Spheres says what DrawSpheres draws.
 type Spheres struct {
-	// Radius is in voxels, up to 32. A voxel belongs to a sphere if its distance² is at most Radius².
-	Radius float64
+	// RadiusVox is up to 32. A voxel belongs to a sphere if its distance² is at most RadiusVox².
+	RadiusVox float64
 	// Region, if set, is where MaskCounts.InRegion counts.
 	Region *Regions
 	// OnlyInRegion leaves the voxels outside Region undrawn.
@@ -34,7 +34,7 @@ func DrawSpheres(m Mask, cases, centres *G.Node, s Spheres) (Mask, error) {
 		lanes := in[0].Shape()[0]
 		b.Expect("cases", in[1], i32, lanes)
 		b.Expect("centres", in[2], i32, lanes, -1, 3)
-		b.Check(0 <= s.Radius && s.Radius <= maxRadius, "the radius is %v, and must be from 0 to %d", s.Radius, maxRadius)
+		b.Check(0 <= s.RadiusVox && s.RadiusVox <= maxRadius, "the radius is %v, and must be from 0 to %d", s.RadiusVox, maxRadius)
 		b.Check(s.Region != nil || !s.OnlyInRegion, "OnlyInRegion needs a Region")
 		args := []value{in[1], in[2], b.Const(m.store.grids.table)}
 		if s.Region != nil {
@@ -42,7 +42,7 @@ func DrawSpheres(m Mask, cases, centres *G.Node, s Spheres) (Mask, error) {
 			b.Check(slices.Equal(s.Region.grids.shapes, m.store.grids.shapes), "the region's cases have other shapes than the mask's")
 			args = append(args, region...)
 		}
-		return b.Call(graph.Call{Kernel: spheresKernel{m.store.layout, s.Radius, s.OnlyInRegion}, State: in[:1], In: args})[0]
+		return b.Call(graph.Call{Kernel: spheresKernel{m.store.layout, s.RadiusVox, s.OnlyInRegion}, State: in[:1], In: args})[0]
 	}, append(m.inputs(), input{"cases", cases}, input{"centres", centres})...)
 	return Mask{m.store, next}, err
 }

@@ -22,7 +22,7 @@ func (m *denseMask) draw(cases, centres array, s ops.Spheres) {
 		for at := range count(shape) {
 			p := point{at / shape[2] / shape[1], at / shape[2] % shape[1], at % shape[2]}
 			z, y, x := p[0]-centre[0], p[1]-centre[1], p[2]-centre[2]
-			if float64(z*z+y*y+x*x) > s.Radius*s.Radius || m.set[lane][at] {
+			if float64(z*z+y*y+x*x) > s.RadiusVox*s.RadiusVox || m.set[lane][at] {
 				continue
 			}
 			inRegion := s.Region != nil && m.world.inRegion(lane, c, p) != 0
@@ -37,12 +37,12 @@ func (m *denseMask) draw(cases, centres array, s ops.Spheres) {
 
 // drawn returns a mask to read from, and denseDrawn the same for the references.
 func (w *world) drawn(cases, centres *G.Node) ops.Mask {
-	return must(ops.DrawSpheres(w.emptyMask(cases), cases, centres, ops.Spheres{Radius: 3.5}))
+	return must(ops.DrawSpheres(w.emptyMask(cases), cases, centres, ops.Spheres{RadiusVox: 3.5}))
 }
 
 func (w *world) denseDrawn(cases, centres array) *denseMask {
 	m := w.denseMask(len(cases.data))
-	m.draw(cases, centres, ops.Spheres{Radius: 3.5})
+	m.draw(cases, centres, ops.Spheres{RadiusVox: 3.5})
 	return m
 }
 
@@ -53,18 +53,18 @@ func spheresCases(r source) (cases []opCase) {
 		spheres        ops.Spheres
 	}{
 		{1, 1, ops.Spheres{}},
-		{1, 9, ops.Spheres{Radius: 1}},
-		{13, 3, ops.Spheres{Radius: math.Sqrt2, Region: w.regions}},
-		{7, 5, ops.Spheres{Radius: 3, Region: w.regions, OnlyInRegion: true}},
-		{27, 31, ops.Spheres{Radius: 2.5, Region: w.regions}},
-		{3, 3, ops.Spheres{Radius: 4}},
-		{3, 2, ops.Spheres{Radius: 9.2, Region: w.regions}},
+		{1, 9, ops.Spheres{RadiusVox: 1}},
+		{13, 3, ops.Spheres{RadiusVox: math.Sqrt2, Region: w.regions}},
+		{7, 5, ops.Spheres{RadiusVox: 3, Region: w.regions, OnlyInRegion: true}},
+		{27, 31, ops.Spheres{RadiusVox: 2.5, Region: w.regions}},
+		{3, 3, ops.Spheres{RadiusVox: 4}},
+		{3, 2, ops.Spheres{RadiusVox: 9.2, Region: w.regions}},
 	} {
 		lanes := w.cases(c.lanes)
 		centres := w.voxels(r, lanes, c.centres)
 		centres.setPoint(0, point{7, 8, 15})
 		cases = append(cases, opCase{
-			name: fmt.Sprintf("DrawSpheres/%dx%d_radius_%.1f", c.lanes, c.centres, c.spheres.Radius), inputs: []array{lanes, centres},
+			name: fmt.Sprintf("DrawSpheres/%dx%d_radius_%.1f", c.lanes, c.centres, c.spheres.RadiusVox), inputs: []array{lanes, centres},
 			runs: 2, // drawing again changes nothing
 			build: func(in []*G.Node) []*G.Node {
 				return w.contents(must(ops.DrawSpheres(w.emptyMask(in[0]), in[0], in[1], c.spheres)), in[0])
@@ -88,7 +88,7 @@ func TestLargestSphere(t *testing.T) {
 	}
 	got := evaluate(t, func(in []*G.Node) []*G.Node {
 		m := must(must(ops.NewMaskStore([]point{cube(75)}, 1, 1000)).State(in[0].Graph(), "mask"))
-		return []*G.Node{must(must(ops.DrawSpheres(m, in[0], in[1], ops.Spheres{Radius: radius})).Counts()).Voxels}
+		return []*G.Node{must(must(ops.DrawSpheres(m, in[0], in[1], ops.Spheres{RadiusVox: radius})).Counts()).Voxels}
 	}, zeros(i32, 1), vector(i32, 33, 39, 39).reshaped(1, 1, 3))
 	assert.Equal(t, []float64{want}, got[0].data)
 }

@@ -39,7 +39,7 @@ func (alongX) Advance(l track.Lanes) (track.Advance, error) {
 }
 
 func ExamplePropagator() {
-	p, err := track.NewPropagator(alongX{}, track.Options{})
+	p, err := track.NewPropagator(alongX{}, track.PropagatorOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -54,7 +54,7 @@ type Lanes struct {
 	Steps    *G.Node // (L) int32: the points kept in this half, without the seed
 	Kept     *G.Node // (L) int32: the same in both halves
 
-	// Random returns (L, n) float32 values in [0, 1). Each depends only on Options.Seed, its column, the seed's
+	// Random returns (L, n) float32 values in [0, 1). Each depends only on PropagatorOptions.Seed, its column, the seed's
 	// index, which of the seed's streamlines this is, the half and the step.
 	Random func(n int) (*G.Node, error)
 }

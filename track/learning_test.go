@@ -30,7 +30,7 @@ func TestTrainingLearnsToTrackUnseenPhantoms(t *testing.T) {
 	trackedFraction := func(steps int) (mean float64) {
 		config := train.DefaultConfig()
 		config.Steps = steps
-		policy, err := train.Run(t.Context(), t.TempDir(), seen, config, train.Options{})
+		policy, err := train.Run(t.Context(), t.TempDir(), seen, config, train.RunOptions{})
 		require.NoError(t, err)
 		for _, c := range unseen {
 			paths, err := track.Tracker{Policy: policy, Rollouts: 1}.Evaluate(t.Context(), c)

@@ -13,8 +13,8 @@ import (
 	"github.com/clew/clew/internal/setting"
 )
 
-// Options are the settings of a Propagator. The zero value is valid.
-type Options struct {
+// PropagatorOptions are the settings of a Propagator. The zero value is valid.
+type PropagatorOptions struct {
 	// Devices share the chunks, and the caller closes them. With none, it makes CPU devices of its own.
 	Devices []graph.Device
 	Threads int // for those CPU devices; 0 means one for each processor
@@ -22,7 +22,7 @@ type Options struct {
 	// and range over its streamlines. Rank 0 reads the seeds and gets them all; another rank yields only an error.
 	Group *cluster.Group
 
-	MinLengthMM float64
+	MinLengthMM float64 // shorter streamlines are dropped
 	MaxLengthMM float64 // 0 means DefaultMaxLengthMM, or PolicyMaxLengthMM for a policy
 	KeepLong    bool    // keep what was tracked of a streamline that passes the maximum, marked TooLong
 	Seed        uint64  // keys Lanes.Random
@@ -32,23 +32,23 @@ type Options struct {
 	Chunk      int // the most seeds in a chunk
 	Lanes      int // the streamlines that a device tracks at once
 	PoolPoints int // the points that a device holds; a chunk that makes more is tracked again, in parts
-	FewSeeds   int // the number of seeds, if it is known: a small job then gets small chunks
+	SeedCount  int // the number of seeds, if it is known: a small job then gets small chunks
 }
 
-// The maximum length of a streamline, unless Options say otherwise. A policy's leaves room for a whole bowel.
+// The maximum length of a streamline, unless the options give one. A policy's leaves room for a whole bowel.
 const (
 	DefaultMaxLengthMM = 1000
 	PolicyMaxLengthMM  = 20000
 )
 
 // Validate returns an error that names each setting that is out of range.
-func (o Options) Validate() error {
+func (o PropagatorOptions) Validate() error {
 	errs := []error{
 		setting.Between("the number of threads", o.Threads, 0, 1<<12),
 		setting.Between("the chunk", o.Chunk, 0, 1<<22),
 		setting.Between("the number of lanes", o.Lanes, 0, 1<<20),
 		setting.Between("the pool", o.PoolPoints, 0, 1<<28),
-		setting.Between("the number of seeds", o.FewSeeds, 0, math.MaxInt),
+		setting.Between("the number of seeds", o.SeedCount, 0, math.MaxInt),
 		setting.Between("the minimum length", o.MinLengthMM, 0, 1e9),
 		setting.Between("the maximum length", o.MaxLengthMM, 0, 1e9),
 	}
@@ -73,7 +73,7 @@ type sizes struct {
 // pointsPerSeed sizes the pool. Chunks shrink to fit it if their seeds make more.
 const pointsPerSeed = 256
 
-func (o Options) sizes(getter Getter, threads int) sizes {
+func (o PropagatorOptions) sizes(getter Getter, threads int) sizes {
 	gpu := slices.ContainsFunc(o.Devices, func(d graph.Device) bool { return !strings.HasPrefix(d.String(), "cpu") })
 	s := sizes{chunk: 1024, lanes: 64, burst: 8, maxLengthMM: DefaultMaxLengthMM}
 	if gpu {
@@ -82,12 +82,12 @@ func (o Options) sizes(getter Getter, threads int) sizes {
 	if own, ok := getter.(interface{ sizes(gpu bool) sizes }); ok {
 		s = own.sizes(gpu)
 	}
-	if workers := cmp.Or(len(o.Devices), threads); o.FewSeeds > 0 {
+	if workers := cmp.Or(len(o.Devices), threads); o.SeedCount > 0 {
 		if s.sharedCPU && len(o.Devices) == 0 {
 			workers = 1
 		}
-		s.chunk = min(s.chunk, (o.FewSeeds-1)/(workers*o.Group.Size())+1)
-		o.Chunk = min(o.Chunk, o.FewSeeds)
+		s.chunk = min(s.chunk, (o.SeedCount-1)/(workers*o.Group.Size())+1)
+		o.Chunk = min(o.Chunk, o.SeedCount)
 	}
 	s.chunk, s.lanes, s.maxLengthMM = cmp.Or(o.Chunk, s.chunk), cmp.Or(o.Lanes, s.lanes), cmp.Or(o.MaxLengthMM, s.maxLengthMM)
 	s.pool = cmp.Or(o.PoolPoints, min(max(s.chunk*pointsPerSeed, 1<<14), 1<<25))

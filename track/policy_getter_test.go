@@ -13,10 +13,10 @@ import (
 	"github.com/clew/clew/volume/phantom"
 )
 
-func policyLines(t *testing.T, policy *agent.Policy, c *volume.Case, o Options, seeds ...volume.World) []Streamline {
+func policyLines(t *testing.T, policy *agent.Policy, c *volume.Case, o PropagatorOptions, seeds ...volume.World) []Streamline {
 	getter, err := NewPolicyGetter(policy, c)
 	require.NoError(t, err)
-	o.FewSeeds = len(seeds)
+	o.SeedCount = len(seeds)
 	return collect(t, newPropagator(t, getter, o), seeds)
 }
 
@@ -38,7 +38,7 @@ func TestSeedsAnywhereInAPhantomTrackToBothEnds(t *testing.T) {
 		lengthVox += gap(c.Centerline[i], c.Centerline[i+1])
 	}
 
-	lines := policyLines(t, policy, c, Options{}, seeds...)
+	lines := policyLines(t, policy, c, PropagatorOptions{}, seeds...)
 	require.Len(t, lines, 4, "the seed outside the mask starts none")
 	for i, s := range lines {
 		var points []volume.Point
@@ -61,9 +61,9 @@ func TestPolicyStreamlinesDoNotDependOnTheSplit(t *testing.T) {
 	for i := range 12 {
 		seeds = append(seeds, volume.World{5.2 + float64(i%3), 5, 2.7 * float64(i)})
 	}
-	want := policyLines(t, rodPolicy(t), rod(), Options{}, seeds...)
+	want := policyLines(t, rodPolicy(t), rod(), PropagatorOptions{}, seeds...)
 	require.Greater(t, len(want), 6)
-	for _, o := range []Options{{Threads: 1, Lanes: 1}, {Threads: 3, Chunk: 5, Lanes: 2}, {PoolPoints: 9}} {
+	for _, o := range []PropagatorOptions{{Threads: 1, Lanes: 1}, {Threads: 3, Chunk: 5, Lanes: 2}, {PoolPoints: 9}} {
 		assert.Equal(t, want, policyLines(t, rodPolicy(t), rod(), o, seeds...), "%+v", o)
 	}
 }
@@ -76,7 +76,7 @@ func TestWithNoMaskWallsGiveTheFirstDirectionAndTheEnds(t *testing.T) {
 		}
 	}
 	c.Seg = nil
-	lines := policyLines(t, rodPolicy(t), c, Options{}, volume.World{6, 5, 17})
+	lines := policyLines(t, rodPolicy(t), c, PropagatorOptions{}, volume.World{6, 5, 17})
 	require.Len(t, lines, 1)
 	var z []float64
 	for _, p := range lines[0].Points {
@@ -104,7 +104,7 @@ func TestTheCriticEndsAStreamlineInAFusedMask(t *testing.T) {
 	require.NoError(t, err)
 	c, err := phantom.Generate(phantom.Options{Kind: phantom.Fused, Size: 48, Seed: 1})
 	require.NoError(t, err)
-	lines := policyLines(t, policy, c, Options{}, c.Affine.ToWorld(c.Centerline[len(c.Centerline)/3]))
+	lines := policyLines(t, policy, c, PropagatorOptions{}, c.Affine.ToWorld(c.Centerline[len(c.Centerline)/3]))
 	require.Len(t, lines, 1)
 	assert.Contains(t, lines[0].Stops, DeadEnd)
 	lengthMM := 0.0

@@ -40,8 +40,8 @@ type Streamline struct {
 type Batch struct {
 	Points  [][3]float32 // (x, y, z) in RAS millimetres
 	Offsets []int        // streamline i is Points[Offsets[i]:Offsets[i+1]]
-	Seeds   []int64
-	Stops   [][2]Stop
+	Seeds   []int64      // the index of each streamline's seed
+	Stops   [][2]Stop    // at its first point and at its last
 }
 
 // Len returns the number of streamlines.
@@ -54,16 +54,16 @@ func (b Batch) At(i int) Streamline {
 
 // Totals count what has come of a sequence of seeds.
 type Totals struct {
-	Seeds       int64
+	Seeds       int64 // all that were read
 	Outside     int64 // seeds outside the image
-	Streamlines int64
-	Points      int64
+	Streamlines int64 // those that were kept
+	Points      int64 // in those
 	TooShort    int64 // streamlines dropped for being one point, or under the minimum length
-	TooLong     int64 // those that passed the maximum length: dropped, unless Options.KeepLong
+	TooLong     int64 // those that passed the maximum length: dropped, unless PropagatorOptions.KeepLong
 }
 
 // NewPropagator compiles a getter for each device, and takes all the device memory that tracking will need.
-func NewPropagator(getter Getter, o Options) (*Propagator, error) {
+func NewPropagator(getter Getter, o PropagatorOptions) (*Propagator, error) {
 	if getter == nil {
 		return nil, errors.New("the getter is nil")
 	}
@@ -71,8 +71,7 @@ func NewPropagator(getter Getter, o Options) (*Propagator, error) {
 		return nil, err
 	}
 	shape, affine := getter.Grid()
-	// A volume of one voxel, to have its affine checked.
-	if err := (&volume.Volume{Shape: volume.Shape{1, 1, 1}, Affine: affine, Data: []float32{0}}).Validate(); err != nil {
+	if err := affine.Validate(); err != nil {
 		return nil, fmt.Errorf("the getter's grid: %w", err)
 	}
 	threads := cmp.Or(o.Threads, runtime.GOMAXPROCS(0))

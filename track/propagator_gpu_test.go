@@ -27,7 +27,7 @@ func gpus(t *testing.T, n int) (devices []graph.Device) {
 	return devices
 }
 
-func requireGPUsMatchTheCPU(t *testing.T, getter Getter, seeds []volume.World, rules Options, splits ...Options) {
+func requireGPUsMatchTheCPU(t *testing.T, getter Getter, seeds []volume.World, rules PropagatorOptions, splits ...PropagatorOptions) {
 	cpu := newPropagator(t, getter, rules)
 	want := collect(t, cpu, seeds)
 	require.NotEmpty(t, want)
@@ -45,16 +45,16 @@ func requireGPUsMatchTheCPU(t *testing.T, getter Getter, seeds []volume.World, r
 }
 
 func TestGPUPropagatorMatchesTheCPU(t *testing.T) {
-	requireGPUsMatchTheCPU(t, wanderer{}, scatteredSeeds(60), Options{Seed: 1 << 40, MinLengthMM: 3, MaxLengthMM: 25},
-		Options{Chunk: 16, Lanes: 5}, Options{Chunk: 9, Lanes: 40, PoolPoints: 30}, Options{Chunk: 40}) // one of the three gets no chunk
-	requireGPUsMatchTheCPU(t, wanderer{}, scatteredSeeds(1500), Options{MaxLengthMM: 5, KeepLong: true}, Options{Chunk: 1500, Lanes: 700})
+	requireGPUsMatchTheCPU(t, wanderer{}, scatteredSeeds(60), PropagatorOptions{Seed: 1 << 40, MinLengthMM: 3, MaxLengthMM: 25},
+		PropagatorOptions{Chunk: 16, Lanes: 5}, PropagatorOptions{Chunk: 9, Lanes: 40, PoolPoints: 30}, PropagatorOptions{Chunk: 40}) // one of the three gets no chunk
+	requireGPUsMatchTheCPU(t, wanderer{}, scatteredSeeds(1500), PropagatorOptions{MaxLengthMM: 5, KeepLong: true}, PropagatorOptions{Chunk: 1500, Lanes: 700})
 }
 
 func TestGPUCopiesOnlyWhatWasProduced(t *testing.T) {
 	if !cudasim.Active() {
 		t.Skip("only the simulator counts bytes")
 	}
-	p := newPropagator(t, wanderer{}, Options{Devices: gpus(t, 1), Chunk: 64, PoolPoints: 1 << 16})
+	p := newPropagator(t, wanderer{}, PropagatorOptions{Devices: gpus(t, 1), Chunk: 64, PoolPoints: 1 << 16})
 	before := cudasim.Read()
 	for _, err := range p.Batches(context.Background(), SeedsAt(scatteredSeeds(60)...)) {
 		require.NoError(t, err)
@@ -73,6 +73,6 @@ func TestGPUPolicyGetterMatchesTheCPU(t *testing.T) {
 	for i := range 24 {
 		seeds = append(seeds, volume.World{5.2 + float64(i%3), 5, 1.3 * float64(i)})
 	}
-	requireGPUsMatchTheCPU(t, getter, seeds, Options{MaxLengthMM: 7, KeepLong: true},
-		Options{Chunk: 24, Lanes: 16}, Options{Chunk: 12}, Options{Chunk: 12})
+	requireGPUsMatchTheCPU(t, getter, seeds, PropagatorOptions{MaxLengthMM: 7, KeepLong: true},
+		PropagatorOptions{Chunk: 24, Lanes: 16}, PropagatorOptions{Chunk: 12}, PropagatorOptions{Chunk: 12})
 }

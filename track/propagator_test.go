@@ -34,7 +34,7 @@ func requireSameLines(t *testing.T, want, got []Streamline) {
 
 func TestPropagatorMatchesPlainGoHoweverTheWorkIsSplit(t *testing.T) {
 	seeds := append(scatteredSeeds(150), volume.World{math.NaN(), 0, 0}, volume.World{1e300, 0, 0})
-	for name, rules := range map[string]Options{
+	for name, rules := range map[string]PropagatorOptions{
 		"no limits": {Seed: 5}, "limits": {Seed: 1 << 40, MinLengthMM: 6, MaxLengthMM: 20}, "cut": {MinLengthMM: 6, MaxLengthMM: 20, KeepLong: true},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -72,10 +72,10 @@ func TestPropagatorMatchesPlainGoHoweverTheWorkIsSplit(t *testing.T) {
 
 func TestBatchesArePackedWithOffsets(t *testing.T) {
 	seeds := scatteredSeeds(40)
-	want, _ := wanderAll(seeds, Options{})
+	want, _ := wanderAll(seeds, PropagatorOptions{})
 	var got []Streamline
 	batches := 0
-	for b, err := range newPropagator(t, wanderer{}, Options{Chunk: 10}).Batches(context.Background(), SeedsAt(seeds...)) {
+	for b, err := range newPropagator(t, wanderer{}, PropagatorOptions{Chunk: 10}).Batches(context.Background(), SeedsAt(seeds...)) {
 		require.NoError(t, err)
 		require.Len(t, b.Offsets, b.Len()+1)
 		require.Equal(t, []int{0, len(b.Points)}, []int{b.Offsets[0], b.Offsets[b.Len()]})
@@ -89,7 +89,7 @@ func TestBatchesArePackedWithOffsets(t *testing.T) {
 }
 
 func TestNoSeedsAndNoStreamlines(t *testing.T) {
-	p := newPropagator(t, wanderer{}, Options{Threads: 3})
+	p := newPropagator(t, wanderer{}, PropagatorOptions{Threads: 3})
 	assert.Empty(t, collect(t, p, nil))
 	assert.Zero(t, p.Totals())
 	assert.Empty(t, collect(t, p, []volume.World{inWorld([3]float32{4, 4, 4}), {999, 0, 0}}))
@@ -104,7 +104,7 @@ func endlessSeeds(count *int) func(yield func(volume.World, error) bool) {
 }
 
 func TestEndingEarlyLeavesNothingRunningAndThePropagatorUsable(t *testing.T) {
-	p, seeds := newPropagator(t, wanderer{}, Options{Threads: 2, Chunk: 16}), scatteredSeeds(60)
+	p, seeds := newPropagator(t, wanderer{}, PropagatorOptions{Threads: 2, Chunk: 16}), scatteredSeeds(60)
 	want, goroutines := collect(t, p, seeds), runtime.NumGoroutine()
 	var read int
 	for name, end := range map[string]func(){
@@ -144,7 +144,7 @@ func TestEndingEarlyLeavesNothingRunningAndThePropagatorUsable(t *testing.T) {
 }
 
 func TestChunksAllocateNothing(t *testing.T) {
-	p := newPropagator(t, wanderer{}, Options{Threads: 2, Chunk: 16})
+	p := newPropagator(t, wanderer{}, PropagatorOptions{Threads: 2, Chunk: 16})
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	allocations := func(chunks int) float64 {
 		seeds := SeedsAt(scatteredSeeds(16 * chunks)...)
@@ -158,7 +158,7 @@ func TestChunksAllocateNothing(t *testing.T) {
 }
 
 func TestMemoryDoesNotGrowWithTheSeeds(t *testing.T) {
-	p := newPropagator(t, straight{shape: volume.Shape{1, 1, 3}, stepVox: 1}, Options{Threads: 2})
+	p := newPropagator(t, straight{shape: volume.Shape{1, 1, 3}, stepVox: 1}, PropagatorOptions{Threads: 2})
 	bytes := func(perVoxel int) uint64 {
 		var before, after runtime.MemStats
 		mask := &volume.Volume{Shape: volume.Shape{1, 1, 1}, Affine: volume.Identity(), Data: []float32{1}}
@@ -210,24 +210,24 @@ func (g straight) Advance(l Lanes) (Advance, error) {
 
 func TestLengthLimitsIncludeTheirEndsAndCutNothing(t *testing.T) {
 	// The line runs from x = -0.45 to 20.45.
-	lengths := func(o Options) (points []int) {
+	lengths := func(o PropagatorOptions) (points []int) {
 		for _, s := range collect(t, newPropagator(t, straight{shape: volume.Shape{1, 1, 21}, stepVox: 0.1}, o), []volume.World{{10.05, 0, 0}}) {
 			points = append(points, len(s.Points))
 		}
 		return points
 	}
-	assert.Equal(t, []int{210}, lengths(Options{MinLengthMM: 20.9, MaxLengthMM: 20.9}))
-	assert.Empty(t, lengths(Options{MinLengthMM: 20.95}))
-	assert.Empty(t, lengths(Options{MaxLengthMM: 20.85}))
-	assert.Equal(t, []int{209}, lengths(Options{MaxLengthMM: 20.85, KeepLong: true}))
+	assert.Equal(t, []int{210}, lengths(PropagatorOptions{MinLengthMM: 20.9, MaxLengthMM: 20.9}))
+	assert.Empty(t, lengths(PropagatorOptions{MinLengthMM: 20.95}))
+	assert.Empty(t, lengths(PropagatorOptions{MaxLengthMM: 20.85}))
+	assert.Equal(t, []int{209}, lengths(PropagatorOptions{MaxLengthMM: 20.85, KeepLong: true}))
 
-	long := newPropagator(t, straight{shape: volume.Shape{1, 1, 50000}, stepVox: 1}, Options{MaxLengthMM: 1e6, FewSeeds: 1})
+	long := newPropagator(t, straight{shape: volume.Shape{1, 1, 50000}, stepVox: 1}, PropagatorOptions{MaxLengthMM: 1e6, SeedCount: 1})
 	assert.Len(t, collect(t, long, []volume.World{{7, 0, 0}})[0].Points, 50000, "longer than the pool")
 }
 
 func TestAGetterThatGoesNowhereEnds(t *testing.T) {
 	for _, step := range []float32{0, float32(math.NaN())} {
-		p := newPropagator(t, straight{shape: volume.Shape{3, 3, 3}, stepVox: step}, Options{Threads: 1})
+		p := newPropagator(t, straight{shape: volume.Shape{3, 3, 3}, stepVox: step}, PropagatorOptions{Threads: 1})
 		assert.Empty(t, collect(t, p, []volume.World{{1, 1, 1}}))
 		assert.Equal(t, Totals{Seeds: 1, TooShort: 1}, p.Totals())
 	}
@@ -241,17 +241,17 @@ func TestPropagatorRefusesBadGettersAndOptions(t *testing.T) {
 		"Advance: it must give":                     func(_ *Beginnings, a *Advance) { a.Stop = nil },
 		"Stop is float32, want int32":               func(_ *Beginnings, a *Advance) { a.Stop = a.Points },
 	} {
-		_, err := NewPropagator(straight{shape: volume.Shape{3, 3, 3}, spoil: spoil}, Options{})
+		_, err := NewPropagator(straight{shape: volume.Shape{3, 3, 3}, spoil: spoil}, PropagatorOptions{})
 		assert.ErrorContains(t, err, want)
 	}
-	for _, o := range []Options{
+	for _, o := range []PropagatorOptions{
 		{Chunk: -1}, {Lanes: -1}, {Threads: -1}, {PoolPoints: -1}, {MinLengthMM: math.NaN()}, {MaxLengthMM: math.Inf(1)},
 		{MinLengthMM: 5, MaxLengthMM: 4}, {MinLengthMM: 2000}, {Devices: []graph.Device{nil}},
 	} {
 		_, err := NewPropagator(wanderer{}, o)
 		assert.Error(t, err, "%+v", o)
 	}
-	p := newPropagator(t, wanderer{}, Options{})
+	p := newPropagator(t, wanderer{}, PropagatorOptions{})
 	require.NoError(t, p.Close())
 	for _, err := range p.Streamlines(context.Background(), SeedsAt()) {
 		assert.ErrorContains(t, err, "closed")
@@ -292,7 +292,7 @@ func TestSeedsInAMask(t *testing.T) {
 func BenchmarkPropagator(b *testing.B) {
 	for _, threads := range []int{1, 2} {
 		b.Run(fmt.Sprint("threads=", threads), func(b *testing.B) {
-			p := newPropagator(b, straight{shape: volume.Shape{1, 1, 100}, stepVox: 1}, Options{Threads: threads})
+			p := newPropagator(b, straight{shape: volume.Shape{1, 1, 100}, stepVox: 1}, PropagatorOptions{Threads: threads})
 			seeds := SeedsAt(slices.Repeat([]volume.World{{40, 0, 0}}, 20000)...)
 			for b.Loop() {
 				for _, err := range p.Batches(context.Background(), seeds) {

@@ -29,7 +29,7 @@ func (c *fetchCounter) FetchRows(result G.Value, rows int) error {
 func TestRanksGiveTheStreamlinesOfOneProcess(t *testing.T) {
 	rankstest.Run(t, 3, func(g *ranks.Group) {
 		seeds := scatteredSeeds(400)
-		o := Options{Seed: 5, MinLengthMM: 6, MaxLengthMM: 20}
+		o := PropagatorOptions{Seed: 5, MinLengthMM: 6, MaxLengthMM: 20}
 		alone := newPropagator(t, wanderer{}, o)
 		want := collect(t, alone, seeds)
 
@@ -64,7 +64,7 @@ func TestRanksEndTogetherWhenOneIsInterrupted(t *testing.T) {
 		if g.Rank() == 1 {
 			cancel()
 		}
-		p := newPropagator(t, wanderer{}, Options{Group: (*cluster.Group)(g), Threads: 1, Chunk: 2})
+		p := newPropagator(t, wanderer{}, PropagatorOptions{Group: (*cluster.Group)(g), Threads: 1, Chunk: 2})
 		var last error
 		for _, last = range p.Streamlines(ctx, SeedsAt(scatteredSeeds(2000)...)) {
 		}

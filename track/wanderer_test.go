@@ -67,7 +67,7 @@ func lengthOf(points [][3]float32) (mm float64) {
 }
 
 // wanderOne tracks one streamline in plain Go, in voxels.
-func wanderOne(seed [3]float32, index, branch int, o Options) (points [][3]float32, stops [2]Stop) {
+func wanderOne(seed [3]float32, index, branch int, o PropagatorOptions) (points [][3]float32, stops [2]Stop) {
 	heading := [3]float32(wandererDirections[3*branch:])
 	first, tries := heading, 0
 	points = [][3]float32{seed}
@@ -110,7 +110,7 @@ func wanderOne(seed [3]float32, index, branch int, o Options) (points [][3]float
 }
 
 // wanderAll is the reference for a Propagator with a wanderer.
-func wanderAll(seeds []volume.World, o Options) (lines []Streamline, t Totals) {
+func wanderAll(seeds []volume.World, o PropagatorOptions) (lines []Streamline, t Totals) {
 	for index, seed := range seeds {
 		t.Seeds++
 		v := wandererAffine.ToVoxel(seed)
@@ -151,7 +151,7 @@ func scatteredSeeds(n int) (seeds []volume.World) {
 	return seeds
 }
 
-func newPropagator(t testing.TB, getter Getter, o Options) *Propagator {
+func newPropagator(t testing.TB, getter Getter, o PropagatorOptions) *Propagator {
 	p, err := NewPropagator(getter, o)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, p.Close()) })

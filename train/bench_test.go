@@ -8,7 +8,7 @@ import (
 
 func BenchmarkIteration(b *testing.B) {
 	config := DefaultConfig()
-	trainer, err := New(phantoms(b, 8), config, nil)
+	trainer, err := New(phantoms(b, 8), config, Options{})
 	require.NoError(b, err)
 	defer trainer.Close()
 	for b.Loop() {

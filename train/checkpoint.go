@@ -10,6 +10,7 @@ import (
 
 	"github.com/clew/clew/internal/atomicfile"
 	"github.com/clew/clew/internal/checkpoint"
+	"github.com/clew/clew/internal/runfile"
 )
 
 // bestArray holds the file of the best policy, so that a run which goes back to a checkpoint takes that file back too.
@@ -27,21 +28,21 @@ func (f folder) writeCheckpoint(r record) error {
 	if r.Best.file != nil {
 		arrays = append(arrays, checkpoint.Array{Name: bestArray, Dtype: "safetensors", Data: r.Best.file})
 	}
-	return atomicfile.Rotate(f.path(checkpointFile), f.path(previousFile), func(w io.Writer) error { return checkpoint.Write(w, r, arrays) })
+	return atomicfile.Rotate(f.path(runfile.Checkpoint), f.path(runfile.Previous), func(w io.Writer) error { return checkpoint.Write(w, r, arrays) })
 }
 
 // readCheckpoint returns the latest checkpoint, or nil if there is none. It does not pass over a damaged one, since
 // that may be the first sign of a failing disk.
 func (f folder) readCheckpoint() (*record, error) {
-	r, err := readRecord(f.path(checkpointFile))
+	r, err := readRecord(f.path(runfile.Checkpoint))
 	if r == nil && err == nil {
-		r, err = readRecord(f.path(previousFile))
+		r, err = readRecord(f.path(runfile.Previous))
 	}
 	if !errors.Is(err, checkpoint.ErrDamaged) {
 		return r, err
 	}
-	if previous, _ := readRecord(f.path(previousFile)); previous != nil {
-		return nil, fmt.Errorf("%w; delete it and resume again, to go on from step %d in %s", err, previous.Steps, previousFile)
+	if previous, _ := readRecord(f.path(runfile.Previous)); previous != nil {
+		return nil, fmt.Errorf("%w; delete it and resume again, to go on from step %d in %s", err, previous.Steps, runfile.Previous)
 	}
 	return nil, fmt.Errorf("%w; there is no good one before it, so train again in another folder", err)
 }

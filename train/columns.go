@@ -44,8 +44,8 @@ func columnsFor(terms []string, evaluates bool) []column {
 	for i, name := range terms {
 		add("reward", name, func(r *row) float64 { return r.terms[i] })
 	}
-	for cause := env.Running + 1; int(cause) < env.Causes; cause++ {
-		add("endings", cause.String(), func(r *row) float64 { return float64(r.Endings[cause]) })
+	for _, cause := range env.Causes() {
+		add("endings", cause.String(), func(r *row) float64 { return float64(r.Endings(cause)) })
 	}
 	if evaluates {
 		add("eval", "success_rate", func(r *row) float64 { return r.score.SuccessRate })

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/clew/clew/internal/atomicfile"
+	"github.com/clew/clew/internal/runfile"
 )
 
 // A Score says how well a policy tracks. Each part is a mean over episodes, from 0 to 1, and decides between two
@@ -53,10 +54,10 @@ func (r *run) evaluate(ctx context.Context) (Score, error) {
 	if r.best.file != nil && !mean.beats(r.best.Score) {
 		return mean, nil
 	}
-	if err := policy.Write(r.path(bestFile)); err != nil {
+	if err := policy.Write(r.path(runfile.Best)); err != nil {
 		return Score{}, err
 	}
-	file, err := os.ReadFile(r.path(bestFile))
+	file, err := os.ReadFile(r.path(runfile.Best))
 	r.best = best{r.trainer.steps(), mean, file}
 	return mean, err
 }
@@ -64,9 +65,9 @@ func (r *run) evaluate(ctx context.Context) (Score, error) {
 // putBack makes the folder hold this policy as its best, in place of one from after the checkpoint.
 func (b best) putBack(f folder) error {
 	if b.file == nil {
-		return f.remove(bestFile)
+		return f.remove(runfile.Best)
 	}
-	return atomicfile.Write(f.path(bestFile), func(w io.Writer) error {
+	return atomicfile.Write(f.path(runfile.Best), func(w io.Writer) error {
 		_, err := w.Write(b.file)
 		return err
 	})

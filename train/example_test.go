@@ -15,7 +15,7 @@ func ExampleTrainer() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	trainer, err := train.New([]*volume.Case{c}, train.DefaultConfig(), nil)
+	trainer, err := train.New([]*volume.Case{c}, train.DefaultConfig(), train.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -10,21 +10,11 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/clew/clew/agent"
+	"github.com/clew/clew/internal/runfile"
 )
 
 // ConfigFile is the name of the settings in a run folder.
 const ConfigFile = "config.toml"
-
-// The other files of a run folder, beside agent.PolicyFile.
-const (
-	checkpointFile = "checkpoint.clew"
-	previousFile   = "checkpoint.previous.clew"
-	bestFile       = "best.safetensors"
-	metricsFile    = "metrics.csv"
-	eventsFile     = "events.out.tfevents.0.clew"
-	curveFile      = "learning-curve.png"
-	lockFile       = ".lock"
-)
 
 // A folder is the path of a run folder.
 type folder string
@@ -42,7 +32,7 @@ func (f folder) lock(warn func(string)) (*flock.Flock, error) {
 	if err := os.MkdirAll(string(f), 0o777); err != nil {
 		return nil, fmt.Errorf("make the run folder: %w", err)
 	}
-	lock := flock.New(f.path(lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+	lock := flock.New(f.path(runfile.Lock), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
 	switch held, err := lock.TryLock(); {
 	case errors.Is(err, errors.ErrUnsupported):
 		warn(fmt.Sprintf("the file system of %s has no locks, so nothing keeps a second run out of it", f))
@@ -59,7 +49,7 @@ func (f folder) checkUnused() error {
 	switch {
 	case f.has(agent.PolicyFile):
 		return fmt.Errorf("%s already holds a trained policy: use another folder, or delete that one", f)
-	case f.has(checkpointFile) || f.has(previousFile) || f.has(bestFile):
+	case f.has(runfile.Checkpoint) || f.has(runfile.Previous) || f.has(runfile.Best):
 		return fmt.Errorf("%s holds an unfinished run: go on with --resume, use another folder, or delete that one", f)
 	}
 	return nil
@@ -67,7 +57,7 @@ func (f folder) checkUnused() error {
 
 // clear removes the files of an earlier run.
 func (f folder) clear() error {
-	for _, name := range []string{agent.PolicyFile, bestFile, previousFile, checkpointFile, metricsFile, eventsFile, curveFile} {
+	for _, name := range []string{agent.PolicyFile, runfile.Best, runfile.Previous, runfile.Checkpoint, runfile.Metrics, runfile.Events, runfile.Curve} {
 		if err := f.remove(name); err != nil {
 			return err
 		}

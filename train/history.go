@@ -8,7 +8,7 @@ import (
 	"github.com/clew/clew/internal/picture"
 )
 
-// A History holds the metrics of a run's iterations, in order. Append to one from [Options.Progress] or after
+// A History holds the metrics of a run's iterations, in order. Append to one from [RunOptions.Progress] or after
 // [Trainer.Iterate], and a notebook shows it as learning curves.
 type History []Metrics
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/clew/clew/internal/atomicfile"
+	"github.com/clew/clew/internal/runfile"
 	"github.com/clew/clew/internal/tfevents"
 )
 
@@ -31,11 +32,11 @@ type logs struct {
 // openLogs cuts the logs back to a step, since a killed run logs past its last checkpoint, perhaps to mid-row.
 func openLogs(f folder, columns []column, steps, rows int) (*logs, error) {
 	l := &logs{columns: columns}
-	tableRows, err := l.openTable(f.path(metricsFile), steps)
+	tableRows, err := l.openTable(f.path(runfile.Metrics), steps)
 	if err != nil {
 		return nil, err
 	}
-	eventRows, err := l.openEvents(f.path(eventsFile), steps)
+	eventRows, err := l.openEvents(f.path(runfile.Events), steps)
 	if err != nil {
 		return nil, errors.Join(err, l.close())
 	}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/clew/clew/internal/runfile"
 )
 
 func TestTheColumnsHaveCleanRLsTags(t *testing.T) {
@@ -14,7 +16,7 @@ func TestTheColumnsHaveCleanRLsTags(t *testing.T) {
 		EpisodeReturn: 1, EpisodeSteps: 2, LearningRate: 3, ValueLoss: 5, PolicyLoss: 6, Entropy: 7,
 		OldDivergence: 8, Divergence: 9, ClippedShare: 10, ExplainedVariance: 11,
 	}}
-	r.Endings[1] = 13
+	r.endings[1] = 13
 	values := map[string]float64{}
 	for _, c := range columnsFor([]string{"mine"}, false) {
 		values[c.tag] = c.value(&r)
@@ -40,13 +42,13 @@ func TestARowAllocatesNothing(t *testing.T) {
 
 func TestAnOlderTableKeepsItsRowsByName(t *testing.T) {
 	f := folder(t.TempDir())
-	require.NoError(t, os.WriteFile(f.path(metricsFile), []byte("episodes,gone,steps\n3,x,64\n4,y,128\n5,z,192\n6"), 0o666))
+	require.NoError(t, os.WriteFile(f.path(runfile.Metrics), []byte("episodes,gone,steps\n3,x,64\n4,y,128\n5,z,192\n6"), 0o666))
 	l, err := openLogs(f, columnsFor(nil, false)[:3], 128, 2)
 	require.NoError(t, err)
 	assert.False(t, l.whole, "there are no events")
 	require.NoError(t, l.append(row{Metrics: Metrics{Steps: 192, Reward: 0.5, Episodes: 7}}))
 	require.NoError(t, l.close())
-	text, err := os.ReadFile(f.path(metricsFile))
+	text, err := os.ReadFile(f.path(runfile.Metrics))
 	require.NoError(t, err)
 	assert.Equal(t, "steps,reward,episodes\n64,,3\n128,,4\n192,0.5,7\n", string(text))
 }

@@ -1,15 +1,9 @@
 package train
 
 import (
-	"errors"
-	"fmt"
 	"math"
-	"slices"
-
-	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/env"
-	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/internal/ranks"
 )
 
@@ -22,8 +16,7 @@ type Metrics struct {
 
 	// Episodes ended in the iteration; Goals of them at the goal, and NaNActions on an action that was NaN.
 	Episodes, Goals, NaNActions int
-	// Endings counts those episodes by their env.Cause.
-	Endings [env.Causes]int
+	endings                     [maxCauses]int
 	// The means over those episodes, or NaN if there were none.
 	EpisodeReturn, EpisodeSteps, EpisodeLengthMM float64
 
@@ -39,39 +32,15 @@ type Metrics struct {
 	ExplainedVariance float64
 }
 
-// A total is something to keep a running sum of. Checkpoints hold it by its name.
-type total struct {
-	name  string
-	value expr.X
-}
+// maxCauses bounds the numbers of causes, so that Metrics needs no allocation.
+const maxCauses = 32
 
-// totals are running sums that a program keeps, so that the host reads them once an iteration and never has
-// to write them.
-type totals struct {
-	names []string
-	state *tensor.Dense
-	seen  []float64
-}
-
-// add makes the totals, and returns the write that adds to each the sum of its value over some rows. A scalar counts
-// once in every row, so that one launch does all the sums.
-func (t *totals) add(s *expr.Scope, rows int, parts ...total) expr.X {
-	var values []expr.X
-	for _, part := range parts {
-		t.names, values = append(t.names, part.name), append(values, part.value.Broadcast(rows))
+// Endings returns how many of the iteration's episodes ended for a cause.
+func (m Metrics) Endings(cause env.Cause) int {
+	if cause < 0 || cause >= maxCauses {
+		return 0
 	}
-	n := len(parts)
-	t.state, t.seen = tensor.New(tensor.Of(tensor.Float64), tensor.WithShape(n)), make([]float64, n)
-	sums := s.State("metric totals", t.state)
-	return sums.Assign(sums.Add(s.Stack(values...).Sum(0).Cast(tensor.Float64)))
-}
-
-// appendGrown appends how much each total has grown since the last call.
-func (t *totals) appendGrown(grown []float64) []float64 {
-	for i, now := range t.state.Float64s() {
-		grown, t.seen[i] = append(grown, now-t.seen[i]), now
-	}
-	return grown
+	return m.endings[cause]
 }
 
 // readGrown fills t.grown with what the iteration has added, over all the ranks, to the endings, the rollout's totals
@@ -93,13 +62,13 @@ func (t *Trainer) readMetrics() (Metrics, error) {
 	if err := t.readGrown(); err != nil {
 		return Metrics{}, err
 	}
-	p, m, read := t.config.PPO, Metrics{Steps: t.steps()}, env.Causes-1
+	p, m, read := t.config.PPO, Metrics{Steps: t.steps()}, t.endings.Size()-1
 	next := func() float64 { read++; return t.grown[read] }
-	for cause := env.Running + 1; int(cause) < env.Causes; cause++ {
-		m.Endings[cause] = int(t.grown[cause])
-		m.Episodes += m.Endings[cause]
+	for cause := env.Running + 1; int(cause) < t.endings.Size(); cause++ {
+		m.endings[cause] = int(t.grown[cause])
+		m.Episodes += m.endings[cause]
 	}
-	m.Goals, m.NaNActions = m.Endings[env.Goal], m.Endings[env.NaNAction]
+	m.Goals, m.NaNActions = m.endings[env.Goal], m.endings[env.NaNAction]
 
 	m.Reward = next() / float64(p.transitions())
 	for _, mean := range [...]*float64{&m.EpisodeReturn, &m.EpisodeSteps, &m.EpisodeLengthMM} {
@@ -131,31 +100,4 @@ func (t *Trainer) RewardTerms() map[string]float64 {
 		means[name] = t.termMeans[i]
 	}
 	return means
-}
-
-// ErrDiverged is in the error of an iteration whose rewards, losses or gradients are not finite.
-var ErrDiverged = errors.New("training diverged")
-
-func diverged(steps int, cause, mend string) error {
-	return fmt.Errorf("%w by step %d: %s is not finite; %s", ErrDiverged, steps, cause, mend)
-}
-
-func notFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
-
-// checkFinite names the first thing that is not finite, in the order in which one spoils the next.
-func (t *Trainer) checkFinite(m Metrics) error {
-	const mend = "lower learning_rate or reward_scale"
-	switch term := slices.IndexFunc(t.termMeans, notFinite); {
-	case term >= 0:
-		return diverged(m.Steps, fmt.Sprintf("the reward term %q", t.termNames[term]), "check its settings and the cases")
-	case notFinite(m.ValueLoss):
-		return diverged(m.Steps, "the value loss", mend)
-	case notFinite(m.PolicyLoss):
-		return diverged(m.Steps, "the policy loss", mend)
-	case notFinite(m.Entropy):
-		return diverged(m.Steps, "the entropy", mend)
-	case notFinite(m.GradNorm):
-		return diverged(m.Steps, "the gradient", mend)
-	}
-	return nil
 }

@@ -18,9 +18,9 @@ func TestTermsAndEndingsAddUp(t *testing.T) {
 			sum += mean
 		}
 		assert.InDelta(t, m.Reward, sum, 1e-4)
-		for cause, n := range m.Endings {
-			if n > 0 {
-				endings[env.Cause(cause)] += n
+		for _, cause := range env.Causes() {
+			if n := m.Endings(cause); n > 0 {
+				endings[cause] += n
 			}
 		}
 	}

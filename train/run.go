@@ -15,8 +15,8 @@ import (
 	"github.com/clew/clew/volume"
 )
 
-// Options say where Run computes and how it reports. All may be left zero.
-type Options struct {
+// RunOptions say where Run computes and how it reports. All may be left zero.
+type RunOptions struct {
 	// Device is a CPU device of the run's own if it is nil.
 	Device graph.Device
 	// Group shares the run between ranks, which each call Run with the same cases and settings. Rank 0 alone uses the
@@ -44,7 +44,7 @@ type Options struct {
 
 // A run is a Trainer at work in a folder.
 type run struct {
-	Options
+	RunOptions
 	folder
 	cases    []*volume.Case
 	config   Config
@@ -63,7 +63,7 @@ type run struct {
 //
 // If ctx ends, it finishes the iteration, saves a checkpoint and returns ctx's error. If training diverges, it
 // writes the last good weights as the policy and returns [ErrDiverged].
-func Run(ctx context.Context, dir string, cases []*volume.Case, config Config, o Options) (_ *agent.Policy, err error) {
+func Run(ctx context.Context, dir string, cases []*volume.Case, config Config, o RunOptions) (_ *agent.Policy, err error) {
 	r, err := newRun(dir, cases, config, o)
 	if err != nil {
 		return nil, err
@@ -104,12 +104,12 @@ func (r *run) lead(ctx context.Context) (_ *agent.Policy, err error) {
 	return nil, fmt.Errorf("%w; the checkpoint of step %d is intact, so mend that and go on with --resume", err, r.saved)
 }
 
-func newRun(dir string, cases []*volume.Case, config Config, o Options) (_ *run, err error) {
+func newRun(dir string, cases []*volume.Case, config Config, o RunOptions) (_ *run, err error) {
 	if slices.Contains(cases, nil) || slices.Contains(o.HeldOut, nil) {
 		return nil, errors.New("a case is nil")
 	}
 	if len(o.HeldOut) > 0 && o.Evaluate == nil {
-		return nil, errors.New("there are held-out cases, but Options.Evaluate is nil")
+		return nil, errors.New("there are held-out cases, but RunOptions.Evaluate is nil")
 	}
 	for _, c := range o.HeldOut {
 		if err := c.Validate(); err != nil {
@@ -119,7 +119,7 @@ func newRun(dir string, cases []*volume.Case, config Config, o Options) (_ *run,
 	if _, err := config.CheckMemory(shapesOf(cases), shapesOf(o.HeldOut), o.Group); err != nil {
 		return nil, err
 	}
-	r := &run{Options: o, folder: folder(dir), cases: cases, config: config.resolved()}
+	r := &run{RunOptions: o, folder: folder(dir), cases: cases, config: config.resolved()}
 	for _, tell := range []*func(string){&r.Warn, &r.Note} {
 		if *tell == nil {
 			*tell = func(string) {}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/clew/clew/agent"
+	"github.com/clew/clew/internal/runfile"
 )
 
 // With no checkpoint_every, a checkpoint follows the last after savePause, or after saveRatio times as long as that
@@ -121,11 +122,11 @@ func (r *run) leaveOff(why error) error {
 
 // finish writes the last checkpoint after all else, since that is what marks the run as finished.
 func (r *run) finish() (*agent.Policy, error) {
-	history, err := readHistory(r.path(metricsFile))
+	history, err := readHistory(r.path(runfile.Metrics))
 	if err != nil {
 		return nil, err
 	}
-	if err := history.writeCurve(r.path(curveFile)); err != nil {
+	if err := history.writeCurve(r.path(runfile.Curve)); err != nil {
 		return nil, err
 	}
 	policy, err := r.writePolicy()
@@ -137,7 +138,7 @@ func (r *run) finish() (*agent.Policy, error) {
 	}
 	if b := r.best; b.file != nil {
 		r.Note(fmt.Sprintf("%s is the policy of step %d: held-out success rate %.2f, tracked fraction %.2f",
-			r.path(bestFile), b.Steps, b.Score.SuccessRate, b.Score.TrackedFraction))
+			r.path(runfile.Best), b.Steps, b.Score.SuccessRate, b.Score.TrackedFraction))
 	}
 	return policy, nil
 }

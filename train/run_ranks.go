@@ -68,7 +68,7 @@ func (r *run) build(from *snapshot) (err error) {
 	if from, err = scatterSnapshot(group, from); err != nil {
 		return err
 	}
-	r.trainer, err = newFrom(from, r.cases, r.config, r.Device, r.Group)
+	r.trainer, err = newFrom(from, r.cases, r.config, Options{r.Device, r.Group})
 	return err
 }
 

@@ -79,7 +79,7 @@ func TestARunGoesOnWithAnotherNumberOfRanks(t *testing.T) {
 
 	saved, err := r.readCheckpoint()
 	require.NoError(t, err)
-	alone, err := newFrom(&saved.snapshot, r.cases, r.config, nil, nil)
+	alone, err := newFrom(&saved.snapshot, r.cases, r.config, Options{})
 	require.NoError(t, err)
 	defer alone.Close()
 	again, err := alone.snapshot()
@@ -114,7 +114,7 @@ func TestRanksThatDivergeKeepTheLastGoodWeights(t *testing.T) {
 func TestACheckpointRefusesRanksWhoseWeightsDiffer(t *testing.T) {
 	cases := phantoms(t, 1)
 	errs := rankstest.Goroutines(rankstest.Loopback(2), time.Minute, func(g *ranks.Group) error {
-		trainer, err := newFrom(nil, cases, shortConfig(), nil, (*cluster.Group)(g))
+		trainer, err := newFrom(nil, cases, shortConfig(), Options{nil, (*cluster.Group)(g)})
 		require.NoError(t, err)
 		weights := trainer.weights[1].Data().([]float32)
 		weights[0] = math.Nextafter32(weights[0], float32(1-2*g.Rank()))

@@ -18,6 +18,7 @@ import (
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/internal/runfile"
 	"github.com/clew/clew/internal/tfevents"
 	"github.com/clew/clew/volume"
 )
@@ -27,7 +28,7 @@ type trial struct {
 	folder
 	cases  []*volume.Case
 	config Config
-	o      Options
+	o      RunOptions
 	said   []string
 }
 
@@ -64,7 +65,7 @@ func (r *trial) read(t *testing.T, name string) []byte {
 
 // table returns the columns of metrics.csv, but for the speed.
 func (r *trial) table(t *testing.T) map[string][]string {
-	f, err := os.Open(r.path(metricsFile))
+	f, err := os.Open(r.path(runfile.Metrics))
 	require.NoError(t, err)
 	defer f.Close()
 	rows, err := csv.NewReader(f).ReadAll()
@@ -81,17 +82,17 @@ func (r *trial) table(t *testing.T) map[string][]string {
 
 func (r *trial) assertEndedAs(t *testing.T, want *trial) {
 	t.Helper()
-	for _, name := range []string{agent.PolicyFile, checkpointFile, curveFile} {
+	for _, name := range []string{agent.PolicyFile, runfile.Checkpoint, runfile.Curve} {
 		assert.True(t, slices.Equal(want.read(t, name), r.read(t, name)), name)
 	}
 	assert.Equal(t, want.table(t), r.table(t))
-	events, err := os.Open(r.path(eventsFile))
+	events, err := os.Open(r.path(runfile.Events))
 	require.NoError(t, err)
 	defer events.Close()
 	length, steps, err := tfevents.Through(events, math.MaxInt)
 	require.NoError(t, err)
 	assert.Equal(t, []int{64, 128, 192, 256, 320, 384}, steps)
-	assert.Len(t, r.read(t, eventsFile), int(length))
+	assert.Len(t, r.read(t, runfile.Events), int(length))
 }
 
 func finishedTrial(t *testing.T, cases []*volume.Case) *trial {
@@ -128,15 +129,15 @@ func TestADamagedCheckpointLeavesTheOneBefore(t *testing.T) {
 	cases := phantoms(t, 2)
 	r := newTrial(t, cases)
 	require.ErrorIs(t, r.until(t, 320), context.Canceled)
-	damaged := r.read(t, checkpointFile)
+	damaged := r.read(t, runfile.Checkpoint)
 	damaged[len(damaged)/2]++
-	require.NoError(t, os.WriteFile(r.path(checkpointFile), damaged, 0o666))
-	assert.EqualError(t, r.until(t, 0), "checkpoint "+r.path(checkpointFile)+": it is damaged: its checksum does not match; "+
+	require.NoError(t, os.WriteFile(r.path(runfile.Checkpoint), damaged, 0o666))
+	assert.EqualError(t, r.until(t, 0), "checkpoint "+r.path(runfile.Checkpoint)+": it is damaged: its checksum does not match; "+
 		"delete it and resume again, to go on from step 256 in checkpoint.previous.clew")
 
 	// As a kill leaves them: the logs end in mid-row, and a temporary file is half written.
-	require.NoError(t, os.Remove(r.path(checkpointFile)))
-	for _, name := range []string{metricsFile, eventsFile} {
+	require.NoError(t, os.Remove(r.path(runfile.Checkpoint)))
+	for _, name := range []string{runfile.Metrics, runfile.Events} {
 		require.NoError(t, os.Truncate(r.path(name), int64(len(r.read(t, name))-9)))
 	}
 	require.NoError(t, os.WriteFile(r.path(".clew-A.tmp"), damaged[:99], 0o666))
@@ -148,20 +149,20 @@ func TestADamagedCheckpointLeavesTheOneBefore(t *testing.T) {
 
 func TestAFolderIsNotWrittenOverByAccident(t *testing.T) {
 	r := newTrial(t, phantoms(t, 1))
-	again := func(o Options) error {
+	again := func(o RunOptions) error {
 		_, err := Run(t.Context(), string(r.folder), r.cases, r.config, o)
 		return err
 	}
 	require.ErrorIs(t, r.until(t, 64), context.Canceled)
-	assert.ErrorContains(t, again(Options{}), "holds an unfinished run: go on with --resume")
+	assert.ErrorContains(t, again(RunOptions{}), "holds an unfinished run: go on with --resume")
 
 	r.o.Progress = func(Metrics, int) {
-		for _, o := range []Options{{}, {Resume: true}, {Overwrite: true}} {
+		for _, o := range []RunOptions{{}, {Resume: true}, {Overwrite: true}} {
 			assert.ErrorContains(t, again(o), "another run is writing")
 		}
 	}
 	require.NoError(t, r.until(t, 0))
-	assert.ErrorContains(t, again(Options{}), "already holds a trained policy")
+	assert.ErrorContains(t, again(RunOptions{}), "already holds a trained policy")
 
 	before, err := os.Stat(r.path(agent.PolicyFile))
 	require.NoError(t, err)
@@ -173,7 +174,7 @@ func TestAFolderIsNotWrittenOverByAccident(t *testing.T) {
 	assert.True(t, os.SameFile(before, after))
 
 	r.config.Steps = 64
-	require.NoError(t, again(Options{Overwrite: true}))
+	require.NoError(t, again(RunOptions{Overwrite: true}))
 	assert.Equal(t, []string{"64"}, r.table(t)["steps"])
 }
 
@@ -220,14 +221,14 @@ func TestTheBestPolicyIsKeptAcrossAResume(t *testing.T) {
 		return scores[(calls-1)/2], nil
 	}
 	require.ErrorIs(t, r.until(t, 256), context.Canceled)
-	require.NoError(t, os.WriteFile(r.path(bestFile), []byte("from after the checkpoint"), 0o666))
+	require.NoError(t, os.WriteFile(r.path(runfile.Best), []byte("from after the checkpoint"), 0o666))
 
 	without := *r
 	without.o.HeldOut = cases[1:2]
 	assert.ErrorContains(t, without.until(t, 0), "held-out case phantom-002 was in the run")
 
 	require.NoError(t, r.until(t, 0))
-	assert.True(t, slices.Equal(policies[1], r.read(t, bestFile)))
+	assert.True(t, slices.Equal(policies[1], r.read(t, runfile.Best)))
 	assert.Contains(t, r.said[1], "is the policy of step 256")
 	assert.Equal(t, []string{"", "0.1", "", "0.25", "1", "0.25"}, r.table(t)["eval_tracked_fraction"])
 }

@@ -11,18 +11,19 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clew/clew/agent"
+	"github.com/clew/clew/internal/runfile"
 )
 
 func TestARunCanBeRepeatedFromItsFolder(t *testing.T) {
 	first, second, cases, config := t.TempDir(), t.TempDir(), phantoms(t, 2), shortConfig()
 	config.Steps, config.Seed = 130, 7
 	var steps []int
-	_, err := Run(t.Context(), first, cases, config, Options{Progress: func(m Metrics, total int) { steps = append(steps, m.Steps, total) }})
+	_, err := Run(t.Context(), first, cases, config, RunOptions{Progress: func(m Metrics, total int) { steps = append(steps, m.Steps, total) }})
 	require.NoError(t, err)
 	assert.Equal(t, []int{64, 192, 128, 192, 192, 192}, steps)
-	assert.FileExists(t, filepath.Join(first, curveFile))
+	assert.FileExists(t, filepath.Join(first, runfile.Curve))
 
-	table, err := os.Open(filepath.Join(first, metricsFile))
+	table, err := os.Open(filepath.Join(first, runfile.Metrics))
 	require.NoError(t, err)
 	defer table.Close()
 	rows, err := csv.NewReader(table).ReadAll()
@@ -32,7 +33,7 @@ func TestARunCanBeRepeatedFromItsFolder(t *testing.T) {
 
 	written, err := ReadConfig(filepath.Join(first, ConfigFile))
 	require.NoError(t, err)
-	_, err = Run(t.Context(), second, cases, written, Options{})
+	_, err = Run(t.Context(), second, cases, written, RunOptions{})
 	require.NoError(t, err)
 	want, err := os.ReadFile(filepath.Join(first, agent.PolicyFile))
 	require.NoError(t, err)
@@ -40,14 +41,14 @@ func TestARunCanBeRepeatedFromItsFolder(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, bytes.Equal(want, got))
 
-	_, err = Run(t.Context(), first, cases, config, Options{})
+	_, err = Run(t.Context(), first, cases, config, RunOptions{})
 	assert.ErrorContains(t, err, "already holds a trained policy")
 }
 
 func TestBadInputLeavesNoFolder(t *testing.T) {
 	dir, config := filepath.Join(t.TempDir(), "run"), shortConfig()
 	config.Rules, config.Reference.PatchVox = "reference", [3]int{8, 8, 41}
-	_, err := Run(t.Context(), dir, phantoms(t, 1), config, Options{})
+	_, err := Run(t.Context(), dir, phantoms(t, 1), config, RunOptions{})
 	assert.ErrorContains(t, err, "case phantom-000: patch_size_vox [8 8 41] is larger than its shape")
 	assert.NoDirExists(t, dir)
 }
@@ -56,7 +57,7 @@ func TestCasesPreparedDifferentlyGetAWarning(t *testing.T) {
 	cases, config := phantoms(t, 3), shortConfig()
 	cases[2].Preparation.WallFilter, config.Steps = "edge", 1
 	var warnings []string
-	_, err := Run(t.Context(), t.TempDir(), cases, config, Options{Warn: func(m string) { warnings = append(warnings, m) }})
+	_, err := Run(t.Context(), t.TempDir(), cases, config, RunOptions{Warn: func(m string) { warnings = append(warnings, m) }})
 	require.NoError(t, err)
 	require.Len(t, warnings, 1)
 	assert.Contains(t, warnings[0], `case phantom-002 has the wall map "edge"`)

@@ -40,7 +40,7 @@ func checkAgainstTheJoinedBatch(t *testing.T, g *ranks.Group, device graph.Devic
 	p := &config.PPO
 	p.Envs, p.RolloutSteps, p.Minibatch, p.Epochs = 7, 4, 28, 3
 	p.AdamBeta1, p.MaxGradNorm, p.EntropyWeight, p.Clip = 0, 1e9, 0.003, 0.02
-	part, err := newFrom(nil, cases, config, device, (*cluster.Group)(g))
+	part, err := newFrom(nil, cases, config, Options{device, (*cluster.Group)(g)})
 	require.NoError(t, err)
 	defer part.Close()
 	start, err := part.gatherSnapshot()
@@ -64,7 +64,7 @@ func checkAgainstTheJoinedBatch(t *testing.T, g *ranks.Group, device graph.Devic
 		return
 	}
 
-	whole, err := newFrom(&start, cases, config, nil, nil)
+	whole, err := newFrom(&start, cases, config, Options{})
 	require.NoError(t, err)
 	defer whole.Close()
 	for i, dense := range whole.storage.tensors {

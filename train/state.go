@@ -131,7 +131,7 @@ func (t *Trainer) restore(s *snapshot) error {
 		}
 		copy(totals.state.Float64s(), totals.seen)
 	}
-	for cause := range t.seenEndings {
+	for cause := range t.endings.Size() {
 		t.seenEndings[cause] = own.Endings[env.Cause(cause).String()]
 	}
 	copy(t.endings.Int64s(), t.seenEndings[:])

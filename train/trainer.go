@@ -31,7 +31,7 @@ type Trainer struct {
 	rolloutClock, updateClock   G.I64 // the runs of each program so far
 	rolloutTotals, updateTotals totals
 	endings                     *tensor.Dense // the environment's count of each cause
-	seenEndings                 [env.Causes]int64
+	seenEndings                 [maxCauses]int64
 	termNames                   []string
 	termMeans, grown            []float64
 	metricValues, weights       []G.Value
@@ -39,27 +39,31 @@ type Trainer struct {
 	broken                      error // why no further iteration is possible
 }
 
-// New sets up training on the cases. With a nil device, the Trainer has a CPU device of its own.
-func New(cases []*volume.Case, config Config, device graph.Device) (*Trainer, error) {
-	return newFrom(nil, cases, config, device, nil)
+// Options say where a Trainer computes. The zero value is one process on the CPU.
+type Options struct {
+	// Device stays the caller's to close. If it is nil, the Trainer has a CPU device of its own.
+	Device graph.Device
+	// Group shares the work between ranks, which each make a Trainer of the same cases and settings, and iterate
+	// together. All get the same weights and metrics.
+	Group *cluster.Group
 }
 
-// NewInGroup is New for one rank of a group.
-func NewInGroup(cases []*volume.Case, config Config, device graph.Device, group *cluster.Group) (*Trainer, error) {
-	return newFrom(nil, cases, config, device, group)
+// New sets up training on the cases.
+func New(cases []*volume.Case, config Config, o Options) (*Trainer, error) {
+	return newFrom(nil, cases, config, o)
 }
 
 // newFrom is New, but takes up a snapshot unless that is nil.
-func newFrom(from *snapshot, cases []*volume.Case, config Config, device graph.Device, group *cluster.Group) (*Trainer, error) {
-	if _, err := config.CheckMemory(shapesOf(cases), nil, group); err != nil {
+func newFrom(from *snapshot, cases []*volume.Case, config Config, o Options) (*Trainer, error) {
+	if _, err := config.CheckMemory(shapesOf(cases), nil, o.Group); err != nil {
 		return nil, err
 	}
-	own, err := config.shareOf(group)
+	own, err := config.shareOf(o.Group)
 	if err != nil {
 		return nil, err
 	}
-	t := &Trainer{share: own, config: config.resolved(), device: device, storage: storage{steps: config.PPO.RolloutSteps}}
-	if device == nil {
+	t := &Trainer{share: own, config: config.resolved(), device: o.Device, storage: storage{steps: config.PPO.RolloutSteps}}
+	if o.Device == nil {
 		t.device, t.ownsDevice = graph.NewCPU(0), true
 	}
 	if err := t.setUp(from, cases); err != nil {

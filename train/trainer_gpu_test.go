@@ -30,7 +30,7 @@ func gpuConfig(network string) Config {
 }
 
 func trainerOn(t *testing.T, config Config, device graph.Device) *Trainer {
-	trainer, err := New(phantoms(t, 2), config, device)
+	trainer, err := New(phantoms(t, 2), config, Options{Device: device})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, trainer.Close()) })
 	return trainer
@@ -87,7 +87,7 @@ func TestGPUACheckpointMovesBetweenDevices(t *testing.T) {
 	moved := func(from *Trainer, to graph.Device) *Trainer {
 		want, err := from.snapshot()
 		require.NoError(t, err)
-		trainer, err := newFrom(&want, cases, config, to, nil)
+		trainer, err := newFrom(&want, cases, config, Options{Device: to})
 		require.NoError(t, err)
 		t.Cleanup(func() { assert.NoError(t, trainer.Close()) })
 		return trainer
@@ -101,7 +101,7 @@ func TestGPUACheckpointMovesBetweenDevices(t *testing.T) {
 	want := iterate(t, whole, 2)
 	assert.Equal(t, fmt.Sprint(want), fmt.Sprint(iterate(t, backOnGPU, 2))) // as text, since NaN is unequal to itself
 	assert.True(t, slices.Equal(weightsOf(t, whole), weightsOf(t, backOnGPU)))
-	assert.Equal(t, want.Endings, iterate(t, onCPU, 2).Endings)
+	assert.Equal(t, want.endings, iterate(t, onCPU, 2).endings)
 	assert.Less(t, distance(weightsOf(t, whole), weightsOf(t, onCPU)), 1e-4*distance(weightsOf(t, whole), initial))
 }
 
@@ -116,7 +116,7 @@ func TestGPUAnIterationWaitsOnceAndMovesOnlyItsMetrics(t *testing.T) {
 	}))
 	if cudasim.Active() {
 		launches := 2 * 4 * (trainer.rollout.Report().Launches + trainer.update.Report().Launches)
-		numbers := 4 + len(trainer.termNames) + 12 + env.Causes
+		numbers := 4 + len(trainer.termNames) + 12 + 1 + len(env.Causes())
 		t.Logf("%d bytes of metrics", 8*numbers)
 		want := cudasim.Counts{KernelLaunches: launches, GraphLaunches: 2 * (4 + 4), Waits: 2, Downloads: 2 * 3, DownloadBytes: 2 * 8 * numbers}
 		assert.Equal(t, want, cudasim.Read().Sub(before))
@@ -139,6 +139,6 @@ func (exhausted) String() string               { return "cuda:0" }
 func (exhausted) Allocate(int) (uint64, error) { return 0, graph.ErrOutOfMemory }
 
 func TestGPUOutOfMemoryNamesTheSettings(t *testing.T) {
-	_, err := New(phantoms(t, 1), DefaultConfig(), graph.NewCUDA(exhausted{}, true))
+	_, err := New(phantoms(t, 1), DefaultConfig(), Options{Device: graph.NewCUDA(exhausted{}, true)})
 	assert.Regexp(t, `cuda:0 needs .* MB for .*: out of memory; lower envs \(128\)`, err)
 }

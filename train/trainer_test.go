@@ -36,7 +36,7 @@ func shortConfig() Config {
 func newTrainer(t *testing.T, cases []*volume.Case, config Config, threads int) *Trainer {
 	device := graph.NewCPU(threads)
 	t.Cleanup(func() { device.Close() })
-	trainer, err := New(cases, config, device)
+	trainer, err := New(cases, config, Options{Device: device})
 	require.NoError(t, err)
 	return trainer
 }

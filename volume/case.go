@@ -28,9 +28,19 @@ type Case struct {
 type Preparation struct {
 	SpacingMM  float64    `json:"spacing_mm,omitempty"`  // the side of a voxel
 	Window     [2]float64 `json:"window,omitzero"`       // the intensities that Image holds as 0 and 1
-	WallFilter string     `json:"wall_filter,omitempty"` // dark, bright or edge
+	WallFilter WallFilter `json:"wall_filter,omitempty"` // what made Wall from Image
 	WallRange  [2]float64 `json:"wall_range,omitzero"`   // the filter's responses to Image that Wall holds as 0 and 1
 }
+
+// A WallFilter is a way to make a wall map from an image.
+type WallFilter string
+
+// The wall filters.
+const (
+	WallDark   WallFilter = "dark"   // a ridge darker than both its sides
+	WallBright WallFilter = "bright" // a ridge brighter than both its sides
+	WallEdge   WallFilter = "edge"   // the length of the gradient, for a tube with no visible wall
+)
 
 // A floatArray is one of a case's volumes under its name in a file.
 type floatArray struct {

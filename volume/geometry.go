@@ -91,7 +91,8 @@ func (a Affine) determinant() float64 {
 		a[0][2]*(a[1][0]*a[2][1]-a[1][1]*a[2][0])
 }
 
-func (a Affine) validate() error {
+// Validate returns an error unless the affine is finite, can be inverted, and ends in the row 0 0 0 1.
+func (a Affine) Validate() error {
 	for _, row := range a {
 		for _, v := range row {
 			if !finite(v) {

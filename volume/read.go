@@ -29,7 +29,7 @@ func read(path string, withData bool) (*Volume, error) {
 	defer files.close()
 	image, err := files.openImage(path)
 	if err == nil {
-		err = Affine(image.Affine).validate()
+		err = Affine(image.Affine).Validate()
 	}
 	if err == nil && withData {
 		err = image.Load()

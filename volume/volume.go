@@ -47,7 +47,7 @@ func (v *Volume) Validate() error {
 		at := v.Shape.Voxel(i)
 		return fmt.Errorf("it holds %v at voxel (x,y,z) [%d %d %d]; every value must be finite", v.Data[i], at[2], at[1], at[0])
 	}
-	return v.Affine.validate()
+	return v.Affine.Validate()
 }
 
 // Segment returns a 3D volume whose voxels equal number exactly where that label lies. This is v itself, unless v

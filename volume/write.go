@@ -59,5 +59,5 @@ func (v *Volume) image() (*voxels.Image, error) {
 	} else if len(v.Data) > n {
 		shape = append(shape, len(v.Data)/n)
 	}
-	return &voxels.Image{Shape: shape, Affine: v.Affine, Data: v.Data, Labels: v.Labels}, v.Affine.validate()
+	return &voxels.Image{Shape: shape, Affine: v.Affine, Data: v.Data, Labels: v.Labels}, v.Affine.Validate()
 }

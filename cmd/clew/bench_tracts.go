@@ -44,7 +44,7 @@ func newBenchTractsCommand() *cobra.Command {
 				return err
 			}
 		}
-		points, rate, err := inputs.Time(cmd.Context(), probabilistic, minTime, track.Options{Devices: gpus, Threads: threads})
+		points, rate, err := inputs.Time(cmd.Context(), probabilistic, minTime, track.PropagatorOptions{Devices: gpus, Threads: threads})
 		if err != nil {
 			return err
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/clew/clew/track/fodf"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/train"
+	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/prepare"
 )
 
@@ -91,10 +92,10 @@ func TestCompletedValuesAreAccepted(t *testing.T) {
 		"tracts --basis ":   func(s string) error { return fodf.Basis(s).Validate() },
 		"tracts --frame ":   func(s string) error { return fodf.Frame(s).Validate() },
 		"tracts --getter ":  func(s string) error { _, err := isProbabilistic(s); return err },
-		"tracts --out ":     func(s string) error { return pathfile.Check("a." + s) },
+		"tracts --out ":     func(s string) error { return pathfile.CheckExtension("a." + s) },
 		"track --method ":   func(s string) error { return track.Method(s).Validate() },
 		"track --device ":   new(deviceValue).Set,
-		"prepare --wall ":   func(s string) error { return prepare.Options{Wall: s}.Validate() },
+		"prepare --wall ":   func(s string) error { return prepare.Options{Wall: volume.WallFilter(s)}.Validate() },
 		"bench net --net ":  func(s string) error { _, err := agent.FootprintOf(s, env.Reference().Geometry); return err },
 		"train --rules ":    func(s string) error { return config(func(c *train.Config) { c.Rules = s }) },
 		"train --progress ": func(s string) error { return config(func(c *train.Config) { c.Default.Progress = env.Progress(s) }) },

@@ -3,11 +3,18 @@
 package main
 
 import (
+	"context"
+	"runtime"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clew/clew/cluster"
+	"github.com/clew/clew/graph/cuda"
+	"github.com/clew/clew/internal/ranks"
+	"github.com/clew/clew/internal/ranks/rankstest"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"
 )
@@ -38,4 +45,19 @@ func TestGPUPoliciesMoveBetweenDevices(t *testing.T) {
 func TestGPUThatIsNotThereIsAnError(t *testing.T) {
 	clew(t, "bench", "env", "--device", "cuda:99").fails(t, exitError, "--device cuda:99", "no such GPU")
 	clew(t, "bench", "env", "--device", "cuda:0,1").fails(t, exitError, "runs on one GPU")
+}
+
+func TestGPURanksEachTakeADeviceAndTheirShareOfTheThreads(t *testing.T) {
+	rankstest.Run(t, 3, func(g *ranks.Group) {
+		for device, want := range map[string]int{"cuda": g.Rank() % cuda.Count(), "cuda:7,5": []int{7, 5, 7}[g.Rank()]} {
+			cmd := new(cobra.Command)
+			cmd.SetContext(context.WithValue(t.Context(), groupKey{}, (*cluster.Group)(g)))
+			addComputeFlags(cmd)
+			require.NoError(t, cmd.Flags().Set(deviceFlag, device))
+			got, err := gpusAskedFor(cmd)
+			require.NoError(t, err)
+			assert.Equal(t, []int{want}, got)
+			assert.Equal(t, max(runtime.NumCPU()/3, 1), threadsOf(cmd))
+		}
+	})
 }

@@ -51,7 +51,7 @@ Files of those names are replaced.`, seen, unseen),
 		if err != nil {
 			return err
 		}
-		policy, training, err := runTraining(cmd, *out, cases[:seen], config, train.Options{Device: device, Overwrite: true})
+		policy, training, err := runTraining(cmd, *out, cases[:seen], config, train.RunOptions{Device: device, Overwrite: true})
 		if err != nil {
 			return err
 		}

@@ -23,7 +23,7 @@ An episode is a success if it reaches the other end without an error, judged aga
 centreline. Without a centreline, it must reach the end and never leave the mask.
 
 A case that cannot be read or tracked is skipped: the others are reported, and the exit status is 1.
---json lists the skipped cases even if no other is left.`,
+Of several cases, --json lists the skipped even if no other is left.`,
 		Example: `  clew eval test --policy run
   clew eval test --policy run --method policy,geodesic --report test.html`,
 		Args: cobra.MinimumNArgs(1),
@@ -48,10 +48,7 @@ A case that cannot be read or tracked is skipped: the others are reported, and t
 			return err
 		}
 		if result.Episodes == 0 {
-			cause := errors.New(result.Skipped[0].Error)
-			if len(files) > 1 {
-				cause = fmt.Errorf("none of the %d cases could be evaluated", len(files))
-			}
+			cause := fmt.Errorf("none of the %d cases could be evaluated", len(files))
 			return errors.Join(printResult(cmd, result, func(io.Writer) {}), cause)
 		}
 
@@ -72,7 +69,7 @@ A case that cannot be read or tracked is skipped: the others are reported, and t
 	return cmd
 }
 
-// evaluateFiles adds each case to the result. It carries on past a bad one, and fails only if interrupted.
+// evaluateFiles adds each case to the result. It carries on past a bad one, unless that is the only one.
 func evaluateFiles(cmd *cobra.Command, result *report.Evaluation, flags *methodFlags, files []string) error {
 	bar := newProgress(cmd, "evaluating")
 	defer bar.finish()
@@ -82,12 +79,10 @@ func evaluateFiles(cmd *cobra.Command, result *report.Evaluation, flags *methodF
 			err = result.Add(cmd.Context(), c)
 		}
 		if err != nil {
-			if interrupted := cmd.Context().Err(); interrupted != nil {
-				return interrupted
+			if fatal := cmd.Context().Err(); fatal != nil || len(files) == 1 {
+				return cmp.Or(fatal, err)
 			}
-			if len(files) > 1 {
-				warnf(cmd, "skipping a case: %v", err)
-			}
+			warnf(cmd, "skipping a case: %v", err)
 			result.Skip(file, err)
 		}
 		bar.update(i+1, len(files), "")

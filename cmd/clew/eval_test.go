@@ -109,13 +109,13 @@ func TestJSONListsTheInputsThatFailedThoughAllDid(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeText(t, "a.npz", "no case")
 	writeText(t, "b.npz", "no case")
+	// The failure of the only input is a plain error.
+	clew(t, strings.Fields("prepare --ct a.npz --seg b.npz --out cases --json")...).fails(t, exitError, ".npz")
 	for _, c := range []struct {
 		line, key string
 		failed    int
 	}{
-		{"eval a.npz --method geodesic", "skipped", 1},
 		{"eval a.npz b.npz --method geodesic", "skipped", 2},
-		{"prepare --ct a.npz --seg b.npz --out cases", "failures", 1},
 		{"prepare one two --out cases", "failures", 2},
 	} {
 		clew(t, strings.Fields(c.line)...).fails(t, exitError)

@@ -45,7 +45,7 @@ With no cases the plan is for one phantom. Under mpirun it is rank 0's, with the
 		if err != nil {
 			return err
 		}
-		trainer, err := train.NewInGroup(cases, config, device, groupOf(cmd))
+		trainer, err := train.New(cases, config, train.Options{Device: device, Group: groupOf(cmd)})
 		if err != nil {
 			return err
 		}

@@ -41,7 +41,7 @@ func describe(cmd *cobra.Command, path string) error {
 		return describeCheckpoint(cmd, path)
 	case extension == ".npz":
 		return describeCase(cmd, path)
-	case pathfile.Check(path) == nil:
+	case pathfile.CheckExtension(path) == nil:
 		return describePaths(cmd, path)
 	}
 	if cases, err := casesAt(path); err == nil && cases[0] != filepath.Clean(path) {

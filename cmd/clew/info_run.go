@@ -14,16 +14,17 @@ import (
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/checkpoint"
 	"github.com/clew/clew/internal/inputfile"
+	"github.com/clew/clew/internal/runfile"
 	"github.com/clew/clew/train"
 	"github.com/clew/clew/volume"
 )
 
 // A run folder's checkpoints, the latest first, and the files that are for other programs to show.
 var (
-	checkpointFiles = []string{"checkpoint.clew", "checkpoint.previous.clew"}
+	checkpointFiles = []string{runfile.Checkpoint, runfile.Previous}
 	runRecords      = map[string]string{
-		train.ConfigFile: "settings", "metrics.csv": "table of metrics", "learning-curve.png": "learning curve",
-		"events.out.tfevents.0.clew": "log for TensorBoard",
+		train.ConfigFile: "settings", runfile.Metrics: "table of metrics", runfile.Curve: "learning curve",
+		runfile.Events: "log for TensorBoard",
 	}
 )
 
@@ -33,7 +34,7 @@ func holds(dir, name string) bool {
 }
 
 func isRunFolder(dir string) bool {
-	return slices.ContainsFunc(append([]string{agent.PolicyFile, "metrics.csv"}, checkpointFiles...), func(name string) bool {
+	return slices.ContainsFunc(append([]string{agent.PolicyFile, runfile.Metrics}, checkpointFiles...), func(name string) bool {
 		return holds(dir, name) && holds(dir, train.ConfigFile)
 	})
 }

@@ -28,7 +28,7 @@ ends from the data, and says what it picked. Subjects prepared together share th
 A subject folder holds ct.nii.gz, and either segmentations/small_bowel.nii.gz (or the mask that --label
 names) or a label map, segmentations.nii.gz or labels.nii.gz. It may hold a true centreline, centerline.*.
 A subject that fails is listed and the others are written; the exit status is then 1.
---json lists the failures even if no subject is left.`,
+Of several subjects, --json lists the failures even if no other is left.`,
 		Example: `  clew prepare --ct ct.nii.gz --seg aorta.nii.gz --out aorta.npz
   clew prepare --ct ct.nii.gz --seg labels.nii.gz --label small_bowel --out bowel.npz
   clew prepare subjects/* --out cases`,
@@ -45,7 +45,7 @@ A subject that fails is listed and the others are written; the exit status is th
 	flags.Var(positionValue{&single.End}, "end", "the other end, in RAS mm")
 	flags.StringVar(&single.CenterlineFile, "centerline", "", "the true centreline, a path `FILE`")
 	flags.Float64Var(&options.SpacingMM, "spacing", 0, "voxel size in `MM` (default: the tube's radius over 3.5)")
-	flags.StringVar(&options.Wall, "wall", "auto", "the wall map's `FILTER`: auto, dark, bright or edge")
+	flags.StringVar((*string)(&options.Wall), "wall", "auto", "the wall map's `FILTER`: auto, dark, bright or edge")
 	like := flags.String("like", "", "use the spacing, window and wall map of this `CASE`")
 	out := flags.String("out", "", "write to this `PATH`: a .npz file, or a folder")
 
@@ -78,6 +78,9 @@ A subject that fails is listed and the others are written; the exit status is th
 		result, err := prepareSubjects(cmd, subjects, files, options)
 		if err != nil {
 			return err
+		}
+		if len(subjects) == 1 && len(result.Failures) == 1 {
+			return errors.New(result.Failures[0].Error)
 		}
 		for _, warning := range result.Warnings {
 			warnf(cmd, "%s", warning)
@@ -128,7 +131,7 @@ func prepareSubjects(cmd *cobra.Command, subjects []prepare.Subject, files []str
 		}
 	}
 	if result.WallScores == nil { // no subject was left, and the JSON keeps its types
-		result.WallScores = map[string]float64{}
+		result.WallScores = map[volume.WallFilter]float64{}
 	}
 	result.Failures, result.Warnings = append(failures, result.Failures...), append(result.Warnings, warnings...)
 	return result, nil

@@ -45,8 +45,8 @@ func (r *prepareResult) print(w io.Writer) {
 		}
 		fmt.Fprintf(w, "  shape   %s (z, y, x)\n", formatSizes(c.Shape[:]))
 		fmt.Fprintf(w, "  tube    %.0f mm long, %.1f mm (%.1f voxels) in radius, %d peaks\n", c.LengthMM, c.RadiusMM, c.RadiusMM/r.SpacingMM, c.Peaks)
-		if c.Centerline != "" {
-			fmt.Fprintf(w, "  truth   %.0f mm of centreline from %s\n", c.CenterlineMM, c.Centerline)
+		if c.CenterlineFile != "" {
+			fmt.Fprintf(w, "  truth   %.0f mm of centreline from %s\n", c.CenterlineMM, c.CenterlineFile)
 		}
 		fmt.Fprintf(w, "  start   %s (%s)\n", formatRAS(c.Start), endOrigins[c.StartFrom])
 		fmt.Fprintf(w, "  end     %s (%s)\n", formatRAS(c.End), endOrigins[c.EndFrom])
@@ -57,9 +57,6 @@ func (r *prepareResult) print(w io.Writer) {
 func (r *prepareResult) failure() error {
 	if len(r.Failures) == 0 {
 		return nil
-	}
-	if len(r.Failures) == 1 && len(r.Cases) == 0 {
-		return errors.New(r.Failures[0].Error)
 	}
 	lines := []string{fmt.Sprintf("%d of %d subjects failed:", len(r.Failures), len(r.Failures)+len(r.Cases))}
 	for _, f := range r.Failures {

@@ -58,7 +58,7 @@ func readSubjectCenterline(s *prepare.Subject, options ...pathfile.Option) error
 		entries, _ := os.ReadDir(s.Dir) // preparing says what is wrong with the folder
 		for _, entry := range entries {
 			stem, _, _ := strings.Cut(strings.ToLower(entry.Name()), ".")
-			if (stem == "centerline" || stem == "centreline") && pathfile.Check(entry.Name()) == nil {
+			if (stem == "centerline" || stem == "centreline") && pathfile.CheckExtension(entry.Name()) == nil {
 				found, s.CenterlineFile = append(found, entry.Name()), filepath.Join(s.Dir, entry.Name())
 			}
 		}

@@ -43,7 +43,7 @@ func TestPrepareSaysWhatItPicked(t *testing.T) {
 		"--start", "-9,-12,5", "--end", "-10, -10, 40").ok(t)
 	c, err := volume.ReadCase(out)
 	require.NoError(t, err)
-	assert.Equal(t, "dark", c.Preparation.WallFilter)
+	assert.Equal(t, volume.WallDark, c.Preparation.WallFilter)
 	assert.Equal(t, volume.World{-9, -12, 5}, c.Affine.ToWorld(c.Start.Point()))
 	assert.Equal(t, volume.World{-10, -10, 40}, c.Affine.ToWorld(c.End.Point()))
 }

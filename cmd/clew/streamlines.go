@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"iter"
 	"maps"
 	"os"
 	"slices"
@@ -14,14 +13,13 @@ import (
 
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/track/pathfile"
-	"github.com/clew/clew/volume"
 )
 
 // streamlineFlags are the seeds, limits and output of a command that runs a Propagator.
 type streamlineFlags struct {
 	seeds, mask string
 	perVoxel    int
-	options     track.Options
+	options     track.PropagatorOptions
 }
 
 // addStreamlineFlags gives cmd --seeds, --seed-mask, --seeds-per-voxel, --min-length, --max-length, --keep-long and
@@ -73,7 +71,7 @@ func (f *streamlineFlags) check(cmd *cobra.Command) error {
 	if err := f.options.Validate(); err != nil {
 		return usageErrorf("%w", err)
 	}
-	if err := pathfile.Check(out); err != nil {
+	if err := pathfile.CheckExtension(out); err != nil {
 		return usageErrorf("--out: %w", err)
 	}
 	if groupOf(cmd).Rank() > 0 {
@@ -88,53 +86,6 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-func (f *streamlineFlags) readSeeds(cmd *cobra.Command, key uint64) (iter.Seq2[volume.World, error], error) {
-	if groupOf(cmd).Rank() > 0 {
-		return nil, nil // rank 0 deals them out
-	}
-	if f.mask == "" {
-		return pathfile.ReadPointsSeq(f.seeds, pathfile.WithWarnings(func(message string) { warnf(cmd, "%s", message) })), nil
-	}
-	mask, err := volume.Read(f.mask)
-	if err != nil {
-		return nil, err
-	}
-	if err := mask.Validate(); err != nil {
-		return nil, fmt.Errorf("--seed-mask %s: %w", f.mask, err)
-	}
-	warnOfVolume(cmd, f.mask, mask)
-	return track.SeedsIn(mask, f.perVoxel, key), nil
-}
-
-// fewSeeds is how many seeds are read ahead, to learn whether the job is too small for full chunks.
-const fewSeeds = 1 << 13
-
-// readAhead returns the same seeds and, if there are under fewSeeds, their number. Call stop when done with them.
-func readAhead(seeds iter.Seq2[volume.World, error]) (same iter.Seq2[volume.World, error], few int, stop func(), err error) {
-	if seeds == nil {
-		return nil, 0, func() {}, nil
-	}
-	next, stop := iter.Pull2(seeds)
-	var first []volume.World
-	for len(first) < fewSeeds {
-		seed, err, ok := next()
-		if !ok || err != nil {
-			return track.SeedsAt(first...), max(len(first), 1), stop, err
-		}
-		first = append(first, seed)
-	}
-	return func(yield func(volume.World, error) bool) {
-		for _, seed := range first {
-			if !yield(seed, nil) {
-				return
-			}
-		}
-		for seed, err, ok := next(); ok && yield(seed, err); {
-			seed, err, ok = next()
-		}
-	}, 0, stop, nil
-}
-
 // run opens the devices, tracks, writes --out and prints the totals. The JSON result also gets the keys of extra.
 func (f *streamlineFlags) run(cmd *cobra.Command, getter track.Getter, extra map[string]any) error {
 	o := f.options
@@ -145,7 +96,7 @@ func (f *streamlineFlags) run(cmd *cobra.Command, getter track.Getter, extra map
 		return err
 	}
 	var stop, release func()
-	seeds, o.FewSeeds, stop, err = readAhead(seeds)
+	seeds, o.SeedCount, stop, err = readAhead(seeds)
 	defer stop()
 	if err != nil {
 		return err

@@ -45,7 +45,7 @@ The geodesic method needs no policy: it takes the cheapest way that keeps off wa
 		if *out == "" {
 			return usageErrorf("--out is required: name a .mrk.json, .csv, .vtk, .tck, .trk or .trx file")
 		}
-		if err := pathfile.Check(*out); err != nil {
+		if err := pathfile.CheckExtension(*out); err != nil {
 			return usageErrorf("--out: %w", err)
 		}
 		if len(flags.methods) > 1 {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/clew/clew/internal/setting"
 	"github.com/clew/clew/track/fodf"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"
@@ -91,8 +90,8 @@ func (f *tractsFlags) check(cmd *cobra.Command) error {
 	if err := fodf.Frame(f.frame).Validate(); err != nil && given("frame") {
 		return usageErrorf("--frame: %w", err)
 	}
-	if err := setting.Between("--max-angle", o.MaxAngleDeg, 1, 90); err != nil {
-		return usageErrorf("%w", err)
+	if err := flagBetween("--max-angle", o.MaxAngleDeg, 1, 90); err != nil {
+		return err
 	}
 	var err error
 	o.Probabilistic, err = isProbabilistic(f.getter)
@@ -108,7 +107,7 @@ func isProbabilistic(getter string) (bool, error) {
 
 func (f *tractsFlags) open(cmd *cobra.Command) (*fodf.Field, *fodf.Getter, error) {
 	if f.sphere != "" {
-		vertices, err := pathfile.ReadPoints(f.sphere, pathfile.WithWarnings(func(message string) { warnf(cmd, "%s", message) }))
+		vertices, err := pathfile.ReadPoints(f.sphere, pathWarnings(cmd))
 		if err == nil {
 			f.options.Sphere, err = fodf.NewSphere(vertices)
 		}
@@ -128,7 +127,7 @@ func (f *tractsFlags) open(cmd *cobra.Command) (*fodf.Field, *fodf.Getter, error
 	if err != nil {
 		return nil, nil, fmt.Errorf("--sh %s with --stop %s: %w", f.sh, f.stop, err)
 	}
-	if n := field.Unusable(); n > 0 {
+	if n := field.UnusableVoxels(); n > 0 {
 		warnf(cmd, "NaN or an infinity is in %d of the voxels, which count as empty", n)
 	}
 	getter, err := fodf.NewGetter(field, f.options)

@@ -61,7 +61,7 @@ Under mpirun, in a build with the tag mpi, the ranks divide the environments and
 			return err
 		}
 		defer collectBeforeTheLimit()()
-		o := train.Options{Device: device, Group: groupOf(cmd), Resume: *resume, Evaluate: scorer(device)}
+		o := train.RunOptions{Device: device, Group: groupOf(cmd), Resume: *resume, Evaluate: scorer(device)}
 		if o.Group.Rank() > 0 {
 			*heldOut = nil // rank 0 evaluates
 		}
@@ -142,7 +142,7 @@ func (s trainingSummary) print(w io.Writer) {
 }
 
 // runTraining is train.Run with warnings and progress on standard error.
-func runTraining(cmd *cobra.Command, dir string, cases []*volume.Case, config train.Config, o train.Options) (*agent.Policy, trainingSummary, error) {
+func runTraining(cmd *cobra.Command, dir string, cases []*volume.Case, config train.Config, o train.RunOptions) (*agent.Policy, trainingSummary, error) {
 	bar := newProgress(cmd, "training")
 	defer bar.finish()
 	summary, begun := trainingSummary{Policy: filepath.Join(dir, agent.PolicyFile), Device: o.Device.String(), Ranks: o.Group.Size()}, time.Now()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -27,7 +28,9 @@ func readCohorts(cmd *cobra.Command, config train.Config, args, heldOutArgs []st
 		warnf(cmd, "only %s is held out, and cases beside it are trained on; --eval takes one path, so give it a folder and not a pattern", heldOutPaths[0])
 	}
 	bytes, err := config.CheckMemory(caseShapes(paths), caseShapes(heldOutPaths), groupOf(cmd))
-	if err != nil {
+	if file, _ := cmd.Flags().GetString("config"); err != nil && file != "" {
+		return nil, nil, fmt.Errorf("with the settings of %s, %w", file, err)
+	} else if err != nil {
 		return nil, nil, err
 	}
 	bytes *= placeOf(cmd).HostRanks

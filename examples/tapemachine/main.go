@@ -46,7 +46,7 @@ func spherePatches(g *G.ExprGraph) (*G.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if mask, err = ops.DrawSpheres(mask, cases, spheres, ops.Spheres{Radius: 2}); err != nil {
+	if mask, err = ops.DrawSpheres(mask, cases, spheres, ops.Spheres{RadiusVox: 2}); err != nil {
 		return nil, err
 	}
 	window := ops.Window{Size: [3]int{1, height, width}, Cases: cases, Centres: centres}

@@ -36,7 +36,7 @@ func run(ctx context.Context, w io.Writer, config train.Config, phantoms int) (l
 	seen, unseen := cases[:phantoms], cases[phantoms]
 
 	// A nil device is the CPU. To get a run folder as well, call train.Run in place of this loop.
-	trainer, err := train.New(seen, config, nil)
+	trainer, err := train.New(seen, config, train.Options{})
 	if err != nil {
 		return last, nil, err
 	}

@@ -47,7 +47,7 @@ func (t Tracts) Save(dir string) error {
 }
 
 // Time returns the points in the streamlines of all the seeds, at a step of 1 mm, and how many it makes a second.
-func (t Tracts) Time(ctx context.Context, probabilistic bool, minTime time.Duration, o track.Options) (points int64, perSecond float64, err error) {
+func (t Tracts) Time(ctx context.Context, probabilistic bool, minTime time.Duration, o track.PropagatorOptions) (points int64, perSecond float64, err error) {
 	field, err := fodf.NewField(t.sh, t.stop, fodf.Tournier07, fodf.WorldFrame)
 	if err != nil {
 		return 0, 0, err

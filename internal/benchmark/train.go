@@ -47,5 +47,5 @@ func trainerOnPhantoms(ctx context.Context, count int, config train.Config, devi
 		}
 		cases = append(cases, c)
 	}
-	return train.New(cases, config, device)
+	return train.New(cases, config, train.Options{Device: device})
 }

@@ -41,7 +41,7 @@ func generate(t *testing.T, dir string) {
 	stopped, whole := t.TempDir(), t.TempDir()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err = train.Run(ctx, stopped, []*volume.Case{c}, config, train.Options{Progress: func(m train.Metrics, total int) {
+	_, err = train.Run(ctx, stopped, []*volume.Case{c}, config, train.RunOptions{Progress: func(m train.Metrics, total int) {
 		if m.Steps == total-config.PPO.Envs*config.PPO.RolloutSteps {
 			cancel()
 		}
@@ -56,7 +56,7 @@ func generate(t *testing.T, dir string) {
 
 	// What is expected comes from a run that no checkpoint has touched.
 	want := expected{Case: digests(*c, "Name")}
-	policy, err := train.Run(t.Context(), whole, []*volume.Case{c}, config, train.Options{
+	policy, err := train.Run(t.Context(), whole, []*volume.Case{c}, config, train.RunOptions{
 		Progress: func(m train.Metrics, _ int) { want.LastIteration = measures(m) },
 	})
 	require.NoError(t, err)

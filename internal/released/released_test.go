@@ -112,7 +112,7 @@ func TestReleasedFilesOpenWhole(t *testing.T) {
 			config, err := train.ReadConfig(filepath.Join(run, train.ConfigFile))
 			require.NoError(t, err)
 			var done []train.Metrics
-			policy, err = train.Run(t.Context(), run, []*volume.Case{c}, config, train.Options{
+			policy, err = train.Run(t.Context(), run, []*volume.Case{c}, config, train.RunOptions{
 				Resume: true, Progress: func(m train.Metrics, _ int) { done = append(done, m) },
 			})
 			require.NoError(t, err)

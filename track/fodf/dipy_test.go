@@ -33,7 +33,7 @@ func TestDeterministicStreamlinesMatchDIPY(t *testing.T) {
 			g := must(NewGetter(field, Options{Threshold: threshold, StepMM: 1, Sphere: dipySphere(t)}))
 			requireReproduced(t, want, newReference(sh, stop, field, g.Options()).track(seeds))
 
-			got := propagate(t, g, track.Options{}, seeds)
+			got := propagate(t, g, track.PropagatorOptions{}, seeds)
 			requireReproduced(t, want, got)
 			require.Len(t, got, len(want))
 			inPlace := 0
@@ -49,7 +49,7 @@ func TestDeterministicStreamlinesMatchDIPY(t *testing.T) {
 func TestProbabilisticStreamlinesAreWithinDIPYsNoise(t *testing.T) {
 	sh, stop, seeds := readScene(t, "phantom")
 	g := must(NewGetter(must(NewField(sh, stop, "", "")), Options{Probabilistic: true, Threshold: 0.25, StepMM: 1, Sphere: dipySphere(t)}))
-	lines := propagate(t, g, track.Options{Seed: 1}, slices.Repeat(seeds, 50))
+	lines := propagate(t, g, track.PropagatorOptions{Seed: 1}, slices.Repeat(seeds, 50))
 
 	density, last, points := make([]float64, sh.Shape.Len()), make([]int, sh.Shape.Len()), 0
 	for i, l := range lines {

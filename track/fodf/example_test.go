@@ -28,7 +28,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	propagator, err := track.NewPropagator(getter, track.Options{})
+	propagator, err := track.NewPropagator(getter, track.PropagatorOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -85,8 +85,8 @@ func (f *Field) Frame() Frame { return f.frame }
 // Order returns the highest order of the harmonics.
 func (f *Field) Order() int { return f.order }
 
-// Unusable returns the number of voxels that held a NaN or an infinity.
-func (f *Field) Unusable() int { return f.unusable }
+// UnusableVoxels returns the number of voxels that held a NaN or an infinity.
+func (f *Field) UnusableVoxels() int { return f.unusable }
 
 func roundUp(n, step int) int { return (n + step - 1) / step * step }
 
@@ -104,8 +104,7 @@ func countVolumes(v *volume.Volume) (int, error) {
 	if voxels == 0 || len(v.Data) == 0 || len(v.Data)%voxels != 0 {
 		return 0, fmt.Errorf("it has %d values for %s voxels", len(v.Data), inFileOrder(v.Shape))
 	}
-	oneVoxel := volume.Volume{Shape: volume.Shape{1, 1, 1}, Affine: v.Affine, Data: []float32{0}}
-	return len(v.Data) / voxels, oneVoxel.Validate() // for the affine alone
+	return len(v.Data) / voxels, v.Affine.Validate()
 }
 
 func orderOfImage(sh *volume.Volume) (int, error) {

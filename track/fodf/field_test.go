@@ -65,8 +65,8 @@ func TestAVoxelThatIsNotFiniteIsAnEmptyOne(t *testing.T) {
 		}
 		stop.Data[sh.Shape.Index(sh.Affine.ToVoxel(seeds[3]).Voxel())] = bad
 		field := must(NewField(sh, stop, "", ""))
-		require.Equal(t, 4*i, field.Unusable())
-		results[i] = propagate(t, must(NewGetter(field, Options{Threshold: bundles.Threshold})), track.Options{}, seeds)
+		require.Equal(t, 4*i, field.UnusableVoxels())
+		results[i] = propagate(t, must(NewGetter(field, Options{Threshold: bundles.Threshold})), track.PropagatorOptions{}, seeds)
 	}
 	require.GreaterOrEqual(t, len(results[0]), 40)
 	require.Equal(t, results[0], results[1])

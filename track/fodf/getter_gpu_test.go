@@ -17,7 +17,7 @@ import (
 )
 
 // onGPUs adds n devices, which allow TF32, to the options. They share the GPUs that there are.
-func onGPUs(t *testing.T, n int, o track.Options) track.Options {
+func onGPUs(t *testing.T, n int, o track.PropagatorOptions) track.PropagatorOptions {
 	require.Positive(t, cuda.Count())
 	for i := range n {
 		device := must(cuda.New(cuda.Options{Index: i % cuda.Count()}))
@@ -29,7 +29,7 @@ func onGPUs(t *testing.T, n int, o track.Options) track.Options {
 
 // requireAsOnTheCPU demands equal bits, which the GPU shares with the AVX2 kernels.
 func requireAsOnTheCPU(t *testing.T, g *Getter, devices int, seeds []volume.World) {
-	o := track.Options{Seed: 7, Chunk: 8, Lanes: 6}
+	o := track.PropagatorOptions{Seed: 7, Chunk: 8, Lanes: 6}
 	p := must(track.NewPropagator(g, onGPUs(t, devices, o)))
 	defer p.Close()
 

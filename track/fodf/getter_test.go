@@ -36,7 +36,7 @@ func TestRulesHoldOnAnisotropicObliqueGrids(t *testing.T) {
 			sh, stop, seeds := crossing(c.affine, c.basis, c.frame, c.order, 110)
 			field := must(NewField(sh, stop, c.basis, c.frame))
 			g := must(NewGetter(field, Options{Threshold: bundles.Threshold, StepMM: c.stepMM, MaxAngleDeg: c.degrees}))
-			requireReproduced(t, newReference(sh, stop, field, g.Options()).track(seeds), propagate(t, g, track.Options{}, seeds))
+			requireReproduced(t, newReference(sh, stop, field, g.Options()).track(seeds), propagate(t, g, track.PropagatorOptions{}, seeds))
 		})
 	}
 }
@@ -63,7 +63,7 @@ func TestEveryPeakStartsAStreamline(t *testing.T) {
 	g := must(NewGetter(field, Options{MaxAngleDeg: 15}))
 	want := newReference(sh, stop, field, g.Options()).track(seeds)
 	require.Greater(t, len(want), 20)
-	requireReproduced(t, want, propagate(t, g, track.Options{}, seeds))
+	requireReproduced(t, want, propagate(t, g, track.PropagatorOptions{}, seeds))
 }
 
 func TestFirstStepsAreDrawnInProportionToTheAmplitudes(t *testing.T) {
@@ -81,7 +81,7 @@ func TestFirstStepsAreDrawnInProportionToTheAmplitudes(t *testing.T) {
 	floats.Scale(draws/floats.Sum(want), want)
 
 	got := make([]float64, len(want))
-	for _, l := range propagate(t, g, track.Options{}, slices.Repeat([]volume.World{{4, 4, 4}}, draws)) {
+	for _, l := range propagate(t, g, track.PropagatorOptions{}, slices.Repeat([]volume.World{{4, 4, 4}}, draws)) {
 		next := l.points[slices.Index(l.points, volume.World{4, 4, 4})+1]
 		step := r3.Unit(r3.Sub(r3.Vec{X: next[0], Y: next[1], Z: next[2]}, seed))
 		got[slices.IndexFunc(vertices, func(v r3.Vec) bool { return within(1, v, step) })]++
@@ -102,9 +102,9 @@ func TestFirstStepsAreDrawnInProportionToTheAmplitudes(t *testing.T) {
 func TestDrawsDependOnTheSeedAlone(t *testing.T) {
 	sh, stop, seeds := crossing(obliqueGrid(2, 3, 4), Tournier07, WorldFrame, 8, 100)
 	g := must(NewGetter(must(NewField(sh, stop, Tournier07, "")), Options{Probabilistic: true, Threshold: bundles.Threshold}))
-	want := propagate(t, g, track.Options{Threads: 1, Seed: 5}, seeds)
-	require.Equal(t, want, propagate(t, g, track.Options{Threads: 3, Seed: 5, Chunk: 7, Lanes: 5}, seeds))
-	same, _ := reproduced(want, propagate(t, g, track.Options{Seed: 6}, seeds))
+	want := propagate(t, g, track.PropagatorOptions{Threads: 1, Seed: 5}, seeds)
+	require.Equal(t, want, propagate(t, g, track.PropagatorOptions{Threads: 3, Seed: 5, Chunk: 7, Lanes: 5}, seeds))
+	same, _ := reproduced(want, propagate(t, g, track.PropagatorOptions{Seed: 6}, seeds))
 	assert.Zero(t, same)
 }
 
@@ -113,7 +113,7 @@ func TestOneVoxelChangesOnlyTheStreamlinesNearIt(t *testing.T) {
 		sh, stop, seeds := crossing(obliqueGrid(3, 3, 3), Descoteaux07Legacy, VoxelFrame, 8, 200)
 		run := func() []line {
 			g := must(NewGetter(must(NewField(sh, stop, "", "")), Options{Probabilistic: probabilistic, Threshold: bundles.Threshold}))
-			return propagate(t, g, track.Options{}, seeds)
+			return propagate(t, g, track.PropagatorOptions{}, seeds)
 		}
 		before, voxel := run(), sh.Affine.ToVoxel(seeds[0]).Voxel()
 		for k, y := range Descoteaux07Legacy.At(8, [3]float64{0.8, 0, 0.6}) {
@@ -155,7 +155,7 @@ func TestEachEndSaysWhyItStopped(t *testing.T) {
 	assert.Equal(t, []line{{
 		points: []volume.World{{1.5, 4.25, 4}, {2.5, 4.25, 4}, {3.5, 4.25, 4}, {4.5, 4.25, 4}, {5.5, 4.25, 4}},
 		stops:  [2]track.Stop{track.NoDirection, track.LeftMask},
-	}}, propagate(t, g, track.Options{}, []volume.World{{4.5, 4.25, 4}, {1, 4, 4}, {-3, 4, 4}}))
+	}}, propagate(t, g, track.PropagatorOptions{}, []volume.World{{4.5, 4.25, 4}, {1, 4, 4}, {-3, 4, 4}}))
 }
 
 func TestNewGetterRefuses(t *testing.T) {

@@ -53,7 +53,7 @@ func TestMRtrixDirectionsAreAlongTheWorldAxes(t *testing.T) {
 			sh, stop := uniformField(affine, Tournier07.At(8, fibre))
 			seeds := []volume.World{affine.ToWorld(volume.Point{4, 4, 4})}
 			follow := func(frame Frame) []volume.World {
-				lines := propagate(t, must(NewGetter(must(NewField(sh, stop, Tournier07, frame)), Options{StepMM: 1})), track.Options{}, seeds)
+				lines := propagate(t, must(NewGetter(must(NewField(sh, stop, Tournier07, frame)), Options{StepMM: 1})), track.PropagatorOptions{}, seeds)
 				require.Len(t, lines, 1)
 				assert.Equal(t, [2]track.Stop{track.LeftImage, track.LeftImage}, lines[0].stops)
 				assert.InDelta(t, 1, distance(lines[0].points[0], lines[0].points[1]), 1e-4)
@@ -77,7 +77,7 @@ func TestBundlesTrackAsInTckgen(t *testing.T) {
 			medianGap := func(frame Frame) float64 {
 				g := must(NewGetter(must(NewField(sh, stop, Tournier07, frame)), Options{StepMM: 1, Threshold: bundles.Threshold}))
 				gaps := slices.Repeat([]float64{math.Inf(1)}, len(seeds))
-				for _, l := range propagate(t, g, track.Options{}, seeds) {
+				for _, l := range propagate(t, g, track.PropagatorOptions{}, seeds) {
 					gaps[l.seed] = min(gaps[l.seed], (meanGap(l.points, want[l.seed])+meanGap(want[l.seed], l.points))/2)
 				}
 				slices.Sort(gaps)

@@ -46,7 +46,7 @@ func collect(t *testing.T, p *track.Propagator, seeds []volume.World) (lines []l
 	return lines
 }
 
-func propagate(t *testing.T, g *Getter, o track.Options, seeds []volume.World) []line {
+func propagate(t *testing.T, g *Getter, o track.PropagatorOptions, seeds []volume.World) []line {
 	t.Helper()
 	p, err := track.NewPropagator(g, o)
 	require.NoError(t, err)

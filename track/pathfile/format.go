@@ -35,9 +35,9 @@ func formatOf(path string) (format, error) {
 	return format{}, fmt.Errorf("%s: unknown path format; end the name in one of %s", path, strings.Join(known, ", "))
 }
 
-// Check returns an error unless the extension of path names a supported format. It does not touch the file,
+// CheckExtension returns an error unless the extension of path names a supported format. It does not touch the file,
 // and lets a caller fail before long work.
-func Check(path string) error {
+func CheckExtension(path string) error {
 	_, err := formatOf(path)
 	return err
 }

@@ -127,9 +127,9 @@ func TestNoPathsAndNoGrid(t *testing.T) {
 }
 
 func TestCheck(t *testing.T) {
-	assert.NoError(t, Check("missing/folder/A.CSV"))
-	assert.NoError(t, Check("a.mrk.json"))
-	assert.EqualError(t, Check("a.json"), "a.json: unknown path format; end the name in one of .csv, .mrk.json, .vtk, .tck, .trk, .trx")
+	assert.NoError(t, CheckExtension("missing/folder/A.CSV"))
+	assert.NoError(t, CheckExtension("a.mrk.json"))
+	assert.EqualError(t, CheckExtension("a.json"), "a.json: unknown path format; end the name in one of .csv, .mrk.json, .vtk, .tck, .trk, .trx")
 }
 
 func TestAFailedWriteLeavesNothing(t *testing.T) {

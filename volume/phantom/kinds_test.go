@@ -34,7 +34,7 @@ func TestHardPhantomsVary(t *testing.T) {
 	filters, withGas := map[string]bool{}, 0
 	for seed := range uint64(6) {
 		c := ofKind(t, phantom.Hard, 0, seed)
-		filters[c.Preparation.WallFilter] = true
+		filters[string(c.Preparation.WallFilter)] = true
 		assert.True(t, c.LooksFused())
 
 		var radii []float64 // the distance to the nearest voxel outside the lumen

@@ -41,14 +41,14 @@ func recipeFor(kind Kind, random *rand.Rand) recipe {
 }
 
 // ridges has the range that puts the voxels around a standard lumen at wallmap.BoundaryLevel.
-func ridges(filter string) volume.Preparation {
+func ridges(filter volume.WallFilter) volume.Preparation {
 	return volume.Preparation{SpacingMM: spacingMM, Window: wallmap.SoftTissue, WallFilter: filter, WallRange: [2]float64{0, 0.1}}
 }
 
 func standard(fused bool) recipe {
 	return recipe{
 		radiusVox: standardRadiusVox, lumenHU: 20, wallHU: 100, fatHU: -90, noiseHU: 20, blurVox: 0.6, faintest: 1,
-		fused: fused, preparation: ridges(wallmap.Bright),
+		fused: fused, preparation: ridges(volume.WallBright),
 	}
 }
 
@@ -56,7 +56,7 @@ func hard(random *rand.Rand) recipe {
 	r := standard(true)
 	r.radiusVox, r.narrowing, r.faintest, r.gas, r.breaks, r.organs = 3.5, 0.4, 0.3, 0.7, 0.7, 4
 	if random.IntN(2) == 0 { // oral contrast
-		r.lumenHU, r.wallHU, r.preparation = 170, 70, ridges(wallmap.Dark)
+		r.lumenHU, r.wallHU, r.preparation = 170, 70, ridges(volume.WallDark)
 	}
 	return r
 }

@@ -101,7 +101,7 @@ func (m *member) followCenterline(s Subject, piece structure) error {
 	if first > last {
 		slices.Reverse(m.centerline)
 	}
-	m.Centerline, m.CenterlineMM = s.CenterlineFile, lengthOf(m.centerline)
+	m.CenterlineFile, m.CenterlineMM = s.CenterlineFile, lengthOf(m.centerline)
 	if whole := lengthOf(s.Centerline); m.CenterlineMM < 0.95*whole {
 		m.warnf("%s: %s is cut from %.0f to %.0f mm, the part between the ends in the kept piece of the mask", m.Seg, s.centerlineName(), whole, m.CenterlineMM)
 	}

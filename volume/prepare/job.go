@@ -41,7 +41,7 @@ type member struct {
 
 	grid  grid
 	lumen *lumen // on that grid
-	fits  map[string]wallFit
+	fits  map[volume.WallFilter]wallFit
 }
 
 func (m *member) warnf(format string, args ...any) {

@@ -3,6 +3,8 @@ package prepare
 import (
 	"fmt"
 	"strings"
+
+	"github.com/clew/clew/internal/spelling"
 )
 
 var separators = strings.NewReplacer(" ", "_", "-", "_")
@@ -17,7 +19,7 @@ func suggest(wrong string, names []string) string {
 	wrong = plainName(wrong)
 	var near []string
 	for _, name := range names {
-		if plain := plainName(name); strings.Contains(plain, wrong) || edits(plain, wrong) <= min(2, len(wrong)/2) {
+		if plain := plainName(name); strings.Contains(plain, wrong) || spelling.Distance(plain, wrong) <= min(2, len(wrong)/2) {
 			near = append(near, name)
 		}
 	}
@@ -25,25 +27,6 @@ func suggest(wrong string, names []string) string {
 		return ""
 	}
 	return "did you mean " + strings.Join(near[:min(len(near), 4)], " or ") + "? If not, "
-}
-
-// edits returns the Levenshtein distance between two strings of bytes.
-func edits(a, b string) int {
-	row := make([]int, len(b)+1)
-	for k := range row {
-		row[k] = k
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for k := range len(b) {
-			if a[i] != b[k] {
-				diagonal++
-			}
-			diagonal, row[k+1] = row[k+1], min(diagonal, row[k]+1, row[k+1]+1)
-		}
-	}
-	return row[len(b)]
 }
 
 func list(items []string) string {

@@ -18,8 +18,8 @@ type Options struct {
 	Label string
 	// SpacingMM is the side of the cases' voxels. Zero picks it from the tube's radius.
 	SpacingMM float64
-	// Wall names the wall map's filter: "dark" or "bright" ridges, "edge", or "auto" or empty for the best of them.
-	Wall string
+	// Wall is the wall map's filter. Empty, or "auto", picks the one that best marks the mask's boundary.
+	Wall volume.WallFilter
 	// Like, if not nil, is a preparation to repeat, such as a policy's, in place of picking one. SpacingMM and Wall
 	// must then be left to it.
 	Like *volume.Preparation
@@ -47,14 +47,14 @@ func (o Options) Validate() error {
 	return checkComplete(*o.Like)
 }
 
-func (o Options) filters() []string {
+func (o Options) filters() []volume.WallFilter {
 	if o.Like != nil && slices.Contains(wallmap.Filters, o.Like.WallFilter) {
-		return []string{o.Like.WallFilter}
+		return []volume.WallFilter{o.Like.WallFilter}
 	}
 	if cmp.Or(o.Wall, "auto") == "auto" {
 		return wallmap.Filters
 	}
-	return []string{o.Wall}
+	return []volume.WallFilter{o.Wall}
 }
 
 // checkComplete returns an error unless p says all that is needed to repeat it.

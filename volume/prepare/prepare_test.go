@@ -42,7 +42,7 @@ func TestDefaultsOnAStraightTube(t *testing.T) {
 	c, r := one(t, s, prepare.Options{})
 	assertIsRod(t, c, r)
 	assert.Equal(t, [2]float64{-150, 250}, r.Window)
-	assert.Equal(t, "edge", r.WallFilter)
+	assert.Equal(t, volume.WallEdge, r.WallFilter)
 	assert.Empty(t, r.Warnings)
 
 	runtime.GOMAXPROCS(3)
@@ -71,7 +71,7 @@ func TestMaskOnAnObliqueGridOfItsOwn(t *testing.T) {
 func TestWallMapFollowsWhatTheScanShows(t *testing.T) {
 	lumen, outer := rod(8), func(w volume.World) float32 { return flag(offAxis(w) < 13 && math.Abs(w[2]) < 41) }
 	seg := box.save(t, lumen)
-	for want, hu := range map[string][3]float32{"bright": {20, 140, -60}, "dark": {100, -60, 100}, "edge": {200, 0, 0}} {
+	for want, hu := range map[volume.WallFilter][3]float32{"bright": {20, 140, -60}, "dark": {100, -60, 100}, "edge": {200, 0, 0}} {
 		scan := func(w volume.World) float32 { return hu[2] + (hu[1]-hu[2])*outer(w) + (hu[0]-hu[1])*lumen(w) }
 		s := prepare.Subject{CT: box.save(t, noisy(scan, 15)), Seg: seg}
 		c, r := one(t, s, prepare.Options{})
@@ -80,7 +80,7 @@ func TestWallMapFollowsWhatTheScanShows(t *testing.T) {
 		assert.Greater(t, at(c, c.Wall, volume.World{3, 7, 0}), float32(0.4), want)
 	}
 	_, r := one(t, subjectOf(t, lumen), prepare.Options{Wall: "bright"})
-	assert.Equal(t, "bright", r.WallFilter)
+	assert.Equal(t, volume.WallBright, r.WallFilter)
 	assert.Contains(t, strings.Join(r.Warnings, "\n"), "hardly marks the boundary")
 }
 

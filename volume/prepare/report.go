@@ -8,7 +8,7 @@ type Report struct {
 
 	// WallScores holds, for each filter tried, the chance that it responds more at a random place on the mask's
 	// boundary than at one in the lumen. 0.5 is no better than guessing.
-	WallScores map[string]float64 `json:"wall_scores"`
+	WallScores map[volume.WallFilter]float64 `json:"wall_scores"`
 
 	Cases    []CaseReport `json:"cases"`    // in the order of the subjects, without those that failed
 	Failures []Failure    `json:"failures"` // in that order too; see Options.KeepGoing
@@ -41,8 +41,8 @@ type CaseReport struct {
 	StartFrom string `json:"start_from"`
 	EndFrom   string `json:"end_from"`
 
-	Centerline   string  `json:"centerline,omitempty"`    // its file
-	CenterlineMM float64 `json:"centerline_mm,omitempty"` // its length from the start to the end
+	CenterlineFile string  `json:"centerline,omitempty"`    // its file
+	CenterlineMM   float64 `json:"centerline_mm,omitempty"` // its length from the start to the end
 
 	LengthMM   float64 `json:"length_mm"`   // of the geodesic between the ends
 	Peaks      int     `json:"peaks"`       // how many the case has

@@ -35,11 +35,11 @@ type wallFit struct {
 }
 
 // fitWalls tries each filter on the part of the scan that surrounds the mask.
-func fitWalls(filters []string, scan *volume.Volume, window [2]float64, g grid, m *mask.Mask) map[string]wallFit {
+func fitWalls(filters []volume.WallFilter, scan *volume.Volume, window [2]float64, g grid, m *mask.Mask) map[volume.WallFilter]wallFit {
 	part, origin := g.part(m.Origin, m.Voxel(len(m.Inside)-1), filterReachVox)
 	image, r := part.image(scan, window), findRegions(m, origin, part.shape)
 	visible := r.visibleWall(image)
-	fits := make(map[string]wallFit)
+	fits := make(map[volume.WallFilter]wallFit)
 	for _, name := range filters {
 		fit := wallFit{score: 0.5}
 		if len(r.outer) > 0 {
@@ -108,16 +108,16 @@ func findRegions(m *mask.Mask, origin volume.Voxel, shape volume.Shape) (r regio
 }
 
 // visibleWall returns the ridge filter that suits the layer around the mask, or "" if that layer is no ridge.
-func (r regions) visibleWall(image []float32) string {
+func (r regions) visibleWall(image []float32) volume.WallFilter {
 	if len(r.beyond) == 0 {
 		return ""
 	}
 	median := func(positions []int) float64 { return quantile(gather(image, positions), 0.5) }
 	switch lumen, wall, beyond := median(r.core), median(r.outer), median(r.beyond); {
 	case wall > max(lumen, beyond)+wallContrast:
-		return wallmap.Bright
+		return volume.WallBright
 	case wall < min(lumen, beyond)-wallContrast:
-		return wallmap.Dark
+		return volume.WallDark
 	}
 	return ""
 }
@@ -146,7 +146,7 @@ func chanceHigher(a, b []float64) float64 {
 // just outside the tube.
 func (j *job) chooseWall() {
 	r, n := j.report, float64(len(j.members))
-	r.WallScores = make(map[string]float64)
+	r.WallScores = make(map[volume.WallFilter]float64)
 	best := wallFit{score: -1}
 	for _, name := range j.options.filters() {
 		var mean wallFit

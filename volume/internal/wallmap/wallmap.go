@@ -10,15 +10,8 @@ import (
 	"github.com/clew/clew/volume/internal/parallel"
 )
 
-// The filters, by the names that volume.Preparation records.
-const (
-	Dark   = "dark"
-	Bright = "bright"
-	Edge   = "edge"
-)
-
 // Filters lists every filter.
-var Filters = []string{Dark, Bright, Edge}
+var Filters = []volume.WallFilter{volume.WallDark, volume.WallBright, volume.WallEdge}
 
 // SoftTissue is the published window for the small bowel, in Hounsfield units.
 var SoftTissue = [2]float64{-150, 250}
@@ -33,11 +26,11 @@ const (
 )
 
 // Response returns the unscaled response of one of Filters to a windowed image.
-func Response(name string, image []float32, shape volume.Shape) []float32 {
+func Response(name volume.WallFilter, image []float32, shape volume.Shape) []float32 {
 	switch name {
-	case Dark:
+	case volume.WallDark:
 		return filter.Meijering(image, shape, ridgeSigmaVox, filter.Dark, filter.Nearest)
-	case Bright:
+	case volume.WallBright:
 		return filter.Meijering(image, shape, ridgeSigmaVox, filter.Bright, filter.Nearest)
 	}
 	return filter.GradientMagnitude(image, shape, edgeSigmaVox)

@@ -1,0 +1,42 @@
+package train
+
+import (
+	"gorgonia.org/tensor"
+
+	"github.com/clew/clew/internal/expr"
+)
+
+// A total is something to keep a running sum of. Checkpoints hold it by its name.
+type total struct {
+	name  string
+	value expr.X
+}
+
+// totals are running sums that a program keeps, so that the host reads them once an iteration and never has
+// to write them.
+type totals struct {
+	names []string
+	state *tensor.Dense
+	seen  []float64
+}
+
+// add makes the totals, and returns the write that adds to each the sum of its value over some rows. A scalar counts
+// once in every row, so that one launch does all the sums.
+func (t *totals) add(s *expr.Scope, rows int, parts ...total) expr.X {
+	var values []expr.X
+	for _, part := range parts {
+		t.names, values = append(t.names, part.name), append(values, part.value.Broadcast(rows))
+	}
+	n := len(parts)
+	t.state, t.seen = tensor.New(tensor.Of(tensor.Float64), tensor.WithShape(n)), make([]float64, n)
+	sums := s.State("metric totals", t.state)
+	return sums.Assign(sums.Add(s.Stack(values...).Sum(0).Cast(tensor.Float64)))
+}
+
+// appendGrown appends how much each total has grown since the last call.
+func (t *totals) appendGrown(grown []float64) []float64 {
+	for i, now := range t.state.Float64s() {
+		grown, t.seen[i] = append(grown, now-t.seen[i]), now
+	}
+	return grown
+}
