@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/clew/clew/internal/cudadriver"
 )
 
 // A cudaDevice keeps a mirror of each stretch of host memory that its programs use. Programs that are given
@@ -14,19 +16,22 @@ import (
 type cudaDevice struct {
 	mu      sync.Mutex
 	name    string
-	driver  Driver // nil once closed
+	driver  cudadriver.Driver // nil once closed
 	tf32    bool
 	mirrors map[span]*mirror // of inputs and constants
 	results map[span]*mirror // apart, so that no program's input lies in the arena of another
 
 	// These are kept so that a fetch allocates nothing.
 	fetching, stale []*mirror
-	transfers       []Transfer
+	transfers       []cudadriver.Transfer
 }
 
-// NewCUDA returns a device that runs PTX through a driver, which it closes when it is closed. With tf32,
-// float32 matrix products and convolutions may round their operands for tensor cores.
-func NewCUDA(driver Driver, tf32 bool) Device {
+var _ Device = (*cudaDevice)(nil)
+
+// Package graph/cuda makes its devices this way, which keeps the driver out of the public API.
+func init() { cudadriver.NewDevice = newCUDA }
+
+func newCUDA(driver cudadriver.Driver, tf32 bool) any {
 	return &cudaDevice{name: driver.String(), driver: driver, tf32: tf32, mirrors: map[span]*mirror{}, results: map[span]*mirror{}}
 }
 
@@ -91,8 +96,9 @@ func (d *cudaDevice) FetchRows(result G.Value, rows int) error {
 
 // download fills host memory from an address, in one wait for each window.
 func (d *cudaDevice) download(host []byte, address uint64) error {
-	for offset := 0; offset < len(host); offset += DownloadWindow {
-		d.transfers = append(d.transfers[:0], Transfer{host[offset:min(offset+DownloadWindow, len(host))], address + uint64(offset)})
+	for offset := 0; offset < len(host); offset += cudadriver.DownloadWindow {
+		window := host[offset:min(offset+cudadriver.DownloadWindow, len(host))]
+		d.transfers = append(d.transfers[:0], cudadriver.Transfer{Host: window, Address: address + uint64(offset)})
 		if err := d.driver.Download(d.transfers); err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package graph
 import (
 	"fmt"
 
+	"github.com/clew/clew/internal/cudadriver"
 	"github.com/clew/clew/internal/memory"
 )
 
@@ -14,8 +15,8 @@ func (e *cudaExecutable) hostCosts() (costs []Cost) {
 			continue
 		}
 		bytes := l.out[0].bytes()
-		for left := bytes; left > 0; left -= DownloadWindow {
-			part := min(left, DownloadWindow)
+		for left := bytes; left > 0; left -= cudadriver.DownloadWindow {
+			part := min(left, cudadriver.DownloadWindow)
 			costs = append(costs, l.hostCost(costTransfer, part, "the value is downloaded"), l.hostCost(costWait, part, "the GPU stands idle for the value"))
 		}
 		costs = append(costs, l.hostCost(costTransfer, bytes, "the value is uploaded again, since it left"))

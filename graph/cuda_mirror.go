@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"unsafe"
+
+	"github.com/clew/clew/internal/cudadriver"
 )
 
 // A span identifies a stretch of host memory.
@@ -17,7 +19,7 @@ func spanOf(data []byte) span { return span{unsafe.SliceData(data), len(data)} }
 
 // A mirror pairs a stretch of host memory with the device's copy of it.
 type mirror struct {
-	Transfer
+	cudadriver.Transfer
 	users int
 	// ahead says that a program has written the device's copy since the host last saw it.
 	ahead bool
@@ -37,7 +39,7 @@ func (d *cudaDevice) acquire(host []byte, what string, mayChange bool) (*mirror,
 		if err != nil {
 			return nil, err
 		}
-		m = &mirror{Transfer: Transfer{host, address}}
+		m = &mirror{Transfer: cudadriver.Transfer{Host: host, Address: address}}
 		if err := d.driver.Upload(m.Transfer); err != nil {
 			return nil, errors.Join(err, d.driver.Free(address))
 		}
@@ -80,7 +82,7 @@ func (d *cudaDevice) fetch(mirrors []*mirror) (err error) {
 	}
 	cutIntoWindows(len(d.stale), func(i int) int { return len(d.stale[i].Host) }, func(i, offset, bytes int, last bool) {
 		m := d.stale[i]
-		d.transfers = append(d.transfers, Transfer{m.Host[offset : offset+bytes], m.Address + uint64(offset)})
+		d.transfers = append(d.transfers, cudadriver.Transfer{Host: m.Host[offset : offset+bytes], Address: m.Address + uint64(offset)})
 		if last && err == nil {
 			err = d.driver.Download(d.transfers)
 			d.transfers = d.transfers[:0]
@@ -99,14 +101,14 @@ func (d *cudaDevice) fetch(mirrors []*mirror) (err error) {
 
 // cutIntoWindows packs n items into windows of DownloadWindow bytes, and calls piece for each part of an item.
 func cutIntoWindows(n int, size func(i int) int, piece func(i, offset, bytes int, lastOfWindow bool)) {
-	room := DownloadWindow
+	room := cudadriver.DownloadWindow
 	for i := range n {
 		for offset := 0; offset < size(i); {
 			bytes := min(size(i)-offset, room)
 			room -= bytes
 			piece(i, offset, bytes, room == 0 || i == n-1 && offset+bytes == size(i))
 			if offset += bytes; room == 0 {
-				room = DownloadWindow
+				room = cudadriver.DownloadWindow
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
+	"github.com/clew/clew/internal/cudadriver"
 	"github.com/clew/clew/internal/memory"
 )
 
@@ -86,7 +87,7 @@ func (e *cudaExecutable) load() (err error) {
 	}
 	for _, o := range e.plan.outputs {
 		if a := o.value.array; a.inArena() && e.mirrors[a] == nil {
-			m := &mirror{Transfer: Transfer{memory.Zeros[byte](a.bytes()), e.addressOf(a)}, inArena: true}
+			m := &mirror{Transfer: cudadriver.Transfer{Host: memory.Zeros[byte](a.bytes()), Address: e.addressOf(a)}, inArena: true}
 			e.mirrors[a], e.device.results[spanOf(m.Host)] = m, m
 			e.written = append(e.written, m)
 		}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/clew/clew/internal/cudadriver"
 	"github.com/clew/clew/internal/memory"
 )
 
@@ -98,7 +99,7 @@ func (e *cudaExecutable) capture() (err error) {
 		return err
 	}
 	if len(e.extra.tables) > 0 {
-		if err := e.device.driver.Upload(Transfer{memory.As[byte](e.extra.tables), e.extra.tablesAt}); err != nil {
+		if err := e.device.driver.Upload(cudadriver.Transfer{Host: memory.As[byte](e.extra.tables), Address: e.extra.tablesAt}); err != nil {
 			return err
 		}
 	}

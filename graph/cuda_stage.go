@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clew/clew/internal/cudadriver"
 	"github.com/clew/clew/internal/memory"
 )
 
@@ -20,7 +21,11 @@ func (e *cudaExecutable) newStage(first, end int) (stage, error) {
 		in := l.in[0].bufferAt(e.addressOf(l.in[0].array))
 		return &hostStage{l, k.change, memory.Zeros[byte](in.Bytes), in.Address, e.addressOf(l.out[0])}, nil
 	}
-	handle, err := e.device.driver.Capture(slices.Concat(e.bound[first:end]...))
+	var launches []cudadriver.Launch
+	for _, l := range slices.Concat(e.bound[first:end]...) {
+		launches = append(launches, cudadriver.Launch(l))
+	}
+	handle, err := e.device.driver.Capture(launches)
 	return capturedStage(handle), err
 }
 
@@ -50,7 +55,7 @@ func (s *hostStage) run(d *cudaDevice, times int) error {
 		if err != nil {
 			return fmt.Errorf("%s failed: %w", describe(s.launch.node), err)
 		}
-		if err := d.driver.Upload(Transfer{s.data, s.to}); err != nil {
+		if err := d.driver.Upload(cudadriver.Transfer{Host: s.data, Address: s.to}); err != nil {
 			return err
 		}
 	}

@@ -23,6 +23,9 @@ type Device interface {
 	load(p *plan) (executable, error)
 }
 
+// ErrOutOfMemory is in the chain of an error that comes from a GPU with too little free memory.
+var ErrOutOfMemory = errors.New("out of memory")
+
 var errClosed = errors.New("the device is closed")
 
 // firstRows returns the memory of a value, and how many bytes of it the first rows take.

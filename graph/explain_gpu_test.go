@@ -11,6 +11,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/cudadriver"
 	"github.com/clew/clew/internal/cudasim"
 	"github.com/clew/clew/internal/gputest"
 )
@@ -21,7 +22,7 @@ func TestGPUExplainAgreesWithTheSimulatorsCounts(t *testing.T) {
 	}
 	small, _ := explained()
 	large := G.NewGraph() // its result takes two windows, and its sum two launches
-	reduce(graph.Add, bump(state(large, tensor.New(tensor.Of(f32), tensor.WithShape(graph.DownloadWindow/4+5)))))
+	reduce(graph.Add, bump(state(large, tensor.New(tensor.Of(f32), tensor.WithShape(cudadriver.DownloadWindow/4+5)))))
 
 	for _, c := range []struct {
 		g                *G.ExprGraph

@@ -10,6 +10,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/cudadriver"
 	"github.com/clew/clew/internal/cudasim"
 	"github.com/clew/clew/internal/gputest"
 )
@@ -28,7 +29,7 @@ func TestGPUExplainCountsWhatOnHostMoves(t *testing.T) {
 	if !cudasim.Active() {
 		t.Skip("hardware keeps no counts")
 	}
-	for size, waits := range map[int]int{3: 2, graph.DownloadWindow/4 + 5: 4} {
+	for size, waits := range map[int]int{3: 2, cudadriver.DownloadWindow/4 + 5: 4} {
 		p := run(t, visiting(tensor.New(tensor.Of(f32), tensor.WithShape(size))), graph.On(gputest.Device(t)), graph.Resident())
 		before := cudasim.Read()
 		require.NoError(t, p.RunAll())

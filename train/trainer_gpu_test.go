@@ -14,6 +14,7 @@ import (
 
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/cudadriver"
 	"github.com/clew/clew/internal/cudasim"
 	"github.com/clew/clew/internal/gputest"
 )
@@ -133,12 +134,12 @@ func TestGPUProgramsOfTheDefaultRecipeAssemble(t *testing.T) {
 }
 
 // exhausted is a driver with no memory to give.
-type exhausted struct{ graph.Driver }
+type exhausted struct{ cudadriver.Driver }
 
 func (exhausted) String() string               { return "cuda:0" }
 func (exhausted) Allocate(int) (uint64, error) { return 0, graph.ErrOutOfMemory }
 
 func TestGPUOutOfMemoryNamesTheSettings(t *testing.T) {
-	_, err := New(phantoms(t, 1), DefaultConfig(), Options{Device: graph.NewCUDA(exhausted{}, true)})
+	_, err := New(phantoms(t, 1), DefaultConfig(), Options{Device: cudadriver.NewDevice(exhausted{}, true).(graph.Device)})
 	assert.Regexp(t, `cuda:0 needs .* MB for .*: out of memory; lower envs \(128\)`, err)
 }

@@ -9,7 +9,7 @@ import (
 
 	"gorgonia.org/cu"
 
-	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/cudadriver"
 )
 
 // A module stays loaded until the device closes: programs of one shape have the same PTX, and come and go.
@@ -18,7 +18,7 @@ type module struct {
 	functions map[string]cu.Function
 }
 
-func (d *driver) function(l graph.Launch) (f cu.Function, err error) {
+func (d *driver) function(l cudadriver.Launch) (f cu.Function, err error) {
 	m := d.modules[l.PTX]
 	if m == nil {
 		m = &module{functions: map[string]cu.Function{}}
@@ -37,7 +37,7 @@ func (d *driver) function(l graph.Launch) (f cu.Function, err error) {
 	return f, nil
 }
 
-func (d *driver) Capture(launches []graph.Launch) (handle int, err error) {
+func (d *driver) Capture(launches []cudadriver.Launch) (handle int, err error) {
 	err = d.do(func() error {
 		// Loading is not allowed during a capture.
 		functions := make([]cu.Function, len(launches))
@@ -72,7 +72,7 @@ func (d *driver) Capture(launches []graph.Launch) (handle int, err error) {
 	return handle, nil
 }
 
-func (d *driver) launch(f cu.Function, l graph.Launch) error {
+func (d *driver) launch(f cu.Function, l cudadriver.Launch) error {
 	params := make([]unsafe.Pointer, len(l.Params))
 	for i := range params {
 		params[i] = unsafe.Pointer(&l.Params[i])

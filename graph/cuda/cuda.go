@@ -10,6 +10,7 @@ import (
 	"gorgonia.org/cu"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/cudadriver"
 )
 
 // The least that the embedded PTX needs: it is for compute_80, from CUDA 12.9.
@@ -30,7 +31,7 @@ func New(o Options) (graph.Device, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cuda:%d: %w", o.Index, err)
 	}
-	return graph.NewCUDA(d, !o.ExactFloat32), nil
+	return cudadriver.NewDevice(d, !o.ExactFloat32).(graph.Device), nil
 }
 
 // A driver owns a context. A context belongs to an OS thread, so one locked goroutine makes every call.
@@ -47,8 +48,8 @@ type driver struct {
 	handles int
 
 	// The arguments of the calls in a training loop, and their functions, made once so that they allocate nothing.
-	transfers                   []graph.Transfer
-	upload                      graph.Transfer
+	transfers                   []cudadriver.Transfer
+	upload                      cudadriver.Transfer
 	handle, times               int
 	doUpload, doDownload, doRun func() error
 }

@@ -10,6 +10,7 @@ import (
 	"gorgonia.org/cu"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/cudadriver"
 )
 
 func (d *driver) Allocate(bytes int) (address uint64, err error) {
@@ -37,7 +38,7 @@ func (d *driver) Free(address uint64) error {
 	})
 }
 
-func (d *driver) Upload(t graph.Transfer) error {
+func (d *driver) Upload(t cudadriver.Transfer) error {
 	d.upload = t
 	return d.do(d.doUpload)
 }
@@ -45,14 +46,14 @@ func (d *driver) Upload(t graph.Transfer) error {
 // uploadNow relies on the driver's rule for pageable memory: it has read the source when the call returns.
 func (d *driver) uploadNow() error {
 	t := d.upload
-	d.upload = graph.Transfer{}
+	d.upload = cudadriver.Transfer{}
 	if err := upload(t.Address, t.Host, d.stream); err != nil {
 		return fmt.Errorf("%s: upload: %w", d.name, err)
 	}
 	return nil
 }
 
-func (d *driver) Download(transfers []graph.Transfer) error {
+func (d *driver) Download(transfers []cudadriver.Transfer) error {
 	d.transfers = transfers
 	return d.do(d.doDownload)
 }
@@ -60,7 +61,7 @@ func (d *driver) Download(transfers []graph.Transfer) error {
 // downloadNow goes through pinned memory, because a copy to pageable memory is a wait of its own.
 func (d *driver) downloadNow() (err error) {
 	if d.staging == nil {
-		if d.staging, err = allocatePinned(graph.DownloadWindow); err != nil {
+		if d.staging, err = allocatePinned(cudadriver.DownloadWindow); err != nil {
 			return fmt.Errorf("%s: allocate pinned memory: %w", d.name, err)
 		}
 	}

@@ -11,17 +11,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/cudadriver"
 )
 
 // A Recorder is a driver that runs nothing and keeps the launches of each capture, so that programs of any size
 // can be looked at.
 type Recorder struct {
-	Captures [][]graph.Launch
+	Captures [][]cudadriver.Launch
 	used     uint64
 }
 
 // Device returns a device on the recorder.
-func (r *Recorder) Device() graph.Device { return graph.NewCUDA(recording{r}, true) }
+func (r *Recorder) Device() graph.Device {
+	return cudadriver.NewDevice(recording{r}, true).(graph.Device)
+}
 
 // Assemble requires that ptxas takes every recorded module for sm_80 and sm_90, with no spill.
 // It skips the test unless $CLEW_NVCC_HOME names the toolkit.
@@ -52,13 +55,13 @@ func (r *Recorder) Assemble(t *testing.T) {
 
 type recording struct{ *Recorder }
 
-func (recording) String() string                  { return "recorder" }
-func (recording) Free(uint64) error               { return nil }
-func (recording) Upload(graph.Transfer) error     { return nil }
-func (recording) Download([]graph.Transfer) error { return nil }
-func (recording) Replay(_, _ int) error           { return nil }
-func (recording) Release(int) error               { return nil }
-func (recording) Close() error                    { return nil }
+func (recording) String() string                       { return "recorder" }
+func (recording) Free(uint64) error                    { return nil }
+func (recording) Upload(cudadriver.Transfer) error     { return nil }
+func (recording) Download([]cudadriver.Transfer) error { return nil }
+func (recording) Replay(_, _ int) error                { return nil }
+func (recording) Release(int) error                    { return nil }
+func (recording) Close() error                         { return nil }
 
 func (r recording) Allocate(bytes int) (uint64, error) {
 	const alignment = 256
@@ -67,7 +70,7 @@ func (r recording) Allocate(bytes int) (uint64, error) {
 	return address, nil
 }
 
-func (r recording) Capture(launches []graph.Launch) (int, error) {
+func (r recording) Capture(launches []cudadriver.Launch) (int, error) {
 	r.Captures = append(r.Captures, launches)
 	return len(r.Captures), nil
 }

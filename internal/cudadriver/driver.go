@@ -1,9 +1,10 @@
-package graph
+package cudadriver
 
-import "errors"
-
-// ErrOutOfMemory is in the chain of an error that comes from a GPU with too little free memory.
-var ErrOutOfMemory = errors.New("out of memory")
+// NewDevice returns a graph.Device that runs PTX through a driver, which it closes when it is closed. With tf32,
+// float32 matrix products and convolutions may round their operands for tensor cores.
+//
+// Package graph sets it. That package imports this one, so the result's type cannot be named here.
+var NewDevice func(driver Driver, tf32 bool) any
 
 // DownloadWindow is the most bytes that come back from a GPU in one wait. It bounds a driver's pinned memory.
 const DownloadWindow = 16 << 20
@@ -38,4 +39,12 @@ type Driver interface {
 type Transfer struct {
 	Host    []byte
 	Address uint64
+}
+
+// A Launch is a graph.Launch.
+type Launch struct {
+	PTX, Entry  string
+	Grid, Block [3]int
+	SharedBytes int
+	Params      []uint64
 }
