@@ -35,6 +35,8 @@ func (d *cpu) String() string {
 	return fmt.Sprintf("cpu (%d threads)", d.threads)
 }
 
+func (d *cpu) IsGPU() bool { return false }
+
 func (d *cpu) Fetch(...G.Value) error { return nil }
 
 func (d *cpu) FetchRows(result G.Value, rows int) error {

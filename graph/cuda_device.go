@@ -37,6 +37,8 @@ func newCUDA(driver cudadriver.Driver, tf32 bool) any {
 
 func (d *cudaDevice) String() string { return d.name }
 
+func (d *cudaDevice) IsGPU() bool { return true }
+
 func (d *cudaDevice) Close() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -12,6 +12,8 @@ import (
 type Device interface {
 	// String names the device for a person.
 	String() string
+	// IsGPU reports whether the device is a GPU, which wants larger batches than the CPU does.
+	IsGPU() bool
 	// Fetch brings values up to date on the host, in one wait: the states and the results that Resident programs
 	// have left on the device. The CPU device shares the host's memory, and has nothing to do.
 	Fetch(values ...G.Value) error

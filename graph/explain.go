@@ -31,8 +31,9 @@ type Origin struct {
 
 func originOf(n *G.Node) Origin { return Origin{nameOf(n), sourceOf(n)} }
 
-// String returns the node's name and its line.
-func (o Origin) String() string {
+// Label returns the node's name and its line. It is not called String, because the structs that embed an Origin
+// would then print as nothing else.
+func (o Origin) Label() string {
 	if o.Source == "" {
 		return o.Node
 	}

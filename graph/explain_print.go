@@ -14,7 +14,7 @@ func (x *Explanation) Summary() string {
 		x.Launches, x.StateCopies, x.HostSyncs, x.HostTransfers, len(x.Fallbacks))
 	fmt.Fprintf(&text, "  state %s, arena %s (%s without reuse)\n", formatBytes(x.StateBytes), formatBytes(x.ArenaBytes), formatBytes(x.UnplannedBytes))
 	for _, c := range x.Costs {
-		fmt.Fprintf(&text, "  %s of %s: %v: %s\n", c.Kind, formatBytes(c.Bytes), c.Origin, c.Reason)
+		fmt.Fprintf(&text, "  %s of %s: %v: %s\n", c.Kind, formatBytes(c.Bytes), c.Label(), c.Reason)
 	}
 	return text.String()
 }
@@ -28,15 +28,15 @@ func (x *Explanation) String() string {
 	fmt.Fprintln(table, "\nstep\tkernel\tnode\treads → writes\tin place")
 	for i, s := range x.Steps {
 		kernel := s.Kernel + choose(s.Conditional, " (if needed)", "")
-		fmt.Fprintf(table, "%d\t%s\t%v\t%s → %s\t%s: %s\n", i, kernel, s.Origin, ranges(s.Reads), ranges(s.Writes), choose(s.InPlace, "yes", "no"), s.Why)
+		fmt.Fprintf(table, "%d\t%s\t%v\t%s → %s\t%s: %s\n", i, kernel, s.Label(), ranges(s.Reads), ranges(s.Writes), choose(s.InPlace, "yes", "no"), s.Why)
 		for _, f := range s.Fused[:max(len(s.Fused)-1, 0)] {
-			fmt.Fprintf(table, "\t  fused %s\t%v\t\t\n", f.Fn, f.Origin)
+			fmt.Fprintf(table, "\t  fused %s\t%v\t\t\n", f.Fn, f.Label())
 		}
 	}
 	fmt.Fprintln(table, "\nbuffer\tkind\tsize\tsteps\toffset\tnode")
 	for i, b := range x.Buffers {
 		offset := choose(b.Offset < 0, "-", fmt.Sprint(b.Offset))
-		fmt.Fprintf(table, "%d\t%s\t%s %s\t%d-%d\t%s\t%v\n", i, b.Kind, formatBytes(b.Bytes), b.Dtype, b.First, b.Last, offset, b.Origin)
+		fmt.Fprintf(table, "%d\t%s\t%s %s\t%d-%d\t%s\t%v\n", i, b.Kind, formatBytes(b.Bytes), b.Dtype, b.First, b.Last, offset, b.Label())
 	}
 	table.Flush()
 

@@ -34,13 +34,13 @@ func (x *Explanation) SVG() string {
 			}
 			fmt.Fprintf(&svg, `<rect class="buffer" x="%.2f" y="%.2f" width="%.2f" height="%.2f" fill="%s" stroke="white" stroke-width="0.4"><title>%s</title></rect>`+"\n",
 				left+float64(b.First)*stepWidth, top+float64(b.Offset)*byteHeight, float64(b.Last-b.First+1)*stepWidth,
-				max(float64(b.Bytes)*byteHeight, 1), colour[1], xmlText(fmt.Sprintf("%v: %s, steps %d-%d", b.Origin, formatBytes(b.Bytes), b.First, b.Last)))
+				max(float64(b.Bytes)*byteHeight, 1), colour[1], xmlText(fmt.Sprintf("%v: %s, steps %d-%d", b.Label(), formatBytes(b.Bytes), b.First, b.Last)))
 		}
 	}
 	for i, s := range x.Steps {
 		if strings.HasSuffix(s.Kernel, " copy") {
 			fmt.Fprintf(&svg, `<path d="M%.2f %vv%v" stroke="#d62839" stroke-dasharray="4 3"><title>%s</title></path>`+"\n",
-				left+(float64(i)+0.5)*stepWidth, top, height, xmlText(fmt.Sprintf("%s: %v", s.Kernel, s.Origin)))
+				left+(float64(i)+0.5)*stepWidth, top, height, xmlText(fmt.Sprintf("%s: %v", s.Kernel, s.Label())))
 		}
 	}
 

@@ -175,3 +175,9 @@ func TestProfileRunsTheProgramAndListsEveryStep(t *testing.T) {
 	_, err = p.Profile(t.Context(), 0)
 	assert.ErrorContains(t, err, "cannot profile 0 runs")
 }
+
+func TestACostPrintsInFull(t *testing.T) {
+	cost := graph.Cost{Kind: "wait", Origin: graph.Origin{Node: "x", Source: "a.go:1"}, Bytes: 8, Reason: "why"}
+	assert.Equal(t, "{wait {x a.go:1} 8 why}", fmt.Sprint(cost))
+	assert.Equal(t, "x at a.go:1", cost.Label())
+}

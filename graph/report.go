@@ -92,7 +92,7 @@ func (p *Program) tally() {
 		case costWait:
 			r.HostSyncs++
 		case costFallback:
-			r.Fallbacks = append(r.Fallbacks, c.Origin.String())
+			r.Fallbacks = append(r.Fallbacks, c.Label())
 		}
 	}
 }
@@ -102,7 +102,7 @@ func (p *Program) checkStrict() error {
 	var errs []error
 	for _, c := range p.costs {
 		if c.Kind == costFallback || c.Kind == costTransfer || c.Kind == costWait {
-			errs = append(errs, fmt.Errorf("a %s is forbidden by Strict: %v: %s", c.Kind, c.Origin, c.Reason))
+			errs = append(errs, fmt.Errorf("a %s is forbidden by Strict: %v: %s", c.Kind, c.Label(), c.Reason))
 		}
 	}
 	return errors.Join(errs...)

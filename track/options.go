@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/clew/clew/cluster"
 	"github.com/clew/clew/graph"
@@ -74,7 +73,7 @@ type sizes struct {
 const pointsPerSeed = 256
 
 func (o PropagatorOptions) sizes(getter Getter, threads int) sizes {
-	gpu := slices.ContainsFunc(o.Devices, func(d graph.Device) bool { return !strings.HasPrefix(d.String(), "cpu") })
+	gpu := slices.ContainsFunc(o.Devices, graph.Device.IsGPU)
 	s := sizes{chunk: 1024, lanes: 64, burst: 8, maxLengthMM: DefaultMaxLengthMM}
 	if gpu {
 		s.chunk, s.lanes, s.burst = 1<<16, 1<<14, 32

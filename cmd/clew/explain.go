@@ -113,7 +113,7 @@ func (e explained) print(w io.Writer, summary bool) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "\nThe steps take %v together\ntime\tshare\tstep\tkernel\tnode\n", total)
 	for _, t := range e.Profile {
-		fmt.Fprintf(table, "%v\t%.1f%%\t%d\t%s\t%v\n", t.Time, 100*float64(t.Time)/float64(max(total, 1)), t.Step, t.Kernel, t.Origin)
+		fmt.Fprintf(table, "%v\t%.1f%%\t%d\t%s\t%v\n", t.Time, 100*float64(t.Time)/float64(max(total, 1)), t.Step, t.Kernel, t.Label())
 	}
 	table.Flush()
 }
