@@ -19,6 +19,7 @@ type PropagatorOptions struct {
 	Threads int // for those CPU devices; 0 means one for each processor
 	// Group shares the chunks between the devices of all its ranks, which each make a Propagator of the same getter
 	// and range over its streamlines. Rank 0 reads the seeds and gets them all; another rank yields only an error.
+	// The grid, the lengths and the seed are checked against rank 0's, but not what else is in the getter.
 	Group *cluster.Group
 
 	MinLengthMM float64 // shorter streamlines are dropped

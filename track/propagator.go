@@ -101,7 +101,7 @@ func NewPropagator(getter Getter, o PropagatorOptions) (*Propagator, error) {
 		}
 	}
 	var err error
-	if p.channels, err = p.meet(); err != nil {
+	if p.channels, err = p.meet(o.Seed); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
 	// Each device has a chunk to work on and one waiting, while the caller reads another.

@@ -16,9 +16,12 @@ import (
 const channelsPerWorker = 2
 
 // meet learns what devices the other ranks have. It returns rank 0's channels to them, or another rank's to rank 0.
-func (p *Propagator) meet() (channels []ranks.Channel, err error) {
-	type offer struct{ Channels, Chunk int }
-	mine := offer{min(channelsPerWorker*len(p.workers), ranks.Channels), p.sizes.chunk}
+func (p *Propagator) meet(seed uint64) (channels []ranks.Channel, err error) {
+	type offer struct {
+		Channels, Chunk int
+		Rules           string
+	}
+	mine := offer{min(channelsPerWorker*len(p.workers), ranks.Channels), p.sizes.chunk, fmt.Sprint(p.grid, seed)}
 	offers, err := ranks.Gather(p.group, mine)
 	if p.group.Rank() > 0 {
 		for i := range mine.Channels {
@@ -26,6 +29,9 @@ func (p *Propagator) meet() (channels []ranks.Channel, err error) {
 		}
 	}
 	for rank := 1; rank < len(offers); rank++ {
+		if offers[rank].Rules != mine.Rules {
+			return nil, fmt.Errorf("rank %d has another grid, other limits of length or another seed than rank 0", rank)
+		}
 		p.sizes.chunk = min(p.sizes.chunk, offers[rank].Chunk)
 		for i := range offers[rank].Channels {
 			channels = append(channels, p.group.Channel(rank, i))

@@ -3,6 +3,7 @@ package track
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -70,4 +71,15 @@ func TestRanksEndTogetherWhenOneIsInterrupted(t *testing.T) {
 		}
 		require.EqualError(t, last, []string{"rank 1: context canceled", "context canceled"}[g.Rank()])
 	})
+}
+
+func TestRanksWithOtherOptionsAreRefused(t *testing.T) {
+	errs := rankstest.Goroutines(rankstest.Loopback(2), time.Minute, func(g *ranks.Group) error {
+		p, err := NewPropagator(wanderer{}, PropagatorOptions{Group: (*cluster.Group)(g), Seed: uint64(g.Rank())})
+		if err != nil {
+			return err
+		}
+		return p.Close()
+	})
+	assert.ErrorContains(t, errs[0], "rank 1 has another grid, other limits of length or another seed")
 }

@@ -20,7 +20,8 @@ type RunOptions struct {
 	// Device is a CPU device of the run's own if it is nil.
 	Device graph.Device
 	// Group shares the run between ranks, which each call Run with the same cases and settings. Rank 0 alone uses the
-	// folder and the fields below, and alone returns the policy. After an error, make no further use of the Group.
+	// folder and the fields below, and alone returns the policy. If the context of any rank ends, all leave off together.
+	// After any other error, return it from the job of [cluster.Run], which is what ends the other ranks.
 	Group *cluster.Group
 
 	// Resume takes up the run in the folder from its last checkpoint, or from the beginning if it has none. The cases

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -117,7 +118,7 @@ func (r *run) leaveOff(why error) error {
 		}
 	}
 	r.Note(fmt.Sprintf("saved %s at step %d of %d: go on with --resume", r.folder, r.saved, r.config.Steps))
-	return why
+	return cmp.Or(r.give(orderLeaveOff), why)
 }
 
 // finish writes the last checkpoint after all else, since that is what marks the run as finished.

@@ -19,6 +19,7 @@ const (
 	orderIterate
 	orderSave
 	orderEnd
+	orderLeaveOff
 )
 
 // agree passes rank 0's order to every rank, and tells each whether any has been interrupted.
@@ -93,6 +94,8 @@ func (r *run) follow(ctx context.Context) error {
 		switch {
 		case err != nil || o == orderEnd:
 			return err
+		case o == orderLeaveOff:
+			return cmp.Or(ctx.Err(), context.Canceled)
 		case o == orderBuild:
 			err = r.build(nil)
 		case o == orderSave:

@@ -42,6 +42,10 @@ func (r *trial) onRanks(t *testing.T, size, step int, vary func(rank int, own *t
 		}
 		policy, err := Run(ctx, string(own.folder), own.cases, own.config, own.o)
 		assert.Equal(t, err == nil && g.Rank() == 0, policy != nil)
+		if step > 0 {
+			assert.ErrorIs(t, err, context.Canceled, "rank %d", g.Rank())
+			assert.NoError(t, ranks.Sum(g, []float32{1}), "the ranks are still in step")
+		}
 		return err
 	})
 	for _, err := range errs {

@@ -28,7 +28,7 @@ func threadsOf(cmd *cobra.Command) int {
 	flag := cmd.Flags().Lookup("threads")
 	threads := min(int(*flag.Value.(*threadsValue)), runtime.NumCPU())
 	if !flag.Changed {
-		threads = max(threads/placeOf(cmd).Sharing, 1)
+		threads = max(threads/ranksOf(cmd).Place().Sharing, 1)
 	}
 	return threads
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // ownGPU is the GPU to use if none is named. The ranks of a machine take its GPUs in turn.
-func ownGPU(cmd *cobra.Command) int { return placeOf(cmd).OnHost % max(cuda.Count(), 1) }
+func ownGPU(cmd *cobra.Command) int { return ranksOf(cmd).Place().OnHost % max(cuda.Count(), 1) }
 
 // gpusAskedFor returns the numbers of the GPUs that --device gives this process.
 func gpusAskedFor(cmd *cobra.Command) (indices []int, err error) {
@@ -35,7 +35,7 @@ func gpusAskedFor(cmd *cobra.Command) (indices []int, err error) {
 	}
 	switch {
 	case groupOf(cmd) != nil:
-		return []int{indices[placeOf(cmd).OnHost%len(indices)]}, nil
+		return []int{indices[ranksOf(cmd).Place().OnHost%len(indices)]}, nil
 	case len(indices) > 1 && sharesWork(cmd) && !hasSeeds(cmd):
 		return nil, fmt.Errorf("--device %s: %s runs on one GPU in each process; start one for each with mpirun -n %d", flag.Value, cmd.Name(), len(indices))
 	case len(indices) > 1 && !hasSeeds(cmd):

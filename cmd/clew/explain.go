@@ -37,7 +37,7 @@ With no cases the plan is for one phantom. Under mpirun it is rank 0's, with the
 		if args[0] != "rollout" && args[0] != "update" {
 			return usageErrorf("there is no program %q: use rollout or update", args[0])
 		}
-		config, err := readConfig()
+		config, err := fromRankZero(cmd, readConfig)
 		if err != nil {
 			return err
 		}

@@ -98,7 +98,7 @@ func instrument(cmd *cobra.Command, started *bool) {
 			return body(cmd, args)
 		}
 		if sharesWork(cmd) {
-			return onRanks(cmd, checked)
+			return onRanks(cmd, args, checked)
 		}
 		return checked()
 	}

@@ -29,13 +29,13 @@ func groupOf(cmd *cobra.Command) *cluster.Group {
 	return group
 }
 
-func placeOf(cmd *cobra.Command) ranks.Place { return (*ranks.Group)(groupOf(cmd)).Place() }
+func ranksOf(cmd *cobra.Command) *ranks.Group { return (*ranks.Group)(groupOf(cmd)) }
 
 // errReported ends a rank whose error rank 0 prints.
 var errReported = errors.New("rank 0 has reported the error")
 
 // onRanks runs body on each rank. Only rank 0 prints, unless it is the one that was lost.
-func onRanks(cmd *cobra.Command, body func() error) error {
+func onRanks(cmd *cobra.Command, args []string, body func() error) error {
 	rank := 0
 	err := cluster.Run(func(group *cluster.Group) error {
 		if rank = group.Rank(); rank > 0 {
@@ -43,6 +43,9 @@ func onRanks(cmd *cobra.Command, body func() error) error {
 			cmd.SetErr(io.Discard)
 		}
 		cmd.SetContext(context.WithValue(cmd.Context(), groupKey{}, group))
+		if err := checkSameWork(cmd, args); err != nil {
+			return err
+		}
 		return body()
 	})
 	if err != nil && rank > 0 && !errors.Is(err, ranks.ErrSilent) {

@@ -4,6 +4,7 @@ package main
 
 import (
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -16,17 +17,31 @@ import (
 	"github.com/clew/clew/internal/ranks/rankstest"
 )
 
-// A job is the command line under mpirun. Each rank leaves its process ID in the file rank.N.
+// A job is the command line under mpirun.
 type job struct {
 	*process
 	stdout strings.Builder
 }
 
 func mpirun(t *testing.T, size int, line string, environment ...string) *job {
+	return launch(t, ranksRunning(t, size, line), environment...)
+}
+
+// ranksRunning returns mpirun's arguments for a command line. Each rank leaves its process ID in the file rank.N.
+func ranksRunning(t *testing.T, size int, line string) []string {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	args := []string{"-n", strconv.Itoa(size), "sh", "-c", `echo $$ >rank.$OMPI_COMM_WORLD_RANK; exec "$@"`, "sh", self, "-test.run=^TestAsClew$", "--"}
-	j := &job{process: &process{Cmd: rankstest.Mpirun(t, append(args, strings.Fields(line)...)...), ended: make(chan struct{})}}
+	return append(args, strings.Fields(line)...)
+}
+
+// unlikeRanks runs a command line on rank 0, and another on rank 1.
+func unlikeRanks(t *testing.T, first, second string) outcome {
+	return launch(t, slices.Concat(ranksRunning(t, 1, first), []string{":"}, ranksRunning(t, 1, second))).outcome()
+}
+
+func launch(t *testing.T, args []string, environment ...string) *job {
+	j := &job{process: &process{Cmd: rankstest.Mpirun(t, args...), ended: make(chan struct{})}}
 	j.Env, j.Stdout, j.Stderr = append(append(j.Env, environment...), "CLEW_TEST_FILE_BYTES=0"), &j.stdout, &j.stderr
 	require.NoError(t, j.Start())
 	go func() {
@@ -163,4 +178,34 @@ func TestRanksLeaveNoStreamlinesWhenOneIsLost(t *testing.T) {
 	signalRank(t, 1, syscall.SIGSTOP)
 	j.outcome().fails(t, exitError, "rank 1 has died, hung or been cut off")
 	assert.False(t, exists("out.tck")() || exists(".clew-*")())
+}
+
+func TestRanksRefuseUnlikeWork(t *testing.T) {
+	tractsInputs(t)
+	const line = "tracts --sh sh.nii --stop stop.nii --threshold 0.5 --seeds seeds.txt --out out.tck"
+	for other, message := range map[string]string{
+		line + " --step 0.2":      `--step is "0.2" here, but "0" on rank 0`,
+		line + " --stop mask.nii": "bytes with the checksum",
+		line + " --sh absent.nii": "absent.nii",
+		"explain update":          `the command is "clew explain" here`,
+	} {
+		unlikeRanks(t, line, other).fails(t, exitError, "rank 1: ", message)
+		assert.NoFileExists(t, "out.tck")
+	}
+	require.NoError(t, os.Link("sh.nii", "local.nii"))
+	unlikeRanks(t, line, line+" --sh local.nii --seeds absent.txt --chunk 3").ok(t)
+}
+
+func TestRanksNeedNeitherTheConfigNorTheFolderOfTheFirst(t *testing.T) {
+	inFolderWithCases(t, "--count 1 --size 40")
+	writeText(t, "run.toml", "steps = 8\nrules = 'reference'\n[reference]\npatch_size_vox = [4, 6, 8]\nr_peaks = 0.1\n[default]\ntail_vox = 2")
+	unlikeRanks(t, "train cases --config run.toml --out run --resume", "train cases --config absent.toml --out elsewhere --resume").ok(t)
+	assert.FileExists(t, "run/policy.safetensors")
+	assert.NoDirExists(t, "elsewhere")
+}
+
+func TestRanksGiveUpOnOneThatNeverStarts(t *testing.T) {
+	t.Chdir(t.TempDir())
+	args := append(ranksRunning(t, 1, "explain update"), ":", "-n", "1", "sleep", "600")
+	launch(t, args, "CLEW_RANK_TIMEOUT=1").outcome().fails(t, exitError, "MPI did not start in 10s")
 }

@@ -56,7 +56,7 @@ Under mpirun, in a build with the tag mpi, the ranks divide the environments and
 				return err
 			}
 		}
-		config, err := readConfig()
+		config, err := fromRankZero(cmd, readConfig)
 		if err != nil {
 			return err
 		}

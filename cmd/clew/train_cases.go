@@ -33,7 +33,7 @@ func readCohorts(cmd *cobra.Command, config train.Config, args, heldOutArgs []st
 	} else if err != nil {
 		return nil, nil, err
 	}
-	bytes *= placeOf(cmd).HostRanks
+	bytes *= ranksOf(cmd).Place().HostRanks
 	// No error, since other programs and some caches give memory back.
 	if free, known := memory.Free(); known && bytes > free {
 		warnf(cmd, "the run needs about %s of memory and only %s is free, so the system may kill it", memory.Size(bytes), memory.Size(free))

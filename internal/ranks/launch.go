@@ -24,7 +24,7 @@ func Launched(job func(*Group) error) error {
 	if err != nil {
 		return err
 	}
-	t, err := startMPI()
+	t, err := startMPI(patience)
 	switch {
 	case err != nil:
 		return err

@@ -58,12 +58,14 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 	"unsafe"
 )
 
 // An mpiWorld is the transport over MPI_COMM_WORLD.
 type mpiWorld struct {
 	rank, size int
+	patience   time.Duration
 	finish     chan struct{}
 	finished   chan error
 
@@ -75,12 +77,12 @@ type mpiWorld struct {
 // world is set once: MPI cannot be started again.
 var world atomic.Pointer[mpiWorld]
 
-func startMPI() (Transport, error) {
-	w := &mpiWorld{finish: make(chan struct{}), finished: make(chan error), pinned: map[*runtime.Pinner]bool{}}
+func startMPI(patience time.Duration) (Transport, error) {
+	w := &mpiWorld{patience: patience, finish: make(chan struct{}), finished: make(chan error, 1), pinned: map[*runtime.Pinner]bool{}}
 	if !world.CompareAndSwap(nil, w) {
 		return nil, errors.New("MPI starts only once in a process: do all the work in one job")
 	}
-	started := make(chan error)
+	started := make(chan error, 1)
 	go func() {
 		runtime.LockOSThread() // the thread that starts MPI must be the one to finish it
 		var serialised, rank, size C.int
@@ -93,7 +95,18 @@ func startMPI() (Transport, error) {
 		<-w.finish
 		w.finished <- mpiError(C.MPI_Finalize())
 	}()
-	return w, <-started
+	// Machines may take long to load the program, and no heartbeat can tell that from a death yet.
+	return w, await(started, 10*patience, "start")
+}
+
+// await bounds one of the two calls that wait for every rank and cannot be polled.
+func await(outcome <-chan error, limit time.Duration, verb string) error {
+	select {
+	case err := <-outcome:
+		return err
+	case <-time.After(limit):
+		return fmt.Errorf("a rank %w: MPI did not %s in %v; if it is only slow, raise %s", ErrSilent, verb, limit, patienceVariable)
+	}
 }
 
 func mpiError(code C.int) error {
@@ -146,5 +159,5 @@ func (w *mpiWorld) request(data []byte, start func(*C.char, C.int) C.started) Re
 
 func (w *mpiWorld) Finish() error {
 	close(w.finish)
-	return <-w.finished
+	return await(w.finished, w.patience, "finish")
 }
