@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -18,10 +19,24 @@ import (
 	"github.com/clew/clew/volume/phantom"
 )
 
+// generated holds the phantoms by their count, since making one takes most of a second under the race detector.
+var generated sync.Map
+
+// phantoms returns cases whose fields, image and wall map a test may change.
 func phantoms(t testing.TB, count int) (cases []*volume.Case) {
-	for c, err := range phantom.Set(t.Context(), phantom.Options{Size: 40}, count) {
-		require.NoError(t, err)
-		cases = append(cases, c)
+	if _, known := generated.Load(count); !known {
+		var set []*volume.Case
+		for c, err := range phantom.Set(t.Context(), phantom.Options{Size: 40}, count) {
+			require.NoError(t, err)
+			set = append(set, c)
+		}
+		generated.Store(count, set)
+	}
+	set, _ := generated.Load(count)
+	for _, c := range set.([]*volume.Case) {
+		own := *c
+		own.Image, own.Wall = slices.Clone(c.Image), slices.Clone(c.Wall)
+		cases = append(cases, &own)
 	}
 	return cases
 }
