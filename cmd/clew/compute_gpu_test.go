@@ -57,7 +57,7 @@ func TestGPURanksEachTakeADeviceAndTheirShareOfTheThreads(t *testing.T) {
 			got, err := gpusAskedFor(cmd)
 			require.NoError(t, err)
 			assert.Equal(t, []int{want}, got)
-			assert.Equal(t, max(runtime.NumCPU()/3, 1), threadsOf(cmd))
+			assert.Equal(t, max(min(runtime.GOMAXPROCS(0), runtime.NumCPU())/3, 1), threadsOf(cmd))
 		}
 	})
 }
