@@ -8,10 +8,10 @@ import (
 
 // onHost gives the compute flags to a command whose work has no GPU code, and makes it run on --threads threads.
 func onHost(cmd *cobra.Command, run func(cmd *cobra.Command, args []string) error) {
-	threads := addComputeFlags(cmd)
+	addComputeFlags(cmd)
 	cmd.Flags().Lookup(deviceFlag).Usage = "taken for the sake of scripts; this command computes on the CPU"
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(min(*threads, runtime.NumCPU())))
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threadsOf(cmd)))
 		return run(cmd, args)
 	}
 }

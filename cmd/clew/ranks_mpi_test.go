@@ -17,13 +17,7 @@ import (
 	"github.com/clew/clew/internal/ranks/rankstest"
 )
 
-// A job is the command line under mpirun.
-type job struct {
-	*process
-	stdout strings.Builder
-}
-
-func mpirun(t *testing.T, size int, line string, environment ...string) *job {
+func mpirun(t *testing.T, size int, line string, environment ...string) *process {
 	return launch(t, ranksRunning(t, size, line), environment...)
 }
 
@@ -40,21 +34,10 @@ func unlikeRanks(t *testing.T, first, second string) outcome {
 	return launch(t, slices.Concat(ranksRunning(t, 1, first), []string{":"}, ranksRunning(t, 1, second))).outcome()
 }
 
-func launch(t *testing.T, args []string, environment ...string) *job {
-	j := &job{process: &process{Cmd: rankstest.Mpirun(t, args...), ended: make(chan struct{})}}
-	j.Env, j.Stdout, j.Stderr = append(append(j.Env, environment...), "CLEW_TEST_FILE_BYTES=0"), &j.stdout, &j.stderr
-	require.NoError(t, j.Start())
-	go func() {
-		_ = j.Wait() // ProcessState has the outcome
-		close(j.ended)
-	}()
-	return j
-}
-
-func (j *job) outcome() outcome {
-	o := j.process.outcome()
-	o.stdout = j.stdout.String()
-	return o
+func launch(t *testing.T, args []string, environment ...string) *process {
+	cmd := rankstest.Mpirun(t, args...)
+	cmd.Env = append(cmd.Env, environment...)
+	return startCommand(t, cmd, 0)
 }
 
 func signalRank(t *testing.T, rank int, signal syscall.Signal) {

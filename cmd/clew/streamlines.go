@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"os"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/track/pathfile"
+	"github.com/clew/clew/volume"
 )
 
 // streamlineFlags are the seeds, limits and output of a command that runs a Propagator.
@@ -87,20 +89,23 @@ func sameFile(a, b string) bool {
 }
 
 // run opens the devices, tracks, writes --out and prints the totals. The JSON result also gets the keys of extra.
-func (f *streamlineFlags) run(cmd *cobra.Command, getter track.Getter, extra map[string]any) error {
+func (f *streamlineFlags) run(cmd *cobra.Command, getter track.Getter, extra map[string]any) (err error) {
 	o := f.options
 	o.Seed, _ = cmd.Flags().GetUint64("seed")
 	o.Group = groupOf(cmd)
-	seeds, err := f.readSeeds(cmd, o.Seed)
-	if err != nil {
-		return err
+	var seeds iter.Seq2[volume.World, error]
+	if o.Group.Rank() == 0 { // it deals them out to the others
+		if seeds, err = f.readSeeds(cmd, o.Seed); err != nil {
+			return err
+		}
+		var stop func()
+		seeds, o.SeedCount, stop, err = readAhead(seeds)
+		defer stop()
+		if err != nil {
+			return err
+		}
 	}
-	var stop, release func()
-	seeds, o.SeedCount, stop, err = readAhead(seeds)
-	defer stop()
-	if err != nil {
-		return err
-	}
+	var release func()
 	if o.Devices, o.Threads, release, err = openDevices(cmd); err != nil {
 		return err
 	}

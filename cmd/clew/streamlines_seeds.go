@@ -12,9 +12,6 @@ import (
 )
 
 func (f *streamlineFlags) readSeeds(cmd *cobra.Command, key uint64) (iter.Seq2[volume.World, error], error) {
-	if groupOf(cmd).Rank() > 0 {
-		return nil, nil // rank 0 deals them out
-	}
 	if f.mask == "" {
 		return pathfile.ReadPointsSeq(f.seeds, pathWarnings(cmd)), nil
 	}
@@ -34,9 +31,6 @@ const fewSeeds = 1 << 13
 
 // readAhead returns the same seeds and, if there are under fewSeeds, their number. Call stop when done with them.
 func readAhead(seeds iter.Seq2[volume.World, error]) (same iter.Seq2[volume.World, error], few int, stop func(), err error) {
-	if seeds == nil {
-		return nil, 0, func() {}, nil
-	}
 	next, stop := iter.Pull2(seeds)
 	var first []volume.World
 	for len(first) < fewSeeds {

@@ -38,16 +38,21 @@ func TestAsClew(t *testing.T) {
 
 type process struct {
 	*exec.Cmd
-	stderr strings.Builder
-	ended  chan struct{}
+	stdout, stderr strings.Builder
+	ended          chan struct{}
 }
 
 // start runs the command line in a process whose writes fail past fileBytes of a file, unless that is 0.
 func start(t *testing.T, fileBytes int, args ...string) *process {
 	self, err := os.Executable()
 	require.NoError(t, err)
-	p := &process{Cmd: exec.CommandContext(t.Context(), self, append([]string{"-test.run=^TestAsClew$", "--"}, args...)...), ended: make(chan struct{})}
-	p.Env, p.Stderr = append(p.Environ(), "CLEW_TEST_FILE_BYTES="+strconv.Itoa(fileBytes)), &p.stderr
+	return startCommand(t, exec.CommandContext(t.Context(), self, append([]string{"-test.run=^TestAsClew$", "--"}, args...)...), fileBytes)
+}
+
+// startCommand is start for a command that runs TestAsClew in a way of its own.
+func startCommand(t *testing.T, cmd *exec.Cmd, fileBytes int) *process {
+	p := &process{Cmd: cmd, ended: make(chan struct{})}
+	p.Env, p.Stdout, p.Stderr = append(p.Environ(), "CLEW_TEST_FILE_BYTES="+strconv.Itoa(fileBytes)), &p.stdout, &p.stderr
 	require.NoError(t, p.Start())
 	go func() {
 		_ = p.Wait() // ProcessState has the outcome
@@ -69,7 +74,7 @@ func (p *process) await(moment func() bool) {
 
 func (p *process) outcome() outcome {
 	<-p.ended
-	return outcome{status: p.ProcessState.ExitCode(), stderr: p.stderr.String()}
+	return outcome{status: p.ProcessState.ExitCode(), stdout: p.stdout.String(), stderr: p.stderr.String()}
 }
 
 func exists(pattern string) func() bool {

@@ -14,6 +14,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/clew/clew/internal/ranks/rankstest"
 )
 
 // withMPI is set under the build tag mpi.
@@ -29,12 +31,6 @@ bench) set -- "$@" --seconds 0 ;;
 esac
 exec "$0.real" "$@"
 `
-
-// oneHost keeps Open MPI on shared memory and the loopback interface, and lets it run as root and on few cores.
-var oneHost = []string{
-	"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_pml=ob1",
-	"OMPI_MCA_oob_tcp_if_include=lo", "OMPI_MCA_rmaps_base_oversubscribe=1",
-}
 
 // A shell runs pages with a freshly built clew.
 type shell struct {
@@ -74,7 +70,7 @@ func (s shell) run(t *testing.T, p page) (string, error) {
 			cmd := exec.CommandContext(t.Context(), "bash", "-euxo", "pipefail", "-c", b.code)
 			cmd.Dir = dir
 			cmd.Env = append(cmd.Environ(), "HOME="+dir, "PATH="+filepath.Dir(s.binary)+":"+os.Getenv("PATH"))
-			cmd.Env = append(cmd.Env, oneHost...)
+			cmd.Env = append(cmd.Env, rankstest.OpenMPISettings(t)...)
 			if out, err := cmd.CombinedOutput(); err != nil {
 				return dir, fmt.Errorf("%s: %w\n%s", b.place, err, out)
 			}

@@ -30,20 +30,12 @@ func Run(t *testing.T, size int, job func(*ranks.Group)) {
 	require.Equal(t, size, strings.Count(string(out), "--- PASS: "+t.Name()+" "), "%s", out)
 }
 
-// Mpirun returns a command for Open MPI's launcher that stays on this host, with shared memory between the ranks and
-// loopback to the launcher. A job that hangs is ended after five minutes.
+// Mpirun returns a command for Open MPI's launcher under OpenMPISettings. A job that hangs is ended after five minutes.
 func Mpirun(t *testing.T, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, "mpirun", args...)
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, 10*time.Second
-	cmd.Env = append(os.Environ(),
-		"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_oob_tcp_if_include=lo", "OMPI_MCA_plm=isolated",
-		// Containers run as root, and may forbid one process to read another's memory.
-		"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_btl_vader_single_copy_mechanism=none",
-		// Other tests are running too.
-		"OMPI_MCA_rmaps_base_oversubscribe=1", "OMPI_MCA_hwloc_base_binding_policy=none", "OMPI_MCA_mpi_yield_when_idle=1",
-		"OMPI_MCA_orte_tmpdir_base="+t.TempDir(),
-	)
+	cmd.Env = append(os.Environ(), OpenMPISettings(t)...)
 	return cmd
 }
