@@ -21,7 +21,7 @@ BUNDLE := bin/clew-gpu-check.tar.xz
 STATICCHECK := go run honnef.co/go/tools/cmd/staticcheck@v0.8.2
 LINTERS := $(TOOLS)/ruff-0.16-mypy-1.20
 PATH_PEERS ?= $(TOOLS)/nibabel-trx-vtk
-CONCURRENT := ./internal/ranks/... ./internal/work/... ./internal/gemm/... ./internal/conv/... ./graph/... ./ops/... ./env/... ./train/... ./track ./volume/...
+CONCURRENT := ./internal/ranks/... ./internal/work/... ./internal/gemm/... ./internal/conv/... ./graph/... ./ops/... ./env/... ./train/... ./track ./track/internal/lumen ./volume/... ./internal/imaging/...
 
 ARM64 := GOARCH=arm64 CGO_ENABLED=0
 TEST_ARM64 = $(ARM64) go test -short $(if $(filter arm64,$(shell go env GOHOSTARCH)),,-exec qemu-aarch64)

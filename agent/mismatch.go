@@ -46,7 +46,7 @@ func (p *Policy) Mismatches(c *volume.Case) []string {
 		warn("has the wall map %q, and the policy is for %q: prepare it with --wall %s", got.WallFilter, want.WallFilter, want.WallFilter)
 	}
 	if none := [2]float64{}; want.Window != none && got.Window != none && got.Window != want.Window {
-		warn("has the intensity window %g to %g, and the policy is for %g to %g: prepare the scans together",
+		warn("has the intensity window %g to %g, and the policy is for %g to %g: prepare it with --like and one of the policy's cases",
 			got.Window[0], got.Window[1], want.Window[0], want.Window[1])
 	}
 	return warnings

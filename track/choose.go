@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/clew/clew/env"
 	"github.com/clew/clew/volume"
 )
 
@@ -15,14 +14,13 @@ const (
 	slowShare    = 0.4
 	slowSteps    = 2
 	outsideSteps = 5
-	goalFactor   = 1.3
 	wallWeight   = 0.3
 	// betterBy is how much more merit a later rollout needs, so that a tie goes to the policy's own view of the case.
 	betterBy = 1.01
 )
 
-// best returns the rollout of the greatest merit.
-func best(c *volume.Case, rollouts []rollout) rollout {
+// farthest returns the rollout of the greatest merit, of those that had no goal.
+func farthest(c *volume.Case, rollouts []rollout) rollout {
 	chosen, most := rollouts[0], math.Inf(-1)
 	for _, r := range rollouts {
 		if m := r.merit(c); m > most*betterBy {
@@ -49,9 +47,6 @@ func (r rollout) merit(c *volume.Case) float64 {
 		} else if gain < slowShare*usual {
 			merit -= slowSteps * usual
 		}
-	}
-	if r.stop == env.Goal {
-		merit *= goalFactor
 	}
 	return max(merit, 0) * (1 - wallWeight*min(last.wallSum/float64(len(r.visits)-1), 1))
 }

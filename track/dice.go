@@ -5,6 +5,9 @@ import "github.com/clew/clew/volume"
 // sphereDice returns the Dice of the case's mask with spheres drawn as the environment draws them: around each
 // voxel of the line, clipped at the volume's faces. The points must lie about a voxel apart.
 func sphereDice(c *volume.Case, points []volume.Point, radiusVox float64) float64 {
+	if c.Seg == nil {
+		return 0
+	}
 	drawn, reach := map[int]bool{}, int(radiusVox)
 	for _, p := range points {
 		centre := p.Voxel()

@@ -18,17 +18,26 @@ type Figure struct {
 }
 
 // PNG draws the path in 3D inside the case's mask, with the true centreline if there is one, and on three slices
-// of the image. If the case or the path cannot be drawn, the picture says why.
-func (f Figure) PNG() []byte { return picture.PathPNG(f.drawn(), f.Path.Points, f.title()) }
+// of the image. Its doubts are marked with their numbers. If the case or the path cannot be drawn, the picture says why.
+func (f Figure) PNG() []byte {
+	return picture.PathPNG(f.drawn(), f.Path.Points, f.title(), f.doubts()...)
+}
 
 // WritePNG writes the picture of [Figure.PNG] to a file.
 func (f Figure) WritePNG(file string) error {
-	return picture.Path(file, f.drawn(), f.Path.Points, f.title())
+	return picture.Path(file, f.drawn(), f.Path.Points, f.title(), f.doubts()...)
 }
 
 // WriteGIF writes an animation of at most 60 frames, in which the path grows and the slices follow its tip.
 func (f Figure) WriteGIF(ctx context.Context, file string) error {
 	return picture.Episode(ctx, file, f.drawn(), f.Path.Points, f.title())
+}
+
+func (f Figure) doubts() (places []volume.World) {
+	for _, d := range f.Path.Doubts {
+		places = append(places, d.Position)
+	}
+	return places
 }
 
 // drawn returns the case, with an empty mask if it has none.
@@ -46,12 +55,15 @@ func (f Figure) title() string {
 	if f.Case != nil && f.Case.Name != "" {
 		parts = append(parts, f.Case.Name)
 	}
-	if stop := f.Path.Stop; stop == env.Goal && f.Path.Metrics.ReachedGoal && !f.Path.Metrics.Success {
+	if stop := f.Path.Stop; stop == env.Goal && f.Path.Metrics.Judged() && !f.Path.Metrics.Success {
 		parts = append(parts, "reached the goal, with an error")
 	} else if stop == env.Goal {
 		parts = append(parts, "reached the goal")
 	} else if stop != env.Running {
 		parts = append(parts, fmt.Sprint("stopped by ", stop))
+	}
+	if f.Path.Verdict != "" {
+		parts = append(parts, string(f.Path.Verdict))
 	}
 	return strings.Join(parts, ": ")
 }

@@ -8,8 +8,17 @@ import (
 
 // A Path is one tracked episode. One that stops short of the goal is no error: Stop says why.
 type Path struct {
-	// Points are the voxels that the agent stood on, from the end it began at.
+	// Points are the centreline, from the end it began at: in the middle of the lumen, smooth, with no doubling back,
+	// and evenly spaced at most a voxel apart.
 	Points []volume.Point
+	// Steps are the voxels that the agent stood on, or that the search went through, from which Points were made.
+	Steps []volume.Point
+	// Method found the steps, and is never ByAuto. Why says in words why it was used.
+	Method Method
+	Why    string
+	// Verdict is Sure unless there are Doubts, which are in order along the path. Neither uses a true centreline.
+	Verdict Verdict
+	Doubts  []Doubt
 	// Reversed is set if it ran from the case's End to its Start.
 	Reversed bool
 	// Stop is why it ended: env.Goal if it reached the other end.

@@ -12,7 +12,6 @@ import (
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/expr"
-	"github.com/clew/clew/track/score"
 	"github.com/clew/clew/volume"
 )
 
@@ -25,10 +24,10 @@ type rollout struct {
 
 // A visit is where a step ended, with the episode's totals by then.
 type visit struct {
-	at            volume.Voxel
-	pathVoxels    int
-	dice, wallSum float64
-	prospect      float64 // the critic's value before the step, as a mean over the views
+	at         volume.Voxel
+	pathVoxels int
+	wallSum    float64
+	prospect   float64 // the critic's value before the step, as a mean over the views
 }
 
 // attempt runs episodes side by side. Each has as many starts as views, which differ only in their symmetry.
@@ -88,7 +87,7 @@ func (r *rollout) record(step *outcome, index, lane int) {
 	r.stop = env.Cause(dense(step.Cause).Int32s()[lane])
 	r.visits = append(r.visits, visit{
 		at: volume.Voxel{int(at[0]), int(at[1]), int(at[2])}, pathVoxels: int(dense(step.PathVoxels).Int32s()[lane]),
-		dice: float64(dense(step.Dice).Float32s()[lane]), wallSum: float64(dense(step.WallSum).Float32s()[lane]),
+		wallSum:  float64(dense(step.WallSum).Float32s()[lane]),
 		prospect: float64(dense(step.prospect).Float32s()[index]),
 	})
 }
@@ -100,7 +99,7 @@ type outcome struct {
 }
 
 func (o *outcome) nodes() []*G.Node {
-	return []*G.Node{o.Position, o.Cause, o.Dice, o.PathVoxels, o.WallSum, o.prospect}
+	return []*G.Node{o.Position, o.Cause, o.PathVoxels, o.WallSum, o.prospect}
 }
 
 func compileStep(policy *agent.Policy, e *env.Env, views int, device graph.Device) (*graph.Program, *outcome, error) {
@@ -124,14 +123,13 @@ func compileStep(policy *agent.Policy, e *env.Env, views int, device graph.Devic
 	return program, o, err
 }
 
-// path returns the rollout as a Path.
-func (r rollout) path(c *volume.Case, reversed bool) Path {
-	p := Path{Reversed: reversed, Stop: r.stop}
+// candidate returns the rollout as one that is still to be examined.
+func (r rollout) candidate(c *volume.Case, method Method, g env.Geometry, backward bool) *candidate {
+	k := &candidate{method: method, backward: backward, stop: r.stop, sphereVox: g.PathRadiusVox}
 	for i, v := range r.visits {
 		if i == 0 || v.at != r.visits[i-1].at && c.Shape.Contains(v.at) {
-			p.Points = append(p.Points, v.at.Point())
+			k.steps = append(k.steps, v.at.Point())
 		}
 	}
-	p.Metrics = score.Measure(c, score.Episode{Path: p.Points, Reversed: reversed, ReachedGoal: r.stop == env.Goal, Dice: r.visits[len(r.visits)-1].dice})
-	return p
+	return k
 }

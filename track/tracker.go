@@ -14,36 +14,15 @@ import (
 	"github.com/clew/clew/volume"
 )
 
-// A Method is a way to find a path, by its name on the command line.
-type Method string
-
-const (
-	// ByPolicy takes the mean action of a trained policy.
-	ByPolicy Method = "policy"
-	// ByGeodesic takes the cheapest way between the case's ends, where it is costly to be near the mask's boundary
-	// or on a wall. It needs no training, gives a smooth path, and never leaves the mask.
-	ByGeodesic Method = "geodesic"
-	// ByRandom takes random actions under the tracking rules, which shows what chance alone scores.
-	ByRandom Method = "random"
-)
-
-// Validate returns an error if there is no such method.
-func (m Method) Validate() error {
-	if m != ByPolicy && m != ByGeodesic && m != ByRandom {
-		return fmt.Errorf("there is no method %q: use %s, %s or %s", string(m), ByPolicy, ByGeodesic, ByRandom)
-	}
-	return nil
-}
-
 // DefaultRollouts is the number of attempts that a policy makes at a path, unless a Tracker says otherwise.
 // A later release may change it.
 const DefaultRollouts = 8
 
 // A Tracker is a method with what it needs.
 type Tracker struct {
-	Method Method        // ByPolicy if empty
-	Policy *agent.Policy // for ByPolicy
-	// Rollouts is the number of attempts that the policy makes at each path, from 1 to 12, or 0 for
+	Method Method        // if empty, ByPolicy when there is a Policy and ByAuto when there is none
+	Policy *agent.Policy // for ByPolicy, and for ByAuto, where nil means the built-in one
+	// Rollouts is the number of attempts that the policy makes from each end, from 1 to 12, or 0 for
 	// DefaultRollouts. The first sees the case as it is, and each other takes the mean action over four symmetries of
 	// the cube. The best is kept, judged without the truth.
 	Rollouts int
@@ -53,40 +32,98 @@ type Tracker struct {
 
 // Validate returns an error if the method or the number of rollouts is out of range.
 func (t Tracker) Validate() error {
-	return errors.Join(cmp.Or(t.Method, ByPolicy).Validate(),
+	return errors.Join(t.method().Validate(),
 		setting.Between("rollouts", cmp.Or(t.Rollouts, DefaultRollouts), 1, ops.Symmetries/voters))
 }
 
-// Follow tracks a case from its Start toward its End.
+func (t Tracker) method() Method {
+	if t.Policy != nil {
+		return cmp.Or(t.Method, ByPolicy)
+	}
+	return cmp.Or(t.Method, ByAuto)
+}
+
+// Follow tracks a case from its Start toward its End. The verdict needs the other direction too, so it takes as long as
+// [Tracker.Evaluate].
 func (t Tracker) Follow(ctx context.Context, c *volume.Case) (Path, error) {
-	return first(t.track(ctx, c, nil, false))
+	both, why, err := t.track(ctx, c)
+	if err != nil {
+		return Path{}, err
+	}
+	return both[0].path(c, why), nil
 }
 
 // Evaluate tracks a case from each end: first from Start, then from End.
 func (t Tracker) Evaluate(ctx context.Context, c *volume.Case) ([]Path, error) {
-	return t.track(ctx, c, nil, false, true)
-}
-
-// Explore tracks from a voxel with no goal, until the tube seems to end. Only a policy can. The case needs no mask
-// unless the policy does.
-func (t Tracker) Explore(ctx context.Context, c *volume.Case, from volume.Voxel) (Path, error) {
-	return first(t.track(ctx, c, &from, false))
-}
-
-func (t Tracker) track(ctx context.Context, c *volume.Case, from *volume.Voxel, reversed ...bool) ([]Path, error) {
-	switch err := t.Validate(); {
-	case err != nil:
+	both, why, err := t.track(ctx, c)
+	if err != nil {
 		return nil, err
-	case c == nil || c.Seg == nil && from == nil:
-		return nil, c.Validate() // which says what is missing
-	case cmp.Or(t.Method, ByPolicy) == ByPolicy:
-		return t.follow(ctx, c, from, reversed)
-	case from != nil:
-		return nil, fmt.Errorf("the %s method needs a mask and both ends", t.Method)
-	case t.Method == ByGeodesic:
-		return geodesic(ctx, c, reversed)
 	}
-	return wander(ctx, c, reversed, t.Seed, t.Device)
+	return []Path{both[0].path(c, why), both[1].path(c, why)}, nil
+}
+
+// Explore tracks from a voxel with no goal, until the tube seems to end. Only a policy can, so ByAuto takes one. The case
+// needs no mask unless the policy does.
+func (t Tracker) Explore(ctx context.Context, c *volume.Case, from volume.Voxel) (p Path, err error) {
+	if err := t.Validate(); err != nil {
+		return p, err
+	}
+	why := asked
+	switch method := t.method(); {
+	case c == nil:
+		return p, c.Validate() // which says so
+	case method == ByAuto:
+		why = "there is no other end to reach"
+		if t, err = t.withPolicy(); err != nil {
+			return p, err
+		}
+	case method != ByPolicy:
+		return p, fmt.Errorf("the %s method needs a mask and both ends", method)
+	}
+	k, err := t.explore(ctx, c, from)
+	if err != nil {
+		return p, err
+	}
+	return k.path(c, why), nil
+}
+
+// asked is why any method but ByAuto is used.
+const asked = "it was asked for"
+
+// track returns the path from the start and the one from the end.
+func (t Tracker) track(ctx context.Context, c *volume.Case) (both [2]*candidate, why string, err error) {
+	if err := t.Validate(); err != nil {
+		return both, "", err
+	}
+	tube, err := newTube(ctx, c)
+	if err != nil {
+		return both, "", err
+	}
+	switch t.method() {
+	case ByAuto:
+		return t.auto(ctx, tube)
+	case ByPolicy:
+		walks, err := t.walk(ctx, tube)
+		if err != nil {
+			return both, "", err
+		}
+		return [2]*candidate{best(walks[0]...).straightened(tube), best(walks[1]...).straightened(tube)}, asked, nil
+	case ByGeodesic:
+		k, err := tube.geodesic(ctx)
+		if err != nil {
+			return both, "", err
+		}
+		return k.bothWays(), asked, nil
+	}
+	both, err = wander(ctx, tube, t.Seed, t.Device)
+	return both, asked, err
+}
+
+func (t Tracker) withPolicy() (_ Tracker, err error) {
+	if t.Policy == nil {
+		t.Policy, err = agent.BuiltIn()
+	}
+	return t, err
 }
 
 func startAtEnd(c *volume.Case, reversed bool) env.Start {
@@ -94,11 +131,4 @@ func startAtEnd(c *volume.Case, reversed bool) env.Start {
 		return env.Start{Voxel: c.End, Reversed: true}
 	}
 	return env.Start{Voxel: c.Start}
-}
-
-func first(paths []Path, err error) (Path, error) {
-	if err != nil {
-		return Path{}, err
-	}
-	return paths[0], nil
 }

@@ -14,6 +14,7 @@ import (
 // A Score says how well a policy tracks. Each part is a mean over episodes, from 0 to 1, and decides between two
 // policies only if those before it are equal.
 type Score struct {
+	// SuccessRate counts only for a case with a true centreline, since nothing else can judge it.
 	SuccessRate float64 `json:"success_rate"`
 	// TrackedFraction takes Dice in its place where a case has no centreline.
 	TrackedFraction float64 `json:"tracked_fraction"`
@@ -47,10 +48,13 @@ func (r *run) evaluate(ctx context.Context) (Score, error) {
 		if err != nil {
 			return Score{}, fmt.Errorf("evaluate on %s: %w", c.Name, err)
 		}
+		if c.Centerline == nil {
+			s.SuccessRate = 0
+		}
 		mean = Score{mean.SuccessRate + s.SuccessRate, mean.TrackedFraction + s.TrackedFraction, mean.Dice + s.Dice}
 	}
 	n := float64(len(r.HeldOut))
-	mean = Score{mean.SuccessRate / n, mean.TrackedFraction / n, mean.Dice / n}
+	mean = Score{mean.SuccessRate / float64(max(r.judged(), 1)), mean.TrackedFraction / n, mean.Dice / n}
 	if r.best.file != nil && !mean.beats(r.best.Score) {
 		return mean, nil
 	}
@@ -60,6 +64,16 @@ func (r *run) evaluate(ctx context.Context) (Score, error) {
 	file, err := os.ReadFile(r.path(runfile.Best))
 	r.best = best{r.trainer.steps(), mean, file}
 	return mean, err
+}
+
+// judged counts the held-out cases that have a true centreline.
+func (r *run) judged() (n int) {
+	for _, c := range r.HeldOut {
+		if c.Centerline != nil {
+			n++
+		}
+	}
+	return n
 }
 
 // putBack makes the folder hold this policy as its best, in place of one from after the checkpoint.

@@ -63,6 +63,9 @@ func (r *run) iterate(ctx context.Context, begun time.Time, first int) error {
 		}
 	}
 	stepsPerS := math.Round(float64(m.Steps-first) / max(time.Since(begun), time.Microsecond).Seconds())
+	if r.judged() == 0 {
+		score.SuccessRate = math.NaN()
+	}
 	if err := r.logs.append(row{m, stepsPerS, r.trainer.termMeans, score}); err != nil {
 		return err
 	}
@@ -138,8 +141,11 @@ func (r *run) finish() (*agent.Policy, error) {
 		return nil, err
 	}
 	if b := r.best; b.file != nil {
-		r.Note(fmt.Sprintf("%s is the policy of step %d: held-out success rate %.2f, tracked fraction %.2f",
-			r.path(runfile.Best), b.Steps, b.Score.SuccessRate, b.Score.TrackedFraction))
+		score := fmt.Sprintf("Dice %.2f", b.Score.Dice)
+		if r.judged() > 0 {
+			score = fmt.Sprintf("success rate %.2f, tracked fraction %.2f", b.Score.SuccessRate, b.Score.TrackedFraction)
+		}
+		r.Note(fmt.Sprintf("%s is the policy of step %d: held-out %s", r.path(runfile.Best), b.Steps, score))
 	}
 	return policy, nil
 }

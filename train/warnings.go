@@ -13,7 +13,7 @@ func unlike(cases []*volume.Case) (warnings []string) {
 	first := agent.Policy{Preparation: agent.PreparationOf(cases[0])}
 	for _, c := range cases[1:] {
 		if found := first.Mismatches(c); len(found) > 0 {
-			warnings = append(warnings, found[0])
+			warnings = append(warnings, found[0]+"; or prepare all the subjects again with --together")
 		}
 	}
 	return warnings

@@ -16,12 +16,27 @@ type Case struct {
 
 	Peaks      []Voxel // maxima of the distance from the mask's boundary
 	Start, End Voxel   // the tube's ends, in one piece of the mask
+	// EndOffsets say where in their voxels the start and the end lie, each within half a voxel of its centre.
+	EndOffsets [2]Point
 
 	Centerline []Point // the true centreline from Start to End, or nil
 	TruePath   []bool  // the true centreline drawn as voxels, or nil
 	Lumen      []bool  // the true lumen, or nil if that is Seg or is not known
 
 	Preparation Preparation // how the case was made, as far as that is known
+	// MaskVoxelMM is the longest side of a voxel of the mask that Seg was resampled from, or 0 if it was not.
+	// Steps of that size in Seg's outline are not the tube's.
+	MaskVoxelMM float64
+	Repairs     []Repair // what was added to that mask, and dropped from it
+}
+
+// Ends returns the exact positions of the start and the end.
+func (c *Case) Ends() (start, end Point) {
+	start, end = c.Start.Point(), c.End.Point()
+	for axis := range start {
+		start[axis], end[axis] = start[axis]+c.EndOffsets[0][axis], end[axis]+c.EndOffsets[1][axis]
+	}
+	return start, end
 }
 
 // Preparation records how a case was made from its scan. A field is zero where that is unknown.
@@ -67,4 +82,18 @@ type maskArray struct {
 
 func (c *Case) maskArrays() []maskArray {
 	return []maskArray{{"seg", &c.Seg, false}, {"gt_path_vol", &c.TruePath, true}, {"lumen", &c.Lumen, true}}
+}
+
+// A record is a part of a case that a file holds as JSON.
+type record struct {
+	name, jsonType string
+	value          any // a pointer
+	isEmpty        bool
+}
+
+func (c *Case) records() []record {
+	return []record{
+		{"preparation", "object", &c.Preparation, c.Preparation == Preparation{}},
+		{"repairs", "list", &c.Repairs, len(c.Repairs) == 0},
+	}
 }

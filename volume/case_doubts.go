@@ -2,7 +2,8 @@ package volume
 
 import (
 	"fmt"
-	"math"
+
+	"github.com/clew/clew/volume/internal/girth"
 )
 
 // fusedExcess is the excess from which a mask looks fused. An even tube has 1.1 to 1.2, and fused phantoms have
@@ -14,27 +15,10 @@ const fusedExcess = 2.2
 // It is false for a case with no tube.
 func (c *Case) LooksFused() bool { return c.hasTube() && c.excess() > fusedExcess }
 
-// excess returns the mask's volume over that of a tube as long as the geodesic, taking its radius as twice the
-// volume over the surface.
+// excess is [girth.Excess] of the piece that the ends are in: the others tell nothing.
 func (c *Case) excess() float64 {
-	spacing := c.Affine.SpacingMM()
-	voxelMM3, strides := spacing[0]*spacing[1]*spacing[2], [3]int{c.Shape[1] * c.Shape[2], c.Shape[2], 1}
-	var volumeMM3, facesMM2 float64
-	for i, inside := range c.Seg {
-		// A piece that the ends are not in tells nothing.
-		if !inside || c.GeodesicStart[i] < 0 {
-			continue
-		}
-		volumeMM3 += voxelMM3
-		for axis, at := range c.Shape.Voxel(i) {
-			if at == 0 || !c.Seg[i-strides[axis]] {
-				facesMM2 += 2 * voxelMM3 / spacing[axis] // each run of voxels has two ends
-			}
-		}
-	}
-	// Over all orientations, the faces of voxels have one and a half times the area of the surface that they follow.
-	radiusMM := 2 * volumeMM3 / (facesMM2 / 1.5)
-	return volumeMM3 / (math.Pi * radiusMM * radiusMM * (float64(c.GeodesicStart[c.Shape.Index(c.End)]) + 2*radiusMM))
+	inside := func(i int) bool { return c.Seg[i] && c.GeodesicStart[i] >= 0 }
+	return girth.Excess(c.Shape, c.Affine.SpacingMM(), inside, float64(c.GeodesicStart[c.Shape.Index(c.End)]))
 }
 
 // Warnings returns what is doubtful in a valid case. It does not look for what [Case.Validate] refuses.

@@ -29,7 +29,7 @@ func ReadCase(path string) (*Case, error) {
 
 	c := &Case{Name: path, Affine: Identity()}
 	r := caseReader{archive, c}
-	for _, step := range []func() error{r.version, r.shapes, r.volumes, r.masks, r.points, r.affine, r.preparation, c.validate} {
+	for _, step := range []func() error{r.version, r.shapes, r.volumes, r.masks, r.points, r.endOffsets, r.maskVoxel, r.affine, r.records, c.validate} {
 		if err := step(); err != nil {
 			return nil, fmt.Errorf("case %s: %w", path, err)
 		}
@@ -65,7 +65,7 @@ func (r caseReader) version() error {
 
 // shapes checks what the arrays' headers claim, so that a bad file is refused before any of it is unpacked.
 func (r caseReader) shapes() error {
-	if err := r.checkLists("affine", "start_coord", "end_coord", "local_peaks", "centerline"); err != nil {
+	if err := r.checkLists("affine", "start_coord", "end_coord", "end_offsets", "mask_voxel_mm", "local_peaks", "centerline"); err != nil {
 		return err
 	}
 	var names []string
@@ -216,16 +216,45 @@ func (r caseReader) affine() error {
 	return nil
 }
 
-func (r caseReader) preparation() error {
-	if !r.archive.Has("preparation") {
+func (r caseReader) endOffsets() error {
+	if !r.archive.Has("end_offsets") {
 		return nil
 	}
-	text, err := r.archive.Text("preparation")
+	rows, err := r.rows("end_offsets")
+	if err == nil && len(rows) != 2 {
+		return fmt.Errorf("end_offsets has %d rows, but must have one for the start and one for the end", len(rows))
+	}
+	copy(r.c.EndOffsets[:], rows)
+	return err
+}
+
+func (r caseReader) maskVoxel() error {
+	if !r.archive.Has("mask_voxel_mm") {
+		return nil
+	}
+	_, values, err := r.archive.Float64("mask_voxel_mm")
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal([]byte(text), &r.c.Preparation); err != nil {
-		return fmt.Errorf("preparation is not the expected JSON object: %w", err)
+	if len(values) != 1 {
+		return fmt.Errorf("mask_voxel_mm holds %d numbers, but must be one", len(values))
+	}
+	r.c.MaskVoxelMM = values[0]
+	return nil
+}
+
+func (r caseReader) records() error {
+	for _, record := range r.c.records() {
+		if !r.archive.Has(record.name) {
+			continue
+		}
+		text, err := r.archive.Text(record.name)
+		if err != nil {
+			return err
+		}
+		if err := json.Unmarshal([]byte(text), record.value); err != nil {
+			return fmt.Errorf("%s is not the expected JSON %s: %w", record.name, record.jsonType, err)
+		}
 	}
 	return nil
 }

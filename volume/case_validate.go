@@ -44,7 +44,7 @@ func (c *Case) named(check func() error) error {
 }
 
 func (c *Case) validate() error {
-	for _, check := range []func() error{c.checkSizes, c.Affine.Validate, c.checkValues, c.checkEnds, c.checkPoints} {
+	for _, check := range []func() error{c.checkSizes, c.Affine.Validate, c.checkValues, c.checkEnds, c.checkPoints, c.checkRepairs} {
 		if err := check(); err != nil {
 			return err
 		}
@@ -156,6 +156,14 @@ func (c *Case) checkPoints() error {
 		if !c.Shape.Contains(peak) {
 			return fmt.Errorf("local_peaks row %d, (z,y,x) %v, is outside the volume of shape %v", i, peak, c.Shape)
 		}
+	}
+	for _, x := range slices.Concat(c.EndOffsets[0][:], c.EndOffsets[1][:]) {
+		if !(math.Abs(x) <= 0.5) {
+			return fmt.Errorf("end_offsets holds %v, but an end lies within 0.5 of its voxel's centre", x)
+		}
+	}
+	if !finite(c.MaskVoxelMM) || c.MaskVoxelMM < 0 {
+		return fmt.Errorf("mask_voxel_mm is %v, but must be finite and not negative", c.MaskVoxelMM)
 	}
 	if len(c.Centerline) == 1 {
 		return errors.New("centerline has one point; give at least two, or none")

@@ -4,13 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/clew/clew/internal/atomicfile"
 	"github.com/clew/clew/internal/npz"
 )
 
 // caseFormatVersion is the version that WriteCase writes and the newest that ReadCase reads.
-const caseFormatVersion = 1
+const caseFormatVersion = 2
 
 // WriteCase validates the case and writes it to path as a compressed .npz file.
 func WriteCase(path string, c *Case) error {
@@ -29,6 +30,12 @@ func WriteCase(path string, c *Case) error {
 		{Name: "local_peaks", Shape: []int{len(c.Peaks), 3}, Data: flatten(c.Peaks...)},
 		{Name: "seg", Shape: c.Shape[:], Data: c.Seg},
 	}
+	if c.EndOffsets != [2]Point{} {
+		entries = append(entries, npz.Entry{Name: "end_offsets", Shape: []int{2, 3}, Data: slices.Concat(c.EndOffsets[0][:], c.EndOffsets[1][:])})
+	}
+	if c.MaskVoxelMM != 0 {
+		entries = append(entries, npz.Entry{Name: "mask_voxel_mm", Data: []float64{c.MaskVoxelMM}})
+	}
 	for _, a := range c.floatArrays() {
 		entries = append(entries, npz.Entry{Name: a.name, Shape: c.Shape[:], Data: *a.data})
 	}
@@ -43,12 +50,15 @@ func WriteCase(path string, c *Case) error {
 			entries = append(entries, npz.Entry{Name: m.name, Shape: c.Shape[:], Data: *m.data})
 		}
 	}
-	if c.Preparation != (Preparation{}) {
-		text, err := json.Marshal(c.Preparation)
-		if err != nil {
-			return fmt.Errorf("write %s: preparation: %w", path, err)
+	for _, record := range c.records() {
+		if record.isEmpty {
+			continue
 		}
-		entries = append(entries, npz.Entry{Name: "preparation", Data: string(text)})
+		text, err := json.Marshal(record.value)
+		if err != nil {
+			return fmt.Errorf("write %s: %s: %w", path, record.name, err)
+		}
+		entries = append(entries, npz.Entry{Name: record.name, Data: string(text)})
 	}
 	return atomicfile.Write(path, func(w io.Writer) error { return npz.Write(w, entries) })
 }

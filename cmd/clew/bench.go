@@ -26,7 +26,7 @@ func newBenchCommand() *cobra.Command {
 		Example: "  clew bench env\n  clew bench train --threads 1",
 	}
 	cmd.AddCommand(newBenchEnvCommand(), newBenchNetCommand(), newBenchTrainCommand(), newBenchMLPCommand())
-	cmd.AddCommand(newBenchMemoryCommand(), newBenchHeapCommand(), newBenchPrepareCommand(), newBenchTractsCommand())
+	cmd.AddCommand(newBenchMemoryCommand(), newBenchHeapCommand(), newBenchPrepareCommand(), newBenchTrackCommand(), newBenchTractsCommand())
 	return cmd
 }
 

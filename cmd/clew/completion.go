@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/clew/clew/track"
 )
 
 var scriptWriters = map[string]func(root *cobra.Command, w io.Writer) error{
@@ -95,7 +97,7 @@ var flagCompletions = map[string]cobra.CompletionFunc{
 	"RUN":      folders,
 }
 
-var methodNames = []string{"policy", "geodesic", "random"}
+var methodNames = track.Methods()
 
 // argumentCompletions has, by command, one for each argument after any that ValidArgs lists. The last one repeats.
 var argumentCompletions = map[string][]cobra.CompletionFunc{

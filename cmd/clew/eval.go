@@ -10,6 +10,7 @@ import (
 
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/report"
+	"github.com/clew/clew/track"
 	"github.com/clew/clew/volume"
 )
 
@@ -20,7 +21,8 @@ func newEvalCommand() *cobra.Command {
 		Long: `Score one or more methods on cases, with one whole episode from each end of each.
 
 An episode is a success if it reaches the other end without an error, judged against the case's
-centreline. Without a centreline, it must reach the end and never leave the mask.
+centreline. A case without one has no success. Every episode gets a verdict, sure or doubtful,
+which needs no truth.
 
 A case that cannot be read or tracked is skipped: the others are reported, and the exit status is 1.
 Of several cases, --json lists the skipped even if no other is left.`,
@@ -28,7 +30,7 @@ Of several cases, --json lists the skipped even if no other is left.`,
   clew eval test --policy run --method policy,geodesic --report test.html`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	flags := addMethodFlags(cmd, "score these `NAMES` side by side: policy, geodesic, random")
+	flags := addMethodFlags(cmd, track.ByPolicy, "score these `NAMES` side by side: ")
 	csvFile := cmd.Flags().String("csv", "", "write a row for each episode to this .csv `FILE`")
 	htmlFile := cmd.Flags().String("report", "", "write the tables, curves and pictures to this .html `FILE`")
 	onDevice(cmd, func(cmd *cobra.Command, args []string, device graph.Device) error {

@@ -121,6 +121,7 @@ func describeCase(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	start, end := c.Ends()
 	info := struct {
 		arrayInfo
 		TubeVoxels       int                `json:"tube_voxels"`
@@ -130,13 +131,15 @@ func describeCase(cmd *cobra.Command, path string) error {
 		LengthMM         float32            `json:"length_mm"`
 		CenterlinePoints int                `json:"centerline_points"`
 		Preparation      volume.Preparation `json:"preparation"`
+		Repairs          []volume.Repair    `json:"repairs"`
 	}{
 		arrayInfo: newArrayInfo("case", c.Shape[:], c.Affine, c.Image),
 		Peaks:     len(c.Peaks),
-		Start:     c.Affine.ToWorld(c.Start.Point()), End: c.Affine.ToWorld(c.End.Point()),
+		Start:     c.Affine.ToWorld(start), End: c.Affine.ToWorld(end),
 		LengthMM:         c.GeodesicStart[c.Shape.Index(c.End)],
 		CenterlinePoints: len(c.Centerline),
 		Preparation:      c.Preparation,
+		Repairs:          append([]volume.Repair{}, c.Repairs...),
 	}
 	for _, inside := range c.Seg {
 		if inside {
@@ -149,6 +152,9 @@ func describeCase(cmd *cobra.Command, path string) error {
 		fmt.Fprintf(w, "start     %s\nend       %s\n", formatRAS(info.Start), formatRAS(info.End))
 		if c.Centerline != nil {
 			fmt.Fprintf(w, "truth     a centreline of %d points\n", len(c.Centerline))
+		}
+		if len(c.Repairs) > 0 {
+			fmt.Fprintf(w, "repairs   %s\n", formatRepairs(c.Repairs))
 		}
 		printPreparation(w, c.Preparation)
 	})

@@ -22,17 +22,20 @@ type methodFlags struct {
 	policy *agent.Policy // once trackers has read it
 }
 
-func addMethodFlags(cmd *cobra.Command, usage string) *methodFlags {
+func addMethodFlags(cmd *cobra.Command, byDefault track.Method, usage string) *methodFlags {
 	f := new(methodFlags)
-	cmd.Flags().StringSliceVar(&f.methods, "method", []string{string(track.ByPolicy)}, usage)
-	cmd.Flags().StringVar(&f.policyPath, "policy", "", "use the policy in this `RUN` folder or file (default: the built-in one)")
-	cmd.Flags().IntVar(&f.rollouts, "rollouts", track.DefaultRollouts, "let the policy make `N` attempts, from 1 to 12, and keep the best")
+	cmd.Flags().StringSliceVar(&f.methods, "method", []string{string(byDefault)}, usage+strings.Join(track.Methods(), ", "))
+	cmd.Flags().StringVar(&f.policyPath, "policy", "", "use the policy in this `RUN` folder or file, which implies --method policy (default: the built-in one)")
+	cmd.Flags().IntVar(&f.rollouts, "rollouts", track.DefaultRollouts, "let the policy make `N` attempts from each end, from 1 to 12, and keep the best")
 	cmd.Flags().Uint64Var(&f.seed, "seed", 0, "seed the random method with `N`")
 	return f
 }
 
 // trackers returns one for each method named, at least one, in order and without repeats.
 func (f *methodFlags) trackers(cmd *cobra.Command, device graph.Device) (trackers []track.Tracker, err error) {
+	if f.policyPath != "" && !cmd.Flags().Changed("method") {
+		f.methods = []string{string(track.ByPolicy)}
+	}
 	var methods []track.Method
 	for _, name := range f.methods {
 		method := track.Method(strings.TrimSpace(name))
@@ -47,8 +50,8 @@ func (f *methodFlags) trackers(cmd *cobra.Command, device graph.Device) (tracker
 	case f.rollouts < 1 || track.Tracker{Rollouts: f.rollouts}.Validate() != nil:
 		return nil, usageErrorf("--rollouts %d: use 1 to 12", f.rollouts)
 	case len(methods) == 0:
-		return nil, usageErrorf("--method is empty: use policy, geodesic or random")
-	case slices.Contains(methods, track.ByPolicy):
+		return nil, usageErrorf("--method is empty: use one of %s", strings.Join(track.Methods(), ", "))
+	case slices.ContainsFunc(methods, usesPolicy):
 		if f.policy, err = f.readPolicy(); err != nil {
 			return nil, err
 		}
@@ -61,6 +64,8 @@ func (f *methodFlags) trackers(cmd *cobra.Command, device graph.Device) (tracker
 	}
 	return trackers, nil
 }
+
+func usesPolicy(m track.Method) bool { return m == track.ByPolicy || m == track.ByAuto }
 
 func (f *methodFlags) readPolicy() (*agent.Policy, error) {
 	if f.policyPath == "" {

@@ -23,7 +23,8 @@ func newPrepareCommand() *cobra.Command {
 		Long: `Make cases from scans and masks, each with a contact sheet (a PNG) to check it by.
 
 Unless told otherwise, this picks the spacing, the intensity window, the wall map and the tube's two
-ends from the data, and says what it picked. Subjects prepared together share the first three.
+ends from the data, and says what it picked. It fills holes in the mask, and bridges short gaps where
+the image shows the tube. Each subject is prepared by itself; to train on several, give --together.
 
 A subject folder holds ct.nii.gz, and either segmentations/small_bowel.nii.gz (or the mask that --label
 names) or a label map, segmentations.nii.gz or labels.nii.gz. It may hold a true centreline, centerline.*.
@@ -44,8 +45,9 @@ Of several subjects, --json lists the failures even if no other is left.`,
 	flags.Var(positionValue{&single.Start}, "start", "one end of the tube, in RAS mm")
 	flags.Var(positionValue{&single.End}, "end", "the other end, in RAS mm")
 	flags.StringVar(&single.CenterlineFile, "centerline", "", "the true centreline, a path `FILE`")
-	flags.Float64Var(&options.SpacingMM, "spacing", 0, "voxel size in `MM` (default: the tube's radius over 3.5)")
+	flags.Float64Var(&options.SpacingMM, "spacing", 0, "voxel size in `MM` (default: what keeps the tube's walls and its thinnest part)")
 	flags.StringVar((*string)(&options.Wall), "wall", "auto", "the wall map's `FILTER`: auto, dark, bright or edge")
+	flags.BoolVar(&options.Together, "together", false, "give all subjects one spacing, window and wall map, as training needs")
 	like := flags.String("like", "", "use the spacing, window and wall map of this `CASE`")
 	out := flags.String("out", "", "write to this `PATH`: a .npz file, or a folder")
 

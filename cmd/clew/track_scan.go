@@ -26,7 +26,7 @@ func addScanFlags(cmd *cobra.Command) *scanFlags {
 	flags.StringVar(&f.label, "label", "", "the tube's label in --seg, by `NAME|N`")
 	flags.Var(positionValue{&f.subject.Start}, "start", "where the path begins, in RAS mm")
 	flags.Var(positionValue{&f.subject.End}, "end", "where it is to end, in RAS mm; needs --seg")
-	flags.Float64Var(&f.spacingMM, "spacing", 0, "voxel size in `MM`, best the tube's radius over 3.5 (default: the policy's)")
+	flags.Float64Var(&f.spacingMM, "spacing", 0, "voxel size in `MM` (default: picked from the mask, or the policy's)")
 	return f
 }
 
@@ -36,8 +36,8 @@ func (f *scanFlags) check(cmd *cobra.Command, args []string) error {
 		return refuseFlags(cmd, reason, "ct", "seg", "label", "start", "end", "spacing")
 	}
 	switch s := f.subject; {
-	case s.CT == "" || s.Start == nil && !hasSeeds(cmd):
-		return usageErrorf("give a CASE, or --ct and --start or --seeds")
+	case s.CT == "" || s.Seg == "" && s.Start == nil && !hasSeeds(cmd):
+		return usageErrorf("give a CASE, or --ct with --seg, --start or --seeds")
 	case s.Seg == "" && (s.End != nil || f.label != ""):
 		return usageErrorf("--end and --label need --seg")
 	case cmd.Flags().Changed("spacing") && (f.spacingMM == 0 || prepare.Options{SpacingMM: f.spacingMM}.Validate() != nil):
@@ -50,8 +50,8 @@ func (f *scanFlags) check(cmd *cobra.Command, args []string) error {
 func (f *scanFlags) read(cmd *cobra.Command, t track.Tracker) (c *volume.Case, err error) {
 	switch {
 	case f.subject.Seg != "":
-		c, err = f.withMask(cmd, t.Policy)
-	case t.Method != track.ByPolicy:
+		c, err = f.withMask(cmd, t)
+	case t.Policy == nil:
 		err = usageErrorf("--method %s needs --seg", t.Method)
 	case t.Policy.NeedsMask():
 		err = usageErrorf("this policy reads the mask, so it needs --seg")
@@ -61,39 +61,16 @@ func (f *scanFlags) read(cmd *cobra.Command, t track.Tracker) (c *volume.Case, e
 	return c, err
 }
 
-func (f *scanFlags) track(cmd *cobra.Command, t track.Tracker) (c *volume.Case, path track.Path, err error) {
-	if c, err = f.read(cmd, t); err != nil {
-		return nil, path, err
-	}
-	if f.subject.End == nil && t.Method == track.ByPolicy {
-		path, err = t.Explore(cmd.Context(), c, c.Start)
-	} else {
-		path, err = t.Follow(cmd.Context(), c)
-	}
-	return c, path, err
+// explores reports whether the path is to run from the start with no goal.
+func (f *scanFlags) explores(method track.Method) bool {
+	s := f.subject
+	return s.Seg == "" || method == track.ByPolicy && s.Start != nil && s.End == nil
 }
 
-// withMask repeats the policy's preparation. If the policy has none of its own, the mask decides the window and
-// the wall map, and the spacing too where the policy's would make the tube too thin or too wide for it.
-func (f *scanFlags) withMask(cmd *cobra.Command, policy *agent.Policy) (*volume.Case, error) {
-	const thinnestVox, widestVox = 2, 7.5
-	var like volume.Preparation
-	if policy != nil {
-		like = policy.Preparation
-	}
-	like.SpacingMM = cmp.Or(f.spacingMM, like.SpacingMM)
-	o := prepare.Options{Label: f.label, Like: &like}
-	anyPreparation := policy == nil || policy.Scope.AnyPreparation
-	if anyPreparation || o.Validate() != nil {
-		o = prepare.Options{Label: f.label, SpacingMM: like.SpacingMM}
-	}
+func (f *scanFlags) withMask(cmd *cobra.Command, t track.Tracker) (*volume.Case, error) {
+	o := t.PrepareOptions(f.spacingMM)
+	o.Label = f.label
 	cases, report, err := prepare.Cases(cmd.Context(), []prepare.Subject{f.subject}, o)
-	if err == nil && anyPreparation && f.spacingMM == 0 && o.SpacingMM != 0 {
-		if radiusVox := report.Cases[0].RadiusMM / o.SpacingMM; radiusVox < thinnestVox || radiusVox > widestVox {
-			o.SpacingMM = 0
-			cases, report, err = prepare.Cases(cmd.Context(), []prepare.Subject{f.subject}, o)
-		}
-	}
 	if err != nil {
 		return nil, err
 	}

@@ -34,10 +34,10 @@ func refuseFlags(cmd *cobra.Command, reason string, names ...string) error {
 }
 
 func trackSeeds(cmd *cobra.Command, args []string, f *streamlineFlags, method *methodFlags, scan *scanFlags) (err error) {
-	if len(method.methods) != 1 || method.methods[0] != string(track.ByPolicy) {
+	if len(method.methods) != 1 || !usesPolicy(track.Method(method.methods[0])) {
 		return usageErrorf("--method: only a policy tracks from seeds")
 	}
-	err = cmp.Or(refuseFlags(cmd, "is for one path, and does not go with seeds", "start", "end", "rollouts", "picture", "gif"),
+	err = cmp.Or(refuseFlags(cmd, "is for one path, and does not go with seeds", "start", "end", "rollouts", "raw-steps", "picture", "gif"),
 		scan.check(cmd, args), f.check(cmd))
 	if err != nil {
 		return err

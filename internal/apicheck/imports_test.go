@@ -116,7 +116,7 @@ func TestAnImportTheWrongWayIsFound(t *testing.T) {
 		"env cluster":                                  "env → cluster",
 		"cluster ops":                                  "cluster → ops",
 		"graph/cuda volume":                            "graph/cuda → volume",
-		"volume/internal/mask graph":                   "volume/internal/mask → graph",
+		"volume/internal/nrrd graph":                   "volume/internal/nrrd → graph",
 		"graph internal/a internal/b ops":              "graph → internal/a → internal/b → ops",
 		"ops github.com/spf13/pflag":                   "ops → github.com/spf13/pflag",
 		"env internal/picture gonum.org/v1/plot/vg":    "env → internal/picture → gonum.org/v1/plot/vg",

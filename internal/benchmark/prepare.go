@@ -23,6 +23,15 @@ const (
 	loopPitchMM   = 40
 )
 
+// A packing says how a coil lies: the distance between its loops, how far they wave, and the radius of its mask.
+type packing struct{ pitchMM, waveMM, maskRadiusMM float64 }
+
+var (
+	apart = packing{loopPitchMM, 4, lumenRadiusMM}
+	// fused has loops that share their walls, and a mask that takes those in.
+	fused = packing{2*lumenRadiusMM + 1.8*wallMM, 1, lumenRadiusMM + wallMM}
+)
+
 // scanSpacingMM is that of a routine abdominal CT, as (z, y, x).
 var scanSpacingMM = [3]float64{1, 0.8, 0.8}
 
@@ -34,7 +43,7 @@ func Prepare(ctx context.Context, shape volume.Shape, dir string) (float64, erro
 	if err := memory.CheckFits(shape.Len() * voxelBytes); err != nil {
 		return 0, fmt.Errorf("--shape %d,%d,%d: %w", shape[2], shape[1], shape[0], err)
 	}
-	subject := abdomen(shape)
+	subject := abdomen(shape, apart)
 	begun := time.Now()
 	cases, _, err := prepare.Cases(ctx, []prepare.Subject{subject}, prepare.Options{SpacingMM: caseSpacingMM, Wall: "bright"})
 	seconds := time.Since(begun).Seconds()
@@ -66,7 +75,7 @@ func saveScan(path string, s prepare.Subject) error {
 }
 
 // abdomen returns a noisy body of fat and muscle in air, with a walled tube coiled in it.
-func abdomen(shape volume.Shape) prepare.Subject {
+func abdomen(shape volume.Shape, p packing) prepare.Subject {
 	const airHU, fatHU, muscleHU, wallHU, lumenHU, noiseHU = -1000, -90, 50, 100, 20, 20
 	affine := volume.Affine{{scanSpacingMM[2]}, {1: scanSpacingMM[1]}, {2: scanSpacingMM[0]}, {3: 1}}
 	ct := &volume.Volume{Shape: shape, Affine: affine, Data: make([]float32, shape.Len())}
@@ -89,10 +98,10 @@ func abdomen(shape volume.Shape) prepare.Subject {
 	}
 	clear(seg.Data) // commits its pages, as reading a file would have
 
-	axis := coil(affine.ToWorld(volume.Voxel(shape).Point()))
+	axis := coil(affine.ToWorld(volume.Voxel(shape).Point()), p)
 	paintBalls(ct, axis, lumenRadiusMM+wallMM, wallHU)
 	paintBalls(ct, axis, lumenRadiusMM, lumenHU)
-	paintBalls(seg, axis, lumenRadiusMM, 1)
+	paintBalls(seg, axis, p.maskRadiusMM, 1)
 
 	// Each row takes a random stretch of one table, which is far quicker than a draw for each voxel.
 	random := rand.New(rand.NewPCG(0, 1))
@@ -111,8 +120,8 @@ func abdomen(shape volume.Shape) prepare.Subject {
 // coil returns points 2 mm apart on a wavy line that runs to and fro, layer upon layer, through the middle of a
 // scan of the given extent. The loops keep their pitch, so the length follows the scan's volume: 512×512×600
 // voxels hold 6 m, as an adult's small bowel is.
-func coil(extentMM volume.World) []volume.World {
-	const stepMM, waveMM = 2, 4
+func coil(extentMM volume.World, p packing) []volume.World {
+	const stepMM = 2
 	rows, layers := max(int(0.4*extentMM[1]/loopPitchMM+0.5), 1), max(int(0.45*extentMM[2]/loopPitchMM+0.5), 1)
 	var corners []volume.World
 	for run := range rows * layers {
@@ -120,8 +129,8 @@ func coil(extentMM volume.World) []volume.World {
 		if layer%2 == 1 {
 			row = rows - 1 - row
 		}
-		y := extentMM[1]/2 + loopPitchMM*(float64(row)-float64(rows-1)/2)
-		z := extentMM[2]/2 - loopPitchMM*(float64(layer)-float64(layers-1)/2)
+		y := extentMM[1]/2 + p.pitchMM*(float64(row)-float64(rows-1)/2)
+		z := extentMM[2]/2 - p.pitchMM*(float64(layer)-float64(layers-1)/2)
 		reach := 0.22 * extentMM[0] * float64(1-2*(run%2))
 		corners = append(corners, volume.World{extentMM[0]/2 - reach, y, z}, volume.World{extentMM[0]/2 + reach, y, z})
 	}
@@ -133,7 +142,7 @@ func coil(extentMM volume.World) []volume.World {
 			var at volume.World
 			for k := range at {
 				phase := float64(len(axis)) * stepMM / float64(23-4*k)
-				at[k] = from[k] + (to[k]-from[k])*float64(step)/steps + waveMM*math.Sin(phase)
+				at[k] = from[k] + (to[k]-from[k])*float64(step)/steps + p.waveMM*math.Sin(phase)
 			}
 			axis = append(axis, at)
 		}

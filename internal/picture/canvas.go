@@ -83,6 +83,12 @@ func (c canvas) drawGoal(x, y, radius float64) {
 	c.fillMark(endColor)
 }
 
+func (c canvas) drawDoubt(x, y float64, number string) {
+	c.DrawCircle(x, y, 11)
+	c.fillMark(doubtColor)
+	c.text(number, 13, paperColor, x, y, 0.5)
+}
+
 func (c canvas) fillMark(tint color.Color) {
 	c.SetColor(tint)
 	c.FillPreserve()

@@ -18,7 +18,7 @@ const (
 	contactGroup            = 3*(contactSide+contactGap) + 14
 	contactRow              = contactSide + contactCaption + contactGap
 	contactWidth            = 2*margin + contactGroup + 3*contactSide + 2*contactGap
-	contactHeight           = panelTop + 4*contactRow + 44
+	contactHeight           = panelTop + 4*contactRow + 44 + contactCaption
 )
 
 // closeUpVox is the width of a close-up: a few loops.
@@ -29,6 +29,7 @@ type sheet struct {
 	canvas
 	centerline []r3.Vec
 	start, end r3.Vec
+	repairs    []volume.Repair
 }
 
 // ContactSheet draws a case as a PNG file to check it by. The top row has slices of the whole scan and the mask's
@@ -46,7 +47,7 @@ func drawContactSheet(c *volume.Case, title string) (image.Image, error) {
 		return nil, err
 	}
 	stops := inWorld(c, c.Start.Point(), midway(c).Point(), c.End.Point())
-	s := sheet{newCanvas(contactWidth, contactHeight), inWorld(c, c.Centerline...), stops[0], stops[2]}
+	s := sheet{newCanvas(contactWidth, contactHeight), inWorld(c, c.Centerline...), stops[0], stops[2], c.Repairs}
 	s.drawTitle(title)
 
 	spacingMM := c.Affine.SpacingMM()
@@ -134,7 +135,7 @@ func drawShadow(img *image.RGBA, c *volume.Case, view camera, voxelMM float64) {
 	}
 }
 
-// annotate draws the centreline and the ends where they are within reachMM of a view, and labels its sides.
+// annotate draws the centreline, the repairs and the ends where they are within reachMM of a view, and labels its sides.
 func (s sheet) annotate(view camera, plane int, reachMM float64) {
 	shown := func(w r3.Vec) (r3.Vec, bool) {
 		p := view.project(w)
@@ -150,6 +151,7 @@ func (s sheet) annotate(view camera, plane int, reachMM float64) {
 	s.SetColor(pathColor)
 	s.SetLineWidth(1.8)
 	s.Stroke()
+	s.drawRepairs(shown)
 	if p, ok := shown(s.end); ok {
 		s.drawGoal(p.X, p.Y, 5)
 	}
@@ -165,7 +167,7 @@ func (s sheet) drawCaption(row, group int, caption string) {
 }
 
 func (s sheet) drawLegend(closeUpMM float64) {
-	const y = contactHeight - 30
+	const y = contactHeight - 30 - contactCaption
 	x := float64(margin)
 	entry := func(label string) { x += 28 + s.text(label, 15, inkColor, x+28, y, 0) + 30 }
 	s.line(x, y, x+20, y, 3, maskColor)
@@ -178,5 +180,6 @@ func (s sheet) drawLegend(closeUpMM float64) {
 		s.line(x, y, x+20, y, 3, pathColor)
 		entry("true centreline")
 	}
+	s.listRepairs(y + contactCaption)
 	s.text(fmt.Sprintf("Close-ups are %.0f mm wide. Letters name the patient's sides.", closeUpMM), 15, mutedColor, contactWidth-margin, y, 1)
 }

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/volume"
 )
 
@@ -25,6 +26,7 @@ type figure struct {
 
 	path, centerline []r3.Vec
 	start, goal      r3.Vec
+	doubts           []r3.Vec
 
 	view   camera
 	glass  glass
@@ -36,23 +38,28 @@ type figure struct {
 }
 
 // Path draws a tracked path as a PNG file: in 3D inside the case's mask, with the true centreline if there is one,
-// and on three slices of the image through the path's middle point. The path may be empty.
-func Path(file string, c *volume.Case, path []volume.Point, title string) error {
-	img, err := drawPath(c, path, title)
+// and on three slices of the image through the path's middle point. The path may be empty. The places of doubts are
+// numbered from 1, and the slices then pass through the first.
+func Path(file string, c *volume.Case, path []volume.Point, title string, doubts ...volume.World) error {
+	img, err := drawPath(c, path, title, doubts...)
 	return writePNG(file, img, err)
 }
 
 // PathPNG returns the picture that [Path] writes, or one that says why there is none.
-func PathPNG(c *volume.Case, path []volume.Point, title string) []byte {
-	return encodePNG(drawPath(c, path, title))
+func PathPNG(c *volume.Case, path []volume.Point, title string, doubts ...volume.World) []byte {
+	return encodePNG(drawPath(c, path, title, doubts...))
 }
 
-func drawPath(c *volume.Case, path []volume.Point, title string) (image.Image, error) {
+func drawPath(c *volume.Case, path []volume.Point, title string, doubts ...volume.World) (image.Image, error) {
 	f, err := newFigure(c, path)
 	if err != nil {
 		return nil, err
 	}
-	f.draw(len(path), len(path)/2, title)
+	through := len(path) / 2
+	if f.doubts = curve.Of(doubts); len(doubts) > 0 {
+		through, _ = curve.Curve(f.path).Nearest(f.doubts[0])
+	}
+	f.draw(len(path), through, title)
 	return quantize(f.img), nil
 }
 
@@ -113,4 +120,8 @@ func (f *figure) drawLegend() {
 	entry("goal", 16)
 	f.drawRing(x+8, y, 7)
 	entry("where the slices meet", 16)
+	if len(f.doubts) > 0 {
+		f.drawDoubt(x+8, y, "1")
+		entry("doubt", 16)
+	}
 }

@@ -26,6 +26,11 @@ func (f *figure) drawSolid(count int, through r3.Vec) {
 	f.drawGoal(goal.X, goal.Y, 9)
 	f.drawStart(start.X, start.Y, 9)
 	f.drawRing(here.X, here.Y, 7)
+	for i, doubt := range slices.Backward(f.doubts) {
+		p := view.project(doubt)
+		f.line(p.X, p.Y, p.X+16, p.Y-16, 2, doubtColor)
+		f.drawDoubt(p.X+16, p.Y-16, fmt.Sprint(i+1))
+	}
 	f.drawAxes(view, margin+36, panelBottom-36)
 	f.drawScale(view, float64(view.panel.Max.X), panelBottom-4)
 }

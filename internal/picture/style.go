@@ -18,6 +18,7 @@ var (
 	pathColor   = color.RGBA{250, 104, 20, 255}
 	centerColor = color.RGBA{24, 84, 190, 255}
 	startColor  = color.RGBA{16, 168, 96, 255}
+	doubtColor  = color.RGBA{176, 16, 16, 255}
 	endColor    = color.RGBA{196, 36, 140, 255}
 )
 

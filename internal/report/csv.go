@@ -2,9 +2,11 @@ package report
 
 import (
 	"encoding/csv"
+	"fmt"
 	"io"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/clew/clew/internal/atomicfile"
 )
@@ -15,10 +17,15 @@ func (e *Evaluation) WriteCSV(file string) error {
 	for _, m := range metrics {
 		rows[0] = append(rows[0], m.key)
 	}
+	rows[0] = append(rows[0], "used", "verdict", "doubts")
 	for r, episode := range e.episodes() {
+		success := ""
+		if episode.Success != nil {
+			success = strconv.FormatBool(*episode.Success)
+		}
 		cells := []string{
 			inert(episode.Case), episode.Toward, string(r.Method), episode.Stop.String(),
-			strconv.Itoa(episode.Points), strconv.FormatBool(episode.ReachedGoal), strconv.FormatBool(episode.Success),
+			strconv.Itoa(episode.Points), strconv.FormatBool(episode.ReachedGoal), success,
 		}
 		for _, m := range metrics {
 			text := ""
@@ -27,7 +34,11 @@ func (e *Evaluation) WriteCSV(file string) error {
 			}
 			cells = append(cells, text)
 		}
-		rows = append(rows, cells)
+		var doubts []string
+		for _, d := range episode.Doubts {
+			doubts = append(doubts, fmt.Sprintf("%s at %.0f mm", d.Reason, d.AtMM))
+		}
+		rows = append(rows, append(cells, string(episode.Used), string(episode.Verdict), strings.Join(doubts, ", ")))
 	}
 	return atomicfile.Write(file, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) })
 }

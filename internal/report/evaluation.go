@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -22,15 +23,23 @@ type Evaluation struct {
 
 // A Result is one method's episodes.
 type Result struct {
-	Method      track.Method `json:"method"`
-	SuccessRate float64      `json:"success_rate"`
-	Successes   int          `json:"successes"`
-	Episodes    int          `json:"episodes"`
+	Method track.Method `json:"method"`
+	// Judgement is nil unless some episode had a true centreline.
+	*Judgement
+	Episodes int `json:"episodes"`
+	Sure     int `json:"sure"` // episodes with that verdict
 	// Means are by the metrics' keys, each over the episodes that have it.
 	Means map[string]float64 `json:"means"`
 	Cases []Episode          `json:"cases"`
 
 	tracker track.Tracker
+}
+
+// A Judgement is what true centrelines say of a method.
+type Judgement struct {
+	SuccessRate float64 `json:"success_rate"`
+	Successes   int     `json:"successes"`
+	Judged      int     `json:"judged"` // the episodes that had one
 }
 
 // Skipped is a case that no method was scored on.
@@ -41,19 +50,38 @@ type Skipped struct {
 
 // An Episode is one path's row in a table.
 type Episode struct {
-	Case   string    `json:"case"`
-	Toward string    `json:"toward"`
-	Stop   env.Cause `json:"stop"`
-	Points int       `json:"points"`
-	score.Metrics
+	Case    string        `json:"case"`
+	Toward  string        `json:"toward"`
+	Stop    env.Cause     `json:"stop"`
+	Points  int           `json:"points"`
+	Used    track.Method  `json:"used"` // the method, or what auto chose
+	Verdict track.Verdict `json:"verdict"`
+	Doubts  []track.Doubt `json:"doubts"`
+	Success *bool         `json:"success,omitempty"` // nil unless a true centreline judged it
+	measures
 
 	path     track.Path
 	progress []score.Milestone
 }
 
+// measures has the fields of the metrics, and not their MarshalJSON, which would stand for the whole episode's.
+type measures score.Metrics
+
+// failed reports whether the truth, or else the verdict, speaks against the episode.
+func (e *Episode) failed() bool {
+	if e.Success != nil {
+		return !*e.Success
+	}
+	return e.Verdict != track.Sure
+}
+
 // NewEpisode describes a path through a case.
 func NewEpisode(c *volume.Case, p track.Path) Episode {
-	e := Episode{Case: c.Name, Toward: "end", Stop: p.Stop, Points: len(p.Points), Metrics: p.Metrics, path: p}
+	e := Episode{Case: c.Name, Toward: "end", Stop: p.Stop, Points: len(p.Points), measures: measures(p.Metrics), path: p}
+	e.Used, e.Verdict, e.Doubts = p.Method, p.Verdict, append([]track.Doubt{}, p.Doubts...)
+	if p.Metrics.Judged() {
+		e.Success = &p.Metrics.Success
+	}
 	if p.Reversed {
 		e.Toward = "start"
 	}
@@ -97,12 +125,19 @@ func (e Episode) Path() track.Path { return e.path }
 func (r *Result) add(c *volume.Case, paths ...track.Path) {
 	for _, p := range paths {
 		r.Cases = append(r.Cases, NewEpisode(c, p))
-		if p.Metrics.Success {
+		if p.Verdict == track.Sure {
+			r.Sure++
+		}
+		if !p.Metrics.Judged() {
+			continue
+		}
+		r.Judgement = cmp.Or(r.Judgement, new(Judgement))
+		if r.Judged++; p.Metrics.Success {
 			r.Successes++
 		}
+		r.SuccessRate = float64(r.Successes) / float64(r.Judged)
 	}
 	r.Episodes = len(r.Cases)
-	r.SuccessRate = float64(r.Successes) / float64(r.Episodes)
 	for _, m := range metrics {
 		if values := r.values(m.value); len(values) > 0 {
 			r.Means[m.key] = stat.Mean(values, nil)

@@ -41,6 +41,7 @@ type page struct {
 	Ranking, Progress template.URL
 	ProgressLines     int
 	Learning          template.URL
+	Doubtful          []figure // with no images
 	Pictures          []figure
 	LeftOut           int
 }
@@ -50,6 +51,20 @@ type figure struct {
 	Episode *Episode
 	Image   template.URL
 	Error   error // why there is no image
+}
+
+// Failed reports whether the figure shows a path that is wrong or, with no truth, doubtful.
+func (f figure) Failed() bool { return f.Episode.failed() }
+
+// Outcome says what the truth, if any, and the verdict make of the path.
+func (f figure) Outcome() string {
+	switch {
+	case f.Episode.Success == nil:
+		return string(f.Episode.Verdict)
+	case f.Failed():
+		return "failure, " + string(f.Episode.Verdict)
+	}
+	return "success, " + string(f.Episode.Verdict)
 }
 
 // WriteHTML writes the tables, curves and pictures as one file that needs no script and makes no request.
@@ -63,6 +78,11 @@ func (e *Evaluation) WriteHTML(ctx context.Context, file string, from Sources) e
 		Summary: e.summaryTable(), Table: e.episodeTable(e.measured()),
 		Ranking: inline(e.rankingChart().PNG()), Progress: inline(e.progressChart().PNG()), ProgressLines: min(e.Episodes, maxProgressLines),
 		Learning: learningCurve(from.Policy), Pictures: e.choosePictures(),
+	}
+	for r, episode := range e.episodes() {
+		if len(episode.Doubts) > 0 {
+			p.Doubtful = append(p.Doubtful, figure{Method: r.Method, Episode: episode})
+		}
 	}
 	p.LeftOut = len(p.Table.Rows) - len(p.Pictures)
 	if err := drawPictures(ctx, p.Pictures, from.ReadCase); err != nil {
@@ -83,8 +103,8 @@ func (e *Evaluation) choosePictures() []figure {
 	for _, r := range e.Methods {
 		var episodes []*Episode
 		for i := range r.Cases {
-			// The geodesic is one curve both ways.
-			if r.Method != track.ByGeodesic || !r.Cases[i].path.Reversed {
+			// These give one curve both ways.
+			if r.Method != track.ByGeodesic && r.Method != track.ByAuto || !r.Cases[i].path.Reversed {
 				episodes = append(episodes, &r.Cases[i])
 			}
 		}
@@ -94,7 +114,7 @@ func (e *Evaluation) choosePictures() []figure {
 			tier := 0
 			if r.Method == track.ByRandom {
 				tier = 2
-			} else if episode.Success {
+			} else if !episode.failed() {
 				tier = 1
 			}
 			candidates = append(candidates, candidate{figure{Method: r.Method, Episode: episode}, tier, turns[tier]})

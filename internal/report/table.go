@@ -71,12 +71,15 @@ func (e *Evaluation) episodes() iter.Seq2[*Result, *Episode] {
 }
 
 func (e *Evaluation) summaryTable() table {
-	t, columns := table{Words: 1, Headings: []string{"method", "success"}}, e.measured()
+	t, columns := table{Words: 1, Headings: []string{"method", "success", "sure"}}, e.measured()
 	for _, m := range columns {
 		t.Headings = append(t.Headings, m.heading)
 	}
 	for _, r := range e.Methods {
-		cells := []string{string(r.Method), fmt.Sprintf("%d of %d", r.Successes, r.Episodes)}
+		cells := []string{string(r.Method), "-", fmt.Sprintf("%d of %d", r.Sure, r.Episodes)}
+		if r.Judgement != nil {
+			cells[1] = fmt.Sprintf("%d of %d", r.Successes, r.Judged)
+		}
 		for _, m := range columns {
 			cells = append(cells, m.format(r.Means[m.key]))
 		}
@@ -86,16 +89,16 @@ func (e *Evaluation) summaryTable() table {
 }
 
 func (e *Evaluation) episodeTable(columns []metric) table {
-	t := table{Words: 5, Headings: []string{"case", "toward", "method", "success", "stop"}}
+	t := table{Words: 6, Headings: []string{"case", "toward", "method", "success", "verdict", "stop"}}
 	for _, m := range columns {
 		t.Headings = append(t.Headings, m.heading)
 	}
 	for r, episode := range e.episodes() {
-		success := "no"
-		if episode.Success {
-			success = "yes"
+		success := "-"
+		if episode.Success != nil {
+			success = map[bool]string{true: "yes", false: "no"}[*episode.Success]
 		}
-		cells := []string{printable(episode.Case), episode.Toward, string(r.Method), success, episode.Stop.String()}
+		cells := []string{printable(episode.Case), episode.Toward, string(r.Method), success, string(episode.Verdict), episode.Stop.String()}
 		for _, m := range columns {
 			text := "-"
 			if x := m.value(episode); x != nil {
@@ -103,7 +106,7 @@ func (e *Evaluation) episodeTable(columns []metric) table {
 			}
 			cells = append(cells, text)
 		}
-		t.Rows = append(t.Rows, row{!episode.Success, cells})
+		t.Rows = append(t.Rows, row{episode.failed(), cells})
 	}
 	return t
 }
@@ -138,6 +141,10 @@ func (e *Evaluation) PrintTotals(w io.Writer) {
 		if len(e.Methods) > 1 {
 			fmt.Fprintf(w, "%s: ", r.Method)
 		}
-		fmt.Fprintf(w, "Tracked %d of %d episodes without an error (%.0f%%)\n", r.Successes, r.Episodes, 100*r.SuccessRate)
+		if r.Judgement == nil {
+			fmt.Fprintf(w, "Sure of %d of %d episodes; no true centreline judged them\n", r.Sure, r.Episodes)
+		} else {
+			fmt.Fprintf(w, "Tracked %d of %d episodes without an error (%.0f%%)\n", r.Successes, r.Judged, 100*r.SuccessRate)
+		}
 	}
 }

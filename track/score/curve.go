@@ -9,10 +9,9 @@ import (
 // maxSamplesPerLine bounds the work for a point far outside the scan. No line inside one needs as many.
 const maxSamplesPerLine = 1 << 14
 
-// A curve is one polyline in both frames. Errors are defined in voxels and lengths in millimetres,
-// and under an anisotropic affine neither is a multiple of the other.
+// A curve is a polyline in millimetres, with samples that are also placed in voxels, to look up the mask.
 type curve struct {
-	vox, mm polyline
+	mm      polyline
 	samples []sample
 }
 
@@ -36,7 +35,7 @@ func newCurve(points []volume.Point, affine volume.Affine) *curve {
 			samples = append(samples, sample{vox[i-1].toward(vox[i], k/n), mm[i-1].toward(mm[i], k/n), halfMM})
 		}
 	}
-	return &curve{newPolyline(vox), newPolyline(mm), samples}
+	return &curve{newPolyline(mm), samples}
 }
 
 // mean returns the mean over the curve's length of a value given at each sample.

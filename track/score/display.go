@@ -14,16 +14,21 @@ type Report map[string]Metrics
 // A displayColumn is one metric in a table. Its value is nil where an episode has none.
 type displayColumn struct {
 	heading  string
-	decimals int // or verdict
+	decimals int // or yesOrNo
 	value    func(m Metrics) *float64
 }
 
-// verdict marks a column of yes and no, which are held as 1 and 0.
-const verdict = -1
+// yesOrNo marks a column of yes and no, which are held as 1 and 0.
+const yesOrNo = -1
 
 var displayColumns = []displayColumn{
-	{"reached goal", verdict, func(m Metrics) *float64 { return new(indicator(m.ReachedGoal)) }},
-	{"success", verdict, func(m Metrics) *float64 { return new(indicator(m.Success)) }},
+	{"reached goal", yesOrNo, func(m Metrics) *float64 { return new(indicator(m.ReachedGoal)) }},
+	{"success", yesOrNo, func(m Metrics) *float64 {
+		if !m.Judged() {
+			return nil
+		}
+		return new(indicator(m.Success))
+	}},
 	{"length, mm", 1, func(m Metrics) *float64 { return &m.LengthMM }},
 	{"Dice", 3, func(m Metrics) *float64 { return &m.Dice }},
 	{"inside", 3, func(m Metrics) *float64 { return &m.InsideFraction }},
@@ -80,7 +85,7 @@ func (c displayColumn) format(x *float64) string {
 	switch {
 	case x == nil:
 		return "–"
-	case c.decimals != verdict:
+	case c.decimals != yesOrNo:
 		return fmt.Sprintf("%.*f", c.decimals, *x)
 	case *x == 0:
 		return "no"
@@ -89,7 +94,7 @@ func (c displayColumn) format(x *float64) string {
 }
 
 func (c displayColumn) formatMean(sum float64, count int) string {
-	if c.decimals == verdict {
+	if c.decimals == yesOrNo {
 		return fmt.Sprintf("%.0f of %d", sum, count)
 	}
 	return c.format(new(sum / float64(count)))

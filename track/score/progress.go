@@ -25,7 +25,7 @@ func Progress(c *volume.Case, e Episode) []Milestone {
 		truth := newCurve(line, c.Affine)
 		var at place
 		fraction = func(p volume.Point) float64 {
-			at, _ = truth.vox.nearest(vector(p), at)
+			at, _ = truth.mm.nearest(vector(c.Affine.ToWorld(p)), at)
 			forward := truth.mm.arc(at) / truth.mm.length()
 			if e.Reversed {
 				return 1 - forward

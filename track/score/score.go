@@ -1,6 +1,7 @@
 package score
 
 import (
+	"encoding/json"
 	"math"
 	"slices"
 
@@ -8,9 +9,7 @@ import (
 )
 
 const (
-	spacingVox  = 0.5 // the most that samples lie apart
-	marginVox   = 1.0 // how far outside the lumen a path may stray
-	maxJumpVox  = 10.0
+	spacingVox  = 0.5  // the most that samples lie apart
 	toleranceMM = 10.0 // of precision and recall
 
 	// slack keeps rounding error from deciding a sample that lies exactly on a limit.
@@ -28,7 +27,8 @@ type Episode struct {
 // Metrics says how well an episode tracked its case. Every number is finite, and fractions run from 0 to 1.
 type Metrics struct {
 	ReachedGoal bool `json:"reached_goal"` // as in the Episode
-	// Success is reaching the goal with no error or, without a centreline, with no sample outside the mask.
+	// Success is reaching the goal with no error, by a path that is not much too long. Only a true centreline can tell:
+	// unless [Metrics.Judged], it is false, and absent from the JSON.
 	Success        bool    `json:"success"`
 	LengthMM       float64 `json:"length_mm"`       // of the path
 	Dice           float64 `json:"dice"`            // as in the Episode
@@ -48,6 +48,22 @@ type Metrics struct {
 	CurveDistanceMM *float64 `json:"curve_distance_mm,omitempty"`
 }
 
+// Judged reports whether a true centreline judged the episode.
+func (m Metrics) Judged() bool { return m.TrackedFraction != nil }
+
+// MarshalJSON leaves out a success that nothing judged.
+func (m Metrics) MarshalJSON() ([]byte, error) {
+	type fields Metrics
+	object := struct {
+		fields
+		Success *bool `json:"success,omitempty"`
+	}{fields: fields(m)}
+	if m.Judged() {
+		object.Success = &m.Success
+	}
+	return json.Marshal(object)
+}
+
 // Measure scores an episode on its case, whose mask stands for the true lumen unless it has a Lumen.
 // A path with a NaN or infinite point is measured up to that point, and is no success.
 func Measure(c *volume.Case, e Episode) Metrics {
@@ -58,26 +74,23 @@ func Measure(c *volume.Case, e Episode) Metrics {
 	}
 	path := newCurve(points, c.Affine)
 	m.LengthMM = orZero(path.mm.length())
-	m.InsideFraction = path.mean(func(i int) float64 { return indicator(nearMask(c.Shape, c.Seg, path.samples[i].vox, 0)) })
+	m.InsideFraction = path.mean(func(i int) float64 { return indicator(nearMask(c, c.Seg, path.samples[i].vox, 0)) })
 
-	var faultless bool
 	if line := centerlineOf(c); line != nil {
 		if e.Reversed {
 			line = slices.Clone(line)
 			slices.Reverse(line)
 		}
 		truth := newCurve(line, c.Affine)
-		faultless = m.follow(c, path, truth)
+		m.Success = m.follow(c, path, truth) && e.ReachedGoal && len(points) == len(e.Path)
 		m.compare(path, truth)
-	} else {
-		faultless = !slices.ContainsFunc(path.samples, func(s sample) bool { return !nearMask(c.Shape, c.Seg, s.vox, 0) })
 	}
-	m.Success = e.ReachedGoal && faultless && len(points) == len(e.Path)
 	return m
 }
 
-// follow walks the path along the centreline, which runs toward the goal, and reports whether it met no error.
-func (m *Metrics) follow(c *volume.Case, path, truth *curve) (faultless bool) {
+// follow walks the path along the centreline, which runs toward the goal, and reports whether it met no error and
+// is not much too long.
+func (m *Metrics) follow(c *volume.Case, path, truth *curve) bool {
 	var (
 		at                 place
 		firstMM, previous  float64
@@ -88,18 +101,18 @@ func (m *Metrics) follow(c *volume.Case, path, truth *curve) (faultless bool) {
 	if c.Lumen != nil {
 		lumen = c.Lumen
 	}
-	faultless = true
+	faultless, radius := true, radiusMM(c, lumen, truth)
 	for i, s := range path.samples {
-		at, _ = truth.vox.nearest(s.vox, at)
-		arcVox, arcMM := truth.vox.arc(at), truth.mm.arc(at)
+		at, _ = truth.mm.nearest(s.mm, at)
+		arcMM := truth.mm.arc(at)
 		if i == 0 {
-			firstMM, previous = arcMM, arcVox
+			firstMM, previous = arcMM, arcMM
 		}
-		outside := !nearMask(c.Shape, lumen, s.vox, marginVox)
-		if outside || math.Abs(arcVox-previous) > maxJumpVox+slack {
+		outside := !nearMask(c, lumen, s.vox, marginRadii*radius)
+		if outside || math.Abs(arcMM-previous) > jumpRadii*radius+slack || high-arcMM > backRadii*radius+slack {
 			faultless, low, high = false, math.Inf(1), math.Inf(-1)
 		}
-		previous = arcVox
+		previous = arcMM
 		if !outside {
 			low, high = min(low, arcMM), max(high, arcMM)
 			longest = max(longest, high-low)
@@ -110,7 +123,7 @@ func (m *Metrics) follow(c *volume.Case, path, truth *curve) (faultless bool) {
 	}
 	m.TrackedFraction = new(orZero(trackedMM / truth.mm.length()))
 	m.MaxLengthMM = new(orZero(longest))
-	return faultless
+	return faultless && m.LengthMM <= longestRatio*trackedMM+2*radius
 }
 
 // compare fills in the metrics that ignore the order in which the curves are travelled.
@@ -131,20 +144,22 @@ func proximity(from, to *curve) (within, meanMM float64) {
 		from.mean(func(i int) float64 { return distances[i] })
 }
 
-// nearMask reports whether p is within reach voxels of the cube of some voxel of the mask.
-func nearMask(shape volume.Shape, mask []bool, p vector, reach float64) bool {
-	reach += slack
+// nearMask reports whether p is within reach of the box of some voxel of a mask on the case's grid.
+func nearMask(c *volume.Case, mask []bool, p vector, reachMM float64) bool {
+	shape, spacing := c.Shape, c.Affine.SpacingMM()
+	reachMM += slack
 	var low, high volume.Voxel
 	for axis, x := range p {
+		reach := orZero(reachMM / spacing[axis])
 		low[axis] = max(int(math.Ceil(x-0.5-reach)), 0)
 		high[axis] = min(int(math.Floor(x+0.5+reach)), shape[axis]-1)
 	}
-	gap := func(axis, index int) float64 { return max(math.Abs(p[axis]-float64(index))-0.5, 0) }
+	gap := func(axis, index int) float64 { return spacing[axis] * max(math.Abs(p[axis]-float64(index))-0.5, 0) }
 	for z := low[0]; z <= high[0]; z++ {
 		for y := low[1]; y <= high[1]; y++ {
 			for x := low[2]; x <= high[2]; x++ {
 				i := shape.Index(volume.Voxel{z, y, x})
-				if i < len(mask) && mask[i] && (vector{gap(0, z), gap(1, y), gap(2, x)}).norm() <= reach {
+				if i < len(mask) && mask[i] && (vector{gap(0, z), gap(1, y), gap(2, x)}).norm() <= reachMM {
 					return true
 				}
 			}

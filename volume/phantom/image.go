@@ -4,8 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/clew/clew/internal/imaging/filter"
 	"github.com/clew/clew/volume"
-	"github.com/clew/clew/volume/internal/filter"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/clew/clew/internal/imaging/mask"
 	"github.com/clew/clew/volume"
-	"github.com/clew/clew/volume/internal/mask"
 	"github.com/clew/clew/volume/internal/wallmap"
 	"github.com/clew/clew/volume/prepare"
 )

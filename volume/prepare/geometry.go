@@ -5,12 +5,11 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/volume"
 )
 
-func vector(w volume.World) r3.Vec { return r3.Vec{X: w[0], Y: w[1], Z: w[2]} }
-
-func distance(a, b volume.World) float64 { return r3.Norm(r3.Sub(vector(a), vector(b))) }
+func distance(a, b volume.World) float64 { return curve.Distance(curve.Vec(a), curve.Vec(b)) }
 
 func lengthOf(line []volume.World) (mm float64) {
 	for i := 1; i < len(line); i++ {
@@ -26,7 +25,7 @@ func subdivide(line []volume.World, stepMM float64) (points []volume.World, corn
 	for i, to := range line[1:] {
 		n := int(math.Ceil(distance(line[i], to) / stepMM))
 		for left := n - 1; left >= 0; left-- {
-			p := r3.Add(vector(to), r3.Scale(float64(left)/float64(n), r3.Sub(vector(line[i]), vector(to))))
+			p := r3.Add(curve.Vec(to), r3.Scale(float64(left)/float64(n), r3.Sub(curve.Vec(line[i]), curve.Vec(to))))
 			points, corner = append(points, volume.World{p.X, p.Y, p.Z}), append(corner, left == 0)
 		}
 	}

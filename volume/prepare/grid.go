@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/clew/clew/internal/imaging/filter"
 	"github.com/clew/clew/volume"
-	"github.com/clew/clew/volume/internal/filter"
 	"github.com/clew/clew/volume/internal/wallmap"
 )
 
 const (
-	// A case covers its whole scan unless that takes more voxels than both the scan and roomyVoxels.
+	// A case covers its whole scan unless that takes more voxels than roomyVoxels.
 	roomyVoxels = 1 << 25
 	// cropMarginVox is what a cropped case keeps around its tube: room for the largest patch.
 	cropMarginVox = 32
@@ -49,7 +49,7 @@ func caseGrid(scan *volume.Volume, t *tube, spacingMM float64) (g grid, cropped 
 	if g, err = wholeGrid(scan, spacingMM); err != nil {
 		return g, false, err
 	}
-	if cropped = g.voxels() > float64(max(scan.Shape.Len(), roomyVoxels)); cropped {
+	if cropped = g.voxels() > roomyVoxels; cropped {
 		lo, hi := t.bounds(g)
 		g, _ = g.part(lo, hi, cropMarginVox)
 	}

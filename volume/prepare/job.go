@@ -12,15 +12,17 @@ import (
 // stagesPerSubject counts survey, resample and build.
 const stagesPerSubject = 3
 
-// A job passes over the subjects once for each stage, since each choice needs them all.
+// A job prepares subjects in groups that share a preparation. It passes over a group once for each stage, since each
+// choice needs all its members.
 type job struct {
 	ctx      context.Context
 	options  Options
 	subjects []Subject
-	failures []error   // of each subject, or nil
-	members  []*member // the subjects that have not failed
-	report   *Report
+	failures []error // of each subject, or nil
 	done     int
+
+	members     []*member          // the subjects of the group that have not failed
+	preparation volume.Preparation // the group's
 
 	scan   func() (*volume.Volume, error) // waits for the scan last asked for, so that a lone subject is read once
 	scanOf int                            // its subject
@@ -33,11 +35,12 @@ type member struct {
 	stagesDone int
 	warnings   []string
 
-	scanSpacingMM [3]float64
-	window        [2]float64
-	tipToTipMM    float64
-	tube          *tube          // on the mask's own grid, until it is resampled
-	centerline    []volume.World // from the start to the end
+	ownSpacingMM float64 // what would suit it alone
+	maskVoxelMM  float64
+	window       [2]float64
+	tipToTipMM   float64
+	tube         *tube          // on the mask's own grid, until it is resampled
+	centerline   []volume.World // from the start to the end
 
 	grid  grid
 	lumen *lumen // on that grid
@@ -57,11 +60,12 @@ func (m *member) warnOf(path string, v *volume.Volume) {
 	}
 }
 
-func (j *job) run(use func(subject int, c *volume.Case) error) error {
-	j.report, j.members, j.done = new(Report), nil, 0
-	for i, failure := range j.failures {
-		if failure == nil {
-			j.members = append(j.members, &member{subject: i})
+// run prepares the group of subjects from first up to end.
+func (j *job) run(first, end int, use func(subject int, c *volume.Case) error) error {
+	j.members, j.done = nil, stagesPerSubject*first
+	for i := first; i < end; i++ {
+		if j.failures[i] == nil {
+			j.members = append(j.members, &member{subject: i, CaseReport: CaseReport{Repairs: []volume.Repair{}}})
 		} else {
 			j.done += stagesPerSubject
 		}
@@ -69,12 +73,12 @@ func (j *job) run(use func(subject int, c *volume.Case) error) error {
 	if err := j.forEach(j.survey); err != nil || len(j.members) == 0 {
 		return err
 	}
-	j.report.Preparation = j.shared()
+	j.preparation = j.shared()
 	if err := j.forEach(j.resample); err != nil || len(j.members) == 0 {
 		return err
 	}
-	if j.shared() != j.report.Preparation {
-		return j.run(use) // a subject that has just failed had a say in the spacing or the window
+	if j.shared() != j.preparation {
+		return j.run(first, end, use) // a subject that has just failed had a say in the spacing or the window
 	}
 	j.chooseWall()
 	return j.forEach(func(m *member) error {
@@ -91,7 +95,7 @@ func (j *job) shared() volume.Preparation {
 	if j.options.Like != nil {
 		return *j.options.Like
 	}
-	return volume.Preparation{SpacingMM: cmp.Or(j.options.SpacingMM, chooseSpacing(j.members)), Window: sharedWindow(j.members)}
+	return volume.Preparation{SpacingMM: cmp.Or(j.options.SpacingMM, sharedSpacing(j.members)), Window: sharedWindow(j.members)}
 }
 
 // forEach takes each member through a stage, and drops those that fail if it may.

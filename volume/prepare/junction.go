@@ -9,9 +9,10 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/clew/clew/internal/imaging/curve"
+	"github.com/clew/clew/internal/imaging/mask"
+	"github.com/clew/clew/internal/imaging/parallel"
 	"github.com/clew/clew/volume"
-	"github.com/clew/clew/volume/internal/mask"
-	"github.com/clew/clew/volume/internal/parallel"
 )
 
 // TotalSegmentator's names.
@@ -175,11 +176,11 @@ func middleOf(bowel structure, depthMM []float32, contact []int) (middle int) {
 	var sum r3.Vec
 	var deepest float32
 	for _, i := range contact {
-		sum, deepest = r3.Add(sum, vector(bowel.world(i))), max(deepest, depthMM[i])
+		sum, deepest = r3.Add(sum, curve.Vec(bowel.world(i))), max(deepest, depthMM[i])
 	}
 	centroid, least := r3.Scale(1/float64(len(contact)), sum), math.Inf(1)
 	for _, i := range contact {
-		if d := r3.Norm(r3.Sub(vector(bowel.world(i)), centroid)); depthMM[i] >= onAxis*deepest && d < least {
+		if d := r3.Norm(r3.Sub(curve.Vec(bowel.world(i)), centroid)); depthMM[i] >= onAxis*deepest && d < least {
 			middle, least = i, d
 		}
 	}

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clew/clew/internal/imaging/mask"
 	"github.com/clew/clew/internal/simd"
 	"github.com/clew/clew/volume"
-	"github.com/clew/clew/volume/internal/mask"
 )
 
 // labelSlack is how far from its number a label may lie, as it does in a file of scaled integers.

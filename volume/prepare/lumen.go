@@ -1,18 +1,20 @@
 package prepare
 
 import (
+	"iter"
 	"math"
 
+	"github.com/clew/clew/internal/imaging/filter"
+	"github.com/clew/clew/internal/imaging/mask"
+	"github.com/clew/clew/internal/imaging/parallel"
 	"github.com/clew/clew/volume"
-	"github.com/clew/clew/volume/internal/filter"
-	"github.com/clew/clew/volume/internal/mask"
-	"github.com/clew/clew/volume/internal/parallel"
 )
 
 // A lumen is a tube on a case's grid: one piece, which holds both ends.
 type lumen struct {
 	*mask.Mask
 	start, end volume.Voxel
+	offsets    [2]volume.Point // as volume.Case.EndOffsets
 }
 
 // bounds returns the least and greatest voxels of g that the tube's box can touch.
@@ -56,7 +58,14 @@ func (t *tube) onto(g grid) *lumen {
 		}
 	}
 	labels, _ = m.Pieces()
-	return &lumen{m.Piece(labels, labels[m.Index(start)]), start, end}
+	l := &lumen{Mask: m.Piece(labels, labels[m.Index(start)]), start: start, end: end}
+	for i, w := range []volume.World{t.axis[0], t.axis[len(t.axis)-1]} {
+		for axis, x := range g.affine.ToVoxel(w) {
+			const inVoxel = 0.499 // so that rounding cannot put an end in the next one
+			l.offsets[i][axis] = min(max(x-float64(g.nearest(w)[axis]), -inVoxel), inVoxel)
+		}
+	}
+	return l
 }
 
 // covered returns the voxels of g that are at least half inside the tube.
@@ -91,24 +100,33 @@ func (t *tube) covered(g grid) *mask.Mask {
 	return m
 }
 
-// join sets a chain of voxels, each sharing a face with the next, between two voxels. It returns the second.
+// join sets the chain of voxels between two, and returns the second.
 func join(m *mask.Mask, from, to volume.Voxel) volume.Voxel {
-	for m.Inside[m.Index(from)] = true; from != to; m.Inside[m.Index(from)] = true {
-		// Of the steps toward the target, take one that is already set, or else the one along the longest way.
-		var next volume.Voxel
-		best := 0
-		for axis := range from {
-			left := to[axis] - from[axis]
-			step, worth := from, max(left, -left)
-			step[axis] += min(max(left, -1), 1)
-			if worth > 0 && m.Has(step) {
-				worth += maxCaseVoxels
-			}
-			if worth > best {
-				next, best = step, worth
-			}
-		}
-		from = next
+	for v := range chain(m, from, to) {
+		m.Inside[m.Index(v)] = true
 	}
 	return to
+}
+
+// chain yields voxels from one to another, each sharing a face with the next.
+func chain(m *mask.Mask, from, to volume.Voxel) iter.Seq[volume.Voxel] {
+	return func(yield func(volume.Voxel) bool) {
+		for at := from; yield(at) && at != to; {
+			// Of the steps toward the target, take one that is already set, or else the one along the longest way.
+			var next volume.Voxel
+			best := 0
+			for axis := range at {
+				left := to[axis] - at[axis]
+				step, worth := at, max(left, -left)
+				step[axis] += min(max(left, -1), 1)
+				if worth > 0 && m.Has(step) {
+					worth += maxCaseVoxels
+				}
+				if worth > best {
+					next, best = step, worth
+				}
+			}
+			at = next
+		}
+	}
 }

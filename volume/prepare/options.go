@@ -16,13 +16,16 @@ type Options struct {
 	// Label picks the tube from a label map, by number or by a name in the file's label table. In a subject
 	// folder it may also name the mask's file, and is small_bowel if empty. It may be empty for a mask of one structure.
 	Label string
-	// SpacingMM is the side of the cases' voxels. Zero picks it from the tube's radius.
+	// SpacingMM is the side of the cases' voxels. Zero picks it from the tube's radius and its finest detail.
 	SpacingMM float64
 	// Wall is the wall map's filter. Empty, or "auto", picks the one that best marks the mask's boundary.
 	Wall volume.WallFilter
 	// Like, if not nil, is a preparation to repeat, such as a policy's, in place of picking one. SpacingMM and Wall
 	// must then be left to it.
 	Like *volume.Preparation
+	// Together picks one spacing, window and wall map for all the subjects, as training one policy on them needs.
+	// Without it, a subject's case does not depend on the others.
+	Together bool
 	// KeepGoing lists a subject that fails in Report.Failures, and prepares the others as if it had not been given.
 	// If all fail, the report has no cases. Without it, the first failure is the error.
 	KeepGoing bool

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clew/clew/internal/imaging/parallel"
 	"github.com/clew/clew/volume"
-	"github.com/clew/clew/volume/internal/parallel"
 )
 
 // nearlyRAS is turned a little from the R, A and S axes. On a grid at 45° to them, that breaks the tie which the

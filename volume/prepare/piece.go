@@ -1,64 +1,139 @@
 package prepare
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/volume"
 )
 
-// listedPieces is how many pieces a report gives the size of. A noisy mask has thousands.
-const listedPieces = 8
+const (
+	// listedPieces is how many pieces a report gives the size of. A noisy mask has thousands.
+	listedPieces = 8
+	// endReachVox is how far a given end may lie from the centre of the mask's nearest voxel: two voxels outside, and a little more.
+	endReachVox = 3
+)
 
-// pickPiece returns the one connected piece of the structure that is to be tracked: the piece that holds the
-// subject's ends if it has any, or else most of its centreline, or else the largest. It needs only the scan's header.
-func (m *member) pickPiece(s Subject, whole structure, scan *volume.Volume) (structure, error) {
-	kept, cut := whole.clipTo(scan)
+// clip leaves out what the scan does not cover. It needs only the scan's header.
+func (m *member) clip(s Subject, whole structure, scan *volume.Volume) error {
+	kept, cut, cutAt := whole.clipTo(scan)
 	if kept == 0 {
-		return whole, fmt.Errorf("the mask does not overlap the scan %s: the mask lies in %s and the scan in %s (RAS mm); check that they are of one subject",
+		return fmt.Errorf("the mask does not overlap the scan %s: the mask lies in %s and the scan in %s (RAS mm); check that they are of one subject",
 			s.CT, formatBox(whole.affine, whole.Origin, whole.Shape), formatBox(scan.Affine, volume.Voxel{}, scan.Shape))
 	}
 	if cut > 0 {
 		m.warnf("%s: %.3g%% of the mask lies outside the scan and is left out", s.Seg, 100*float64(cut)/float64(kept+cut))
+		m.Repairs = append(m.Repairs, whole.repair(volume.Dropped, whole.at(cutAt), cut))
 	}
+	return nil
+}
 
-	labels, sizes := whole.Pieces()
-	chosen, which := int32(0), ""
-	for i, end := range []*volume.World{s.Start, s.End} {
-		if end == nil {
-			continue
-		}
-		name := endNames[i]
-		switch {
-		case !scan.Shape.Contains(scan.Affine.ToVoxel(*end).Voxel()):
-			return whole, fmt.Errorf("the %s %s is outside the scan; give it in RAS millimetres", name, formatWorld(*end))
-		case !whole.holds(*end):
-			return whole, fmt.Errorf("the %s %s is outside the tube; the nearest point inside is %s",
-				name, formatWorld(*end), formatWorld(whole.nearest(*end)))
-		case chosen != 0 && labels[whole.index(*end)] != chosen:
-			return whole, fmt.Errorf("the end %s cannot be reached from the start: they lie in separate pieces of the mask", formatWorld(*end))
-		case chosen == 0:
-			chosen, which = labels[whole.index(*end)], "the one that holds the "+name
-		}
+// pickPiece returns the one connected piece of the mended mask that is to be tracked: the piece that holds the subject's
+// ends if it has any, or else most of its centreline, or else the largest. It moves the ends into that piece.
+func (m *member) pickPiece(s *Subject, whole *mender, scan *volume.Volume) (structure, error) {
+	labels, sizes := whole.pieces()
+	chosen, which, err := m.pieceOfEnds(s, whole.structure, labels, scan)
+	if err != nil {
+		return structure{}, err
 	}
 	if s.Centerline != nil {
-		if err := checkCenterline(s, whole); err != nil {
-			return whole, err
+		if err := checkCenterline(*s, whole.structure); err != nil {
+			return structure{}, err
 		}
 		if chosen == 0 {
-			chosen, which = mostFollowed(s.Centerline, whole, labels, len(sizes)), "the one that holds most of the centreline"
+			chosen, which = mostFollowed(s.Centerline, whole.structure, labels, len(sizes)), "the one that holds most of the centreline"
 		}
 	}
 	if chosen == 0 {
 		chosen, which = int32(1+slices.Index(sizes, slices.Max(sizes))), "the largest"
 	}
 
-	m.reportPieces(sizes, sizes[chosen-1], kept, which, voxelML(whole.affine))
-	if m.Pieces > 1 || cut > 0 {
-		whole.Mask = whole.Piece(labels, chosen)
+	piece := structure{whole.Piece(labels, chosen), whole.affine}
+	for _, r := range whole.repairs {
+		if len(sizes) == 1 || nearestIn(whole.structure, labels, r.Position)[chosen].found {
+			m.Repairs = append(m.Repairs, r)
+		}
 	}
-	return whole, nil
+	total, seen := 0, make([]int, len(sizes)+1)
+	for i, label := range labels {
+		if label == 0 {
+			continue
+		}
+		total, seen[label] = total+1, seen[label]+1
+		if label != chosen && seen[label] == (sizes[label-1]+1)/2 { // a voxel of its middle slice
+			m.Repairs = append(m.Repairs, whole.repair(volume.Dropped, whole.at(i), sizes[label-1]))
+		}
+	}
+	m.reportPieces(slices.Clone(sizes), sizes[chosen-1], total, which, voxelML(whole.affine))
+	return piece, nil
+}
+
+// A foothold is the voxel of a piece that is nearest to a point. It is 0 mm away if it holds the point.
+type foothold struct {
+	found  bool
+	voxel  int
+	awayMM float64
+}
+
+// nearestIn returns a foothold for each piece within endReachVox of a point.
+func nearestIn(whole structure, labels []int32, w volume.World) map[int32]foothold {
+	near, p := map[int32]foothold{}, curve.Vec(whole.affine.ToVoxel(w))
+	for i, away := range whole.within(curve.Vec(w), endReachVox*whole.voxelMM()) {
+		if labels[i] == 0 || curve.Distance(p, curve.Vec(whole.Voxel(i).Point())) > endReachVox {
+			continue
+		}
+		if i == whole.index(w) {
+			away = 0
+		}
+		if best := near[labels[i]]; !best.found || away < best.awayMM {
+			near[labels[i]] = foothold{true, i, away}
+		}
+	}
+	return near
+}
+
+// pieceOfEnds returns the piece that is nearest to the given ends, or 0 if none is given, and moves them into it.
+func (m *member) pieceOfEnds(s *Subject, whole structure, labels []int32, scan *volume.Volume) (chosen int32, which string, err error) {
+	ends := [2]**volume.World{&s.Start, &s.End}
+	var near [2]map[int32]foothold
+	var candidates []int32
+	for i, end := range [2]*volume.World{s.Start, s.End} {
+		if end == nil {
+			continue
+		}
+		switch near[i] = nearestIn(whole, labels, *end); {
+		case len(near[i]) == 0 && !scan.Shape.Contains(scan.Affine.ToVoxel(*end).Voxel()):
+			return 0, "", fmt.Errorf("the %s %s is outside the scan; give it in RAS millimetres", endNames[i], formatWorld(*end))
+		case len(near[i]) == 0:
+			return 0, "", fmt.Errorf("the %s %s is outside the tube; the nearest point inside is %s",
+				endNames[i], formatWorld(*end), formatWorld(whole.nearest(*end)))
+		case candidates == nil:
+			candidates, which = slices.Sorted(maps.Keys(near[i])), "the one that holds the "+endNames[i]
+		default:
+			if candidates = slices.DeleteFunc(candidates, func(piece int32) bool { return !near[i][piece].found }); len(candidates) == 0 {
+				return 0, "", fmt.Errorf("the end %s cannot be reached from the start: they lie in separate pieces of the mask, "+
+					"and the image does not show a short stretch of tube between them", formatWorld(*end))
+			}
+		}
+	}
+	if candidates == nil {
+		return 0, "", nil
+	}
+	chosen = slices.MinFunc(candidates, func(a, b int32) int {
+		return cmp.Compare(near[0][a].awayMM+near[1][a].awayMM, near[0][b].awayMM+near[1][b].awayMM)
+	})
+	for i, end := range ends {
+		if hold := near[i][chosen]; hold.awayMM > 0 {
+			inside := whole.world(hold.voxel)
+			m.warnf("%s: the %s %s is outside the mask, and was moved %.1f mm to %s", m.Seg, endNames[i], formatWorld(**end), hold.awayMM, formatWorld(inside))
+			*end = &inside
+		}
+	}
+	return chosen, which, nil
 }
 
 // reportPieces takes sizes in voxels, and sorts them.

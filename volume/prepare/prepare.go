@@ -8,7 +8,7 @@ import (
 	"github.com/clew/clew/volume"
 )
 
-// Cases prepares the subjects together and returns a case for each, which is nil for one in Report.Failures.
+// Cases prepares the subjects and returns a case for each, which is nil for one in Report.Failures.
 func Cases(ctx context.Context, subjects []Subject, o Options) ([]*volume.Case, *Report, error) {
 	cases := make([]*volume.Case, len(subjects))
 	report, err := Each(ctx, subjects, o, func(i int, c *volume.Case) error {
@@ -22,7 +22,7 @@ func Cases(ctx context.Context, subjects []Subject, o Options) ([]*volume.Case, 
 }
 
 // Each is like Cases for a cohort too large for memory: it holds one scan at a time, and hands over each case as
-// it is made. Every subject is read and checked before the first call of use, whose error is that subject's failure.
+// it is made. An error from use is that subject's failure.
 func Each(ctx context.Context, subjects []Subject, o Options, use func(subject int, c *volume.Case) error) (*Report, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
@@ -34,14 +34,21 @@ func Each(ctx context.Context, subjects []Subject, o Options, use func(subject i
 	for _, s := range subjects {
 		j.subjects = append(j.subjects, s.named())
 	}
-	if err := j.run(use); err != nil {
-		return nil, err
+	r := &Report{WallScores: map[volume.WallFilter]float64{}, Cases: []CaseReport{}, Failures: []Failure{}, Warnings: []string{}}
+	group := 1
+	if o.Together {
+		group = len(subjects)
 	}
-
-	r := j.report
-	r.Cases, r.Failures, r.Warnings = []CaseReport{}, []Failure{}, []string{}
-	for _, m := range j.members {
-		r.Cases, r.Warnings = append(r.Cases, m.CaseReport), append(r.Warnings, m.warnings...)
+	for first := 0; first < len(subjects); first += group {
+		if err := j.run(first, first+group, use); err != nil {
+			return nil, err
+		}
+		for _, m := range j.members {
+			r.Cases, r.Warnings = append(r.Cases, m.CaseReport), append(r.Warnings, m.warnings...)
+		}
+	}
+	if len(r.Cases) > 0 {
+		r.Preparation, r.WallScores = r.Cases[0].Preparation, r.Cases[0].WallScores
 	}
 	for i, err := range j.failures {
 		if err != nil {

@@ -51,7 +51,16 @@ func (j *job) readScan(m *member) func() (*volume.Volume, error) {
 		_, _ = j.scan() // a failed subject's scan may still be on its way, and only one is to be in memory
 	}
 	path, given := m.CT, j.subjects[m.subject].CTVolume
-	scan := sync.OnceValues(func() (*volume.Volume, error) { return readScalars(path, given) })
+	scan := sync.OnceValues(func() (*volume.Volume, error) {
+		scan, err := readScalars(path, given)
+		if err != nil {
+			return nil, err
+		}
+		if scan, err = unshear(scan); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		return scan, nil
+	})
 	j.scan, j.scanOf = scan, m.subject
 	if given == nil { // the caller's memory must not be read after the job has returned
 		go scan()
@@ -59,10 +68,13 @@ func (j *job) readScan(m *member) func() (*volume.Volume, error) {
 	return scan
 }
 
-// scanHeader returns a member's scan as readScan does, but perhaps without its voxels, for which it does not wait.
+// scanHeader returns a member's scan on its own grid, sheared or not, and without its voxels.
 func (j *job) scanHeader(m *member) (*volume.Volume, error) {
-	if j.subjects[m.subject].CTVolume != nil {
-		return j.readScan(m)()
+	if given := j.subjects[m.subject].CTVolume; given != nil {
+		if _, err := j.readScan(m)(); err != nil {
+			return nil, err
+		}
+		return reorient(&volume.Volume{Shape: given.Shape, Affine: given.Affine, Warnings: given.Warnings}, false), nil
 	}
 	header, err := volume.ReadHeader(m.CT)
 	if err != nil {

@@ -4,10 +4,8 @@ import "github.com/clew/clew/volume"
 
 // A Report says what was picked and what is doubtful.
 type Report struct {
-	volume.Preparation // shared by every case
-
-	// WallScores holds, for each filter tried, the chance that it responds more at a random place on the mask's
-	// boundary than at one in the lumen. 0.5 is no better than guessing.
+	// Preparation and WallScores are the first case's. Under Options.Together they are every case's.
+	volume.Preparation
 	WallScores map[volume.WallFilter]float64 `json:"wall_scores"`
 
 	Cases    []CaseReport `json:"cases"`    // in the order of the subjects, without those that failed
@@ -27,14 +25,20 @@ type CaseReport struct {
 	Seg   string       `json:"seg"`       // the mask's file
 	Shape volume.Shape `json:"shape_zyx"` // the case's
 
-	Pieces       int       `json:"pieces"`        // in the mask as given; one is kept
-	PiecesML     []float64 `json:"pieces_ml"`     // the volumes of the largest eight, largest first
-	KeptPiece    string    `json:"kept_piece"`    // which, in words
-	KeptML       float64   `json:"kept_ml"`       // its volume
-	KeptFraction float64   `json:"kept_fraction"` // that piece's share of the mask's volume
-	RadiusMM     float64   `json:"radius_mm"`     // the median along the tube
+	volume.Preparation
+	// WallScores holds, for each filter tried, the chance that it responds more at a random place on the mask's
+	// boundary than at one in the lumen. 0.5 is no better than guessing. Subjects prepared together get their mean.
+	WallScores map[volume.WallFilter]float64 `json:"wall_scores"`
 
-	// Start and End are the centres of the case's two end voxels.
+	Repairs      []volume.Repair `json:"repairs"`       // as in the case
+	Pieces       int             `json:"pieces"`        // in the mask once it is repaired; one is kept
+	PiecesML     []float64       `json:"pieces_ml"`     // the volumes of the largest eight, largest first
+	KeptPiece    string          `json:"kept_piece"`    // which, in words
+	KeptML       float64         `json:"kept_ml"`       // its volume
+	KeptFraction float64         `json:"kept_fraction"` // that piece's share of the mask's volume
+	RadiusMM     float64         `json:"radius_mm"`     // the median along the tube
+
+	// Start and End are the case's two ends.
 	Start volume.World `json:"start"`
 	End   volume.World `json:"end"`
 	// StartFrom and EndFrom are each "given", "centerline", "duodenum", "colon", or "mask" for a tip of the mask.

@@ -20,7 +20,10 @@ func Scan(scan *volume.Volume, p volume.Preparation) (*volume.Case, error) {
 	if err := scan.Validate(); err != nil {
 		return nil, fmt.Errorf("the scan cannot be prepared: %w", err)
 	}
-	scan = reorient(scan, false)
+	scan, err := unshear(reorient(scan, false))
+	if err != nil {
+		return nil, fmt.Errorf("the scan cannot be prepared: %w", err)
+	}
 	g, err := wholeGrid(scan, p.SpacingMM)
 	if err != nil {
 		return nil, err

@@ -28,17 +28,28 @@ func (j *job) survey(m *member) error {
 	}
 	m.warnOf(s.CT, header)
 	doubts := m.warnings // a file's doubtful position may be why the two do not fit
-	piece, err := m.pickPiece(s.Subject, whole, header)
-	if err != nil && len(doubts) > 0 {
-		return fmt.Errorf("%s: %w (%s)", s.Seg, err, strings.Join(doubts, "; "))
-	} else if err != nil {
+	ofMask := func(err error) error {
+		if len(doubts) > 0 {
+			return fmt.Errorf("%s: %w (%s)", s.Seg, err, strings.Join(doubts, "; "))
+		}
 		return fmt.Errorf("%s: %w", s.Seg, err)
+	}
+	if err := m.clip(s.Subject, whole, header); err != nil {
+		return ofMask(err)
 	}
 	scan, err := awaitScan()
 	if err != nil {
 		return err
 	}
 	m.warnOf(s.CT, scan)
+	mended := newMender(whole, scan)
+	if err := mended.mend(j.ctx); err != nil {
+		return err
+	}
+	piece, err := m.pickPiece(&s.Subject, mended, header)
+	if err != nil {
+		return ofMask(err)
+	}
 
 	depthMM := piece.Depth(piece.affine.SpacingMM())
 	ends, err := m.findEnds(s.Subject, piece, depthMM, neighbours)
@@ -49,13 +60,14 @@ func (j *job) survey(m *member) error {
 		return err
 	}
 	m.RadiusMM, m.tipToTipMM = m.tube.radiusMM, m.tube.lengthMM
-	m.scanSpacingMM, m.window = scan.Affine.SpacingMM(), chooseWindow(scan, m.tube, depthMM)
+	m.ownSpacingMM, m.window = m.tube.spacingMM(scan.Affine.SpacingMM()), chooseWindow(scan, m.tube, depthMM)
+	m.maskVoxelMM = piece.voxelMM()
 	return nil
 }
 
 // resample moves a subject's tube to its case's grid and tries the wall filters around it.
 func (j *job) resample(m *member) error {
-	spacingMM := j.report.SpacingMM
+	spacingMM := j.preparation.SpacingMM
 	scan, err := j.readScan(m)()
 	if err != nil {
 		return err
@@ -72,10 +84,10 @@ func (j *job) resample(m *member) error {
 		return fmt.Errorf("%s: at a spacing of %g mm the start and the end fall in one voxel; "+
 			"the mask must be a tube, with ends that lie apart", m.Seg, spacingMM)
 	}
-	if radiusVox := m.RadiusMM / spacingMM; radiusVox < 2 || radiusVox > 6 {
+	if radiusVox := m.RadiusMM / spacingMM; spacingMM != m.ownSpacingMM && (radiusVox < 2 || radiusVox > 6) {
 		m.warnf("%s: at %g mm the tube is %.1f voxels in radius; the default training settings suit 3 to 4", m.Seg, spacingMM, radiusVox)
 	}
-	m.fits = fitWalls(j.options.filters(), scan, j.report.Window, m.grid, m.lumen.Mask)
+	m.fits = fitWalls(j.options.filters(), scan, j.preparation.Window, m.grid, m.lumen.Mask)
 	return nil
 }
 
@@ -84,28 +96,30 @@ func (j *job) build(m *member) (*volume.Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := m.grid.channels(scan, j.report.Preparation)
+	c := m.grid.channels(scan, j.preparation)
 	c.Name, c.Start, c.End = m.CT, m.lumen.start, m.lumen.end
+	c.EndOffsets, c.MaskVoxelMM, c.Repairs = m.lumen.offsets, m.maskVoxelMM, append([]volume.Repair(nil), m.Repairs...)
 	m.lumen.Fill(c)
 	drawCenterline(c, m.centerline)
 
-	m.Shape, m.Peaks = c.Shape, len(c.Peaks)
-	m.Start, m.End = c.Affine.ToWorld(c.Start.Point()), c.Affine.ToWorld(c.End.Point())
+	m.Preparation, m.Shape, m.Peaks = c.Preparation, c.Shape, len(c.Peaks)
+	start, end := c.Ends()
+	m.Start, m.End = c.Affine.ToWorld(start), c.Affine.ToWorld(end)
 	m.LengthMM = float64(c.GeodesicStart[c.Shape.Index(c.End)])
 	if m.LengthMM < 4*m.RadiusMM {
 		m.warnf("%s: the ends are only %.0f mm apart, in a tube of radius %.1f mm", m.Seg, m.LengthMM, m.RadiusMM)
 	}
 	// Centring the ends and rounding to voxels shorten the tube too, but not by this much.
-	if m.LengthMM < 0.75*(m.tipToTipMM-4*(m.RadiusMM+j.report.SpacingMM)) {
+	if m.LengthMM < 0.75*(m.tipToTipMM-4*(m.RadiusMM+j.preparation.SpacingMM)) {
 		m.warnf("%s: at %g mm neighbouring loops merge, and the way between the ends shrinks from %.0f to %.0f mm; use a smaller spacing",
-			m.Seg, j.report.SpacingMM, m.tipToTipMM, m.LengthMM)
+			m.Seg, j.preparation.SpacingMM, m.tipToTipMM, m.LengthMM)
 	}
 	if err := errors.Join(j.ctx.Err(), c.Validate()); err != nil {
 		return nil, err
 	}
 	if m.LooksFused = c.LooksFused(); m.LooksFused {
 		m.warnf("%s: the mask looks fused, so the geodesic between its ends is a shortcut; "+
-			"train with --progress coverage, or with --progress centerline if the case has one", m.Seg)
+			"to train on it, use --progress coverage, or --progress centerline if the case has one", m.Seg)
 	}
 	return c, nil
 }

@@ -1,11 +1,15 @@
 package prepare
 
 import (
+	"iter"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/clew/clew/internal/imaging/curve"
+	"github.com/clew/clew/internal/imaging/mask"
 	"github.com/clew/clew/volume"
-	"github.com/clew/clew/volume/internal/mask"
 )
 
 // A structure is a mask in its place in the world.
@@ -15,6 +19,41 @@ type structure struct {
 }
 
 func (s structure) world(i int) volume.World { return s.affine.ToWorld(s.Voxel(i).Point()) }
+
+func (s structure) at(i int) r3.Vec { return curve.Vec(s.world(i)) }
+
+// voxelMM returns the longest side of a voxel.
+func (s structure) voxelMM() float64 {
+	spacing := s.affine.SpacingMM()
+	return slices.Max(spacing[:])
+}
+
+// boxAround returns the corners of the part of the structure's box that is within reach of another box.
+func (s structure) boxAround(lo, hi volume.Voxel, reachMM float64) (volume.Voxel, volume.Voxel) {
+	for axis, step := range s.affine.SpacingMM() {
+		reach := int(min(math.Ceil(reachMM/step), float64(s.Shape[axis])))
+		lo[axis], hi[axis] = max(lo[axis]-reach, s.Origin[axis]), min(hi[axis]+reach, s.Origin[axis]+s.Shape[axis]-1)
+	}
+	return lo, hi
+}
+
+// within yields the voxels of the box, set or not, that are within reach of a point, with their distances.
+func (s structure) within(centre r3.Vec, reachMM float64) iter.Seq2[int, float64] {
+	middle := s.affine.ToVoxel(curve.World(centre)).Voxel()
+	lo, hi := s.boxAround(middle, middle, reachMM)
+	return func(yield func(int, float64) bool) {
+		for z := lo[0]; z <= hi[0]; z++ {
+			for y := lo[1]; y <= hi[1]; y++ {
+				for x := lo[2]; x <= hi[2]; x++ {
+					v := volume.Voxel{z, y, x}
+					if away := curve.Distance(curve.Vec(s.affine.ToWorld(v.Point())), centre); away <= reachMM && !yield(s.Index(v), away) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
 
 func (s structure) index(w volume.World) int { return s.Index(s.affine.ToVoxel(w).Voxel()) }
 
@@ -37,8 +76,8 @@ func (s structure) shareHeld(line []volume.World) float64 {
 	return inside / lengthOf(line)
 }
 
-// clipTo unsets the voxels that the scan does not cover, and counts those kept and those cut.
-func (s structure) clipTo(scan *volume.Volume) (kept, cut int) {
+// clipTo unsets the voxels that the scan does not cover, and counts those kept and those cut. It also gives one of the latter.
+func (s structure) clipTo(scan *volume.Volume) (kept, cut, cutAt int) {
 	toScan := between(s.affine, scan.Affine)
 	for i, set := range s.Inside {
 		if !set {
@@ -48,10 +87,10 @@ func (s structure) clipTo(scan *volume.Volume) (kept, cut int) {
 			kept++
 		} else {
 			s.Inside[i] = false
-			cut++
+			cut, cutAt = cut+1, i
 		}
 	}
-	return kept, cut
+	return kept, cut, cutAt
 }
 
 // nearest returns the centre of the set voxel that is nearest to w.

@@ -17,7 +17,7 @@ type Subject struct {
 	// CTVolume and SegVolume, if not nil, stand in for those files. They are not changed. CT and Seg then only
 	// name them in the report, and may be empty.
 	CTVolume, SegVolume *volume.Volume
-	// Start and End are the tube's ends, and must lie inside the mask. One that is nil comes from Centerline, or
+	// Start and End are the tube's ends, in the mask or within two voxels of it. One that is nil comes from Centerline, or
 	// else from the small bowel's neighbours, or else from the mask's shape.
 	Start, End *volume.World
 	// Centerline is the tube's true centreline, or nil. It runs from the start to the end unless Start or End

@@ -6,10 +6,11 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/clew/clew/internal/imaging/curve"
+	"github.com/clew/clew/internal/imaging/filter"
+	"github.com/clew/clew/internal/imaging/mask"
+	"github.com/clew/clew/internal/imaging/parallel"
 	"github.com/clew/clew/volume"
-	"github.com/clew/clew/volume/internal/filter"
-	"github.com/clew/clew/volume/internal/mask"
-	"github.com/clew/clew/volume/internal/parallel"
 )
 
 const (
@@ -26,6 +27,8 @@ type tube struct {
 	axis     []volume.World // from the start to the end
 	radiusMM float64
 	lengthMM float64 // of the geodesic from tip to tip
+	// thinnestMM is the least radius along the axis, and closestMM the narrowest gap between two loops.
+	thinnestMM, closestMM float64
 }
 
 // A station is a point of a route.
@@ -42,8 +45,9 @@ func traceTube(ctx context.Context, piece structure, depthMM []float32, start, e
 		return nil, err
 	}
 
+	var geodesicMM []float32
 	parallel.Do(
-		func() { t.lengthMM = float64(t.Geodesic(first, affine.SpacingMM())[last]) },
+		func() { geodesicMM = t.Geodesic(first, affine.SpacingMM()) },
 		func() { t.routes = t.Routes(last, depthMM, affine.SpacingMM()) },
 	)
 	var route []station
@@ -51,7 +55,8 @@ func traceTube(ctx context.Context, piece structure, depthMM []float32, start, e
 	for at := range t.routes.From(first) {
 		route, depths = append(route, station{t.world(at), float64(depthMM[at])}), append(depths, float64(depthMM[at]))
 	}
-	t.radiusMM = quantile(depths, 0.5)
+	t.radiusMM, t.lengthMM = quantile(depths, 0.5), float64(geodesicMM[last])
+	t.thinnestMM, t.closestMM = t.thinnest(route), t.closest(geodesicMM)
 
 	for _, given := range []*volume.World{start, end} {
 		if given == nil {
@@ -96,7 +101,7 @@ func (t *tube) centreEnd(route []station, depthMM []float32) []station {
 	route = route[t.reachAxis(route):]
 	radius := route[0].depthMM
 	inner := stretch(route, 2*radius)
-	outward := r3.Sub(vector(route[0].at), vector(inner[len(inner)-1].at))
+	outward := r3.Sub(curve.Vec(route[0].at), curve.Vec(inner[len(inner)-1].at))
 	if r3.Norm(outward) == 0 {
 		return route
 	}
@@ -106,7 +111,7 @@ func (t *tube) centreEnd(route []station, depthMM []float32) []station {
 	const stepsPerRadius = 8
 	end := route[0]
 	for range 2 * stepsPerRadius {
-		at := t.sectionCentre(r3.Add(vector(end.at), r3.Scale(radius/stepsPerRadius, outward)), outward, 1.3*radius)
+		at := t.sectionCentre(r3.Add(curve.Vec(end.at), r3.Scale(radius/stepsPerRadius, outward)), outward, 1.3*radius)
 		depth := filter.Interpolate(depthMM, t.Shape, t.inBox(t.affine.ToVoxel(at)))
 		if depth < endDepth*radius {
 			break
@@ -119,8 +124,7 @@ func (t *tube) centreEnd(route []station, depthMM []float32) []station {
 // reachAxis returns the first station at which a route from a tip has stopped climbing. Within three radii of the
 // tip it also passes over thin stations, which belong to a spike on the mask and not to a thin tube.
 func (t *tube) reachAxis(route []station) int {
-	spacing := t.affine.SpacingMM()
-	voxelMM := slices.Max(spacing[:])
+	voxelMM := t.voxelMM()
 	nearTip := len(stretch(route, 3*t.radiusMM))
 	first := -1
 	for i, s := range route[:(len(route)+1)/2] {
@@ -153,13 +157,7 @@ func stretch(route []station, lengthMM float64) []station {
 
 // sectionCentre returns the centroid of the mask on the disc of the given centre, normal and radius.
 func (t *tube) sectionCentre(centre, normal r3.Vec, radiusMM float64) volume.World {
-	u := r3.Cross(normal, r3.Vec{X: 1})
-	if r3.Norm(u) < 0.5 {
-		u = r3.Cross(normal, r3.Vec{Y: 1})
-	}
-	u = r3.Unit(u)
-	v := r3.Cross(normal, u)
-
+	u, v := curve.Across(normal)
 	const n = 12 // samples along a radius
 	sum, count := centre, 1.0
 	for i := -n; i <= n; i++ {

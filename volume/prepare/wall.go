@@ -3,8 +3,8 @@ package prepare
 import (
 	"slices"
 
+	"github.com/clew/clew/internal/imaging/mask"
 	"github.com/clew/clew/volume"
-	"github.com/clew/clew/volume/internal/mask"
 	"github.com/clew/clew/volume/internal/wallmap"
 )
 
@@ -28,7 +28,7 @@ const (
 
 // A wallFit says how one filter responds to one subject's tube.
 type wallFit struct {
-	score   float64 // see Report.WallScores
+	score   float64 // see CaseReport.WallScores
 	bonus   float64
 	centre  float64 // the upper quartile of the response on the medial axis
 	outside float64 // the median response just outside the mask
@@ -145,8 +145,8 @@ func chanceHigher(a, b []float64) float64 {
 // chooseWall picks the filter with the best mean score, and scales it from 0 on the axis to the standard level
 // just outside the tube.
 func (j *job) chooseWall() {
-	r, n := j.report, float64(len(j.members))
-	r.WallScores = make(map[volume.WallFilter]float64)
+	r, n := &j.preparation, float64(len(j.members))
+	scores := make(map[volume.WallFilter]float64)
 	best := wallFit{score: -1}
 	for _, name := range j.options.filters() {
 		var mean wallFit
@@ -154,7 +154,7 @@ func (j *job) chooseWall() {
 			fit := m.fits[name]
 			mean = wallFit{mean.score + fit.score/n, mean.bonus + fit.bonus/n, mean.centre + fit.centre/n, mean.outside + fit.outside/n}
 		}
-		r.WallScores[name] = roundDigits(mean.score, 3)
+		scores[name] = roundDigits(mean.score, 3)
 		if mean.score+mean.bonus > best.score+best.bonus {
 			r.WallFilter, best = name, mean
 		}
@@ -167,6 +167,7 @@ func (j *job) chooseWall() {
 		r.WallRange = [2]float64{roundDigits(floor, 3), roundDigits(floor+span, 3)}
 	}
 	for _, m := range j.members {
+		m.WallScores = scores
 		if score := m.fits[r.WallFilter].score; score < poorScore {
 			m.warnf("%s: the %s wall map hardly marks the boundary of %s (score %.2f, where 0.5 is chance)", m.CT, r.WallFilter, m.Seg, score)
 		}

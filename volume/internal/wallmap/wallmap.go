@@ -4,10 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clew/clew/internal/imaging/filter"
+	"github.com/clew/clew/internal/imaging/parallel"
 	"github.com/clew/clew/internal/simd"
 	"github.com/clew/clew/volume"
-	"github.com/clew/clew/volume/internal/filter"
-	"github.com/clew/clew/volume/internal/parallel"
 )
 
 // Filters lists every filter.

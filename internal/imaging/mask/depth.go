@@ -3,8 +3,8 @@ package mask
 import (
 	"math"
 
+	"github.com/clew/clew/internal/imaging/parallel"
 	"github.com/clew/clew/volume"
-	"github.com/clew/clew/volume/internal/parallel"
 )
 
 // Depth returns each voxel's distance to the nearest unset one, in the unit of spacing.
@@ -16,21 +16,33 @@ func (m *Mask) Depth(spacing [3]float64) []float32 {
 // or +Inf if there is none. It takes the lower envelope of parabolas along each axis in turn (Felzenszwalb and
 // Huttenlocher, Theory of Computing 8, 2012), in time linear in the voxels.
 func DistanceTransform(inside []bool, shape volume.Shape, spacing [3]float64) []float32 {
+	return transform(inside, shape, func(int) float64 { return math.Inf(1) }, spacing)
+}
+
+// Clearance returns for each set voxel the least hypot(distance, height) over all voxels, where unset ones have height 0.
+func (m *Mask) Clearance(height func(i int) float64, spacing [3]float64) []float32 {
+	return transform(m.Inside, m.Shape, height, spacing)
+}
+
+func transform(inside []bool, shape volume.Shape, height func(i int) float64, spacing [3]float64) []float32 {
 	squared := make([]float32, len(inside))
-	eachSet := func(do func(v float32) float32) {
+	eachSet := func(do func(i int) float64) {
 		parallel.Ranges(len(inside), func(lo, hi int) {
 			for i, set := range inside[lo:hi] {
 				if set {
-					squared[lo+i] = do(squared[lo+i])
+					squared[lo+i] = float32(do(lo + i))
 				}
 			}
 		})
 	}
-	eachSet(func(float32) float32 { return float32(math.Inf(1)) })
+	eachSet(func(i int) float64 {
+		h := height(i)
+		return h * h
+	})
 	for axis := 2; axis >= 0; axis-- {
 		transformRuns(squared, inside, shape, axis, spacing[axis])
 	}
-	eachSet(func(v float32) float32 { return float32(math.Sqrt(float64(v))) })
+	eachSet(func(i int) float64 { return math.Sqrt(float64(squared[i])) })
 	return squared
 }
 

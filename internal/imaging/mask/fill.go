@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clew/clew/internal/imaging/parallel"
 	"github.com/clew/clew/volume"
-	"github.com/clew/clew/volume/internal/parallel"
 )
 
 // Fill sets the case's Seg, geodesics and peaks from the mask. The case must have its Shape, Affine, Start and

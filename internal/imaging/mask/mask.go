@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clew/clew/internal/imaging/parallel"
 	"github.com/clew/clew/volume"
-	"github.com/clew/clew/volume/internal/parallel"
 )
 
 // A Mask is a box cut from a larger grid. Its outermost voxels are all unset, and may lie beyond that grid, so
@@ -105,19 +105,20 @@ func (m *Mask) Faces() [6]int {
 
 func (m *Mask) strides() [3]int { return [3]int{m.Shape[1] * m.Shape[2], m.Shape[2], 1} }
 
-// A neighbour is one of the 26 voxels around another.
-type neighbour struct {
-	offset   int
-	distance float64
+// A Neighbour is one of the 26 voxels around another.
+type Neighbour struct {
+	Offset   int // in Inside
+	Distance float64
 }
 
-func (m *Mask) neighbours(spacing [3]float64) []neighbour {
-	var all []neighbour
+// Neighbours returns all 26, with distances in the unit of spacing.
+func (m *Mask) Neighbours(spacing [3]float64) []Neighbour {
+	var all []Neighbour
 	for i := range 27 {
 		d := volume.Voxel{i/9 - 1, i/3%3 - 1, i%3 - 1}
 		if d != (volume.Voxel{}) {
 			z, y, x := float64(d[0])*spacing[0], float64(d[1])*spacing[1], float64(d[2])*spacing[2]
-			all = append(all, neighbour{m.Shape.Index(d), math.Sqrt(z*z + y*y + x*x)})
+			all = append(all, Neighbour{m.Shape.Index(d), math.Sqrt(z*z + y*y + x*x)})
 		}
 	}
 	return all

@@ -7,14 +7,14 @@ import (
 
 // Routes holds the way from every voxel of a piece to one source, along the middle of the mask.
 type Routes struct {
-	neighbours []neighbour
+	neighbours []Neighbour
 	back       []int8 // 1 + the neighbour that leads to the source; 0 at the source and where there is no way
 }
 
 // Routes finds the cheapest ways to the set voxel at source, where a step costs its length over the fourth power
 // of the depth. That is steep enough that a route goes round a bend on the medial axis.
 func (m *Mask) Routes(source int, depth []float32, spacing [3]float64) Routes {
-	r := Routes{m.neighbours(spacing), make([]int8, len(m.Inside))}
+	r := Routes{m.Neighbours(spacing), make([]int8, len(m.Inside))}
 	// Costs span many orders of magnitude: sums are kept in float64, and only their order is rounded.
 	// An unset voxel costs 0, so the test that skips a finished neighbour skips it too.
 	cost := make([]float64, len(m.Inside))
@@ -31,12 +31,12 @@ func (m *Mask) Routes(source int, depth []float32, spacing [3]float64) Routes {
 			continue
 		}
 		for k, n := range r.neighbours {
-			next := at - n.offset
+			next := at - n.Offset
 			if cost[next] <= here {
 				continue
 			}
 			d := float64(depth[at]+depth[next]) / 2
-			if through := here + n.distance/(d*d*d*d); through < cost[next] {
+			if through := here + n.Distance/(d*d*d*d); through < cost[next] {
 				cost[next], r.back[next] = through, int8(k+1)
 				front.push(float32(through), next)
 			}
@@ -49,7 +49,7 @@ func (m *Mask) Routes(source int, depth []float32, spacing [3]float64) Routes {
 func (r Routes) From(start int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for at := start; yield(at) && r.back[at] != 0; {
-			at += r.neighbours[r.back[at]-1].offset
+			at += r.neighbours[r.back[at]-1].Offset
 		}
 	}
 }

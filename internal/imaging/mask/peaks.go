@@ -22,11 +22,11 @@ var Cubes = [3]float64{1, 1, 1}
 
 // Medial returns the voxels on the crest of the depth, which is given in voxels.
 func (m *Mask) Medial(depthVox []float32) []int {
-	neighbours := m.neighbours(Cubes)
+	neighbours := m.Neighbours(Cubes)
 	var medial []int
 	for i, set := range m.Inside {
-		if set && !slices.ContainsFunc(neighbours, func(n neighbour) bool {
-			return float64(depthVox[i+n.offset]-depthVox[i]) > medialSlope*n.distance
+		if set && !slices.ContainsFunc(neighbours, func(n Neighbour) bool {
+			return float64(depthVox[i+n.Offset]-depthVox[i]) > medialSlope*n.Distance
 		}) {
 			medial = append(medial, i)
 		}

@@ -8,24 +8,8 @@ import (
 	"github.com/clew/clew/volume/internal/wallmap"
 )
 
-// The agent's step, patch and path radius suit tubes of these radii.
-const minRadiusVox, maxRadiusVox = 3.0, 4.0
-
-// chooseSpacing returns a round spacing at which the median subject's tube has a suitable radius. Scans that
-// already have such a spacing keep it.
-func chooseSpacing(members []*member) float64 {
-	var radii, spacings []float64
-	for _, m := range members {
-		radii, spacings = append(radii, m.RadiusMM), append(spacings, m.scanSpacingMM[:]...)
-	}
-	radius, own := quantile(radii, 0.5), slices.Max(spacings)
-	if slices.Min(spacings) > 0.9999*own && minRadiusVox*own <= radius && radius <= maxRadiusVox*own {
-		return roundDigits(own, 6)
-	}
-	return roundDigits(radius/((minRadiusVox+maxRadiusVox)/2), 2)
-}
-
-// chooseWindow returns the published window, widened on any side where it would saturate a quarter of the lumen.
+// chooseWindow returns the published window, widened upward if it would saturate a quarter of the lumen, and downward
+// if three quarters: gas in less than that is not worth the contrast that the walls would lose.
 func chooseWindow(scan *volume.Volume, t *tube, depthMM []float32) [2]float64 {
 	window := wallmap.SoftTissue
 	if limits, ok := narrowRange(scan.Data, (window[1]-window[0])/10); ok {
@@ -44,7 +28,7 @@ func chooseWindow(scan *volume.Volume, t *tube, depthMM []float32) [2]float64 {
 		top := quantile(lumen, 0.99)
 		window[1] = 10 * math.Ceil((top+headroom*(top-window[0]))/10)
 	}
-	if quantile(lumen, 0.25) < window[0] {
+	if quantile(lumen, 0.75) < window[0] {
 		bottom := quantile(lumen, 0.01)
 		window[0] = 10 * math.Floor((bottom-headroom*(window[1]-bottom))/10)
 	}

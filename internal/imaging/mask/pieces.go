@@ -1,5 +1,7 @@
 package mask
 
+import "slices"
+
 // Pieces numbers the connected pieces from 1, in the order of their first voxels. It returns each voxel's
 // number, 0 where unset, and the size of piece n at sizes[n-1].
 func (m *Mask) Pieces() (labels []int32, sizes []int) {
@@ -39,4 +41,25 @@ func (m *Mask) Piece(labels []int32, label int32) *Mask {
 		piece.Origin[axis] += m.Origin[axis]
 	}
 	return piece
+}
+
+// Clusters returns the voxels of each piece, where touching by an edge or a corner is enough to join.
+func (m *Mask) Clusters() (clusters [][]int) {
+	unseen, neighbours := slices.Clone(m.Inside), m.Neighbours(Cubes)
+	for seed := range unseen {
+		if !unseen[seed] {
+			continue
+		}
+		cluster := []int{seed}
+		unseen[seed] = false
+		for k := 0; k < len(cluster); k++ {
+			for _, n := range neighbours {
+				if next := cluster[k] + n.Offset; unseen[next] {
+					cluster, unseen[next] = append(cluster, next), false
+				}
+			}
+		}
+		clusters = append(clusters, cluster)
+	}
+	return clusters
 }

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clew/clew/internal/imaging/parallel"
 	"github.com/clew/clew/internal/simd"
 	"github.com/clew/clew/volume"
-	"github.com/clew/clew/volume/internal/parallel"
 )
 
 // Border says what lies beyond the faces of an array.

@@ -35,8 +35,18 @@ func ResampleToned(src []float32, tone Tone, shape, out volume.Shape, origin vol
 	return applyOne(src, tone, shape, t)
 }
 
+func blend(a, b, t float64) float64 { return a + t*(b-a) }
+
 // Interpolate returns the trilinear value of src at p, taking what lies outside the array as 0.
 func Interpolate(src []float32, shape volume.Shape, p volume.Point) float64 {
+	if z, y, x := int(p[0]), int(p[1]), int(p[2]); p[0] >= 0 && p[1] >= 0 && p[2] >= 0 &&
+		uint(z) < uint(shape[0]-1) && uint(y) < uint(shape[1]-1) && uint(x) < uint(shape[2]-1) {
+		// All eight voxels are in the array, as they nearly always are.
+		at, row, slice := (z*shape[1]+y)*shape[2]+x, shape[2], shape[1]*shape[2]
+		alongX := func(i int) float64 { return blend(float64(src[i]), float64(src[i+1]), p[2]-float64(x)) }
+		near, far := blend(alongX(at), alongX(at+row), p[1]-float64(y)), blend(alongX(at+slice), alongX(at+slice+row), p[1]-float64(y))
+		return blend(near, far, p[0]-float64(z))
+	}
 	base := volume.Point{p[0] - 0.5, p[1] - 0.5, p[2] - 0.5}.Voxel()
 	var weights [3][2]float64
 	for axis, at := range base.Point() {

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clew/clew/env"
+	"github.com/clew/clew/internal/report"
+	"github.com/clew/clew/track"
+	"github.com/clew/clew/track/pathfile"
+	"github.com/clew/clew/volume"
+)
+
+// trackOutputs are the files that track writes for one path.
+type trackOutputs struct{ path, rawSteps, png, gif string }
+
+func addTrackOutputs(cmd *cobra.Command) *trackOutputs {
+	o, flags := new(trackOutputs), cmd.Flags()
+	flags.StringVar(&o.path, "out", "", "write the path to `PATHFILE`")
+	flags.StringVar(&o.rawSteps, "raw-steps", "", "also write the steps as they were taken, before centring, to `PATHFILE`")
+	flags.StringVar(&o.png, "picture", "", "draw the path in 3D and over three slices in this .png `FILE`")
+	flags.StringVar(&o.gif, "gif", "", "animate the episode in this .gif `FILE`")
+	return o
+}
+
+// check returns an error for a file that could not be written, before any work is done for it.
+func (o *trackOutputs) check(cmd *cobra.Command) error {
+	if o.path == "" {
+		return usageErrorf("--out is required: name a .mrk.json, .csv, .vtk, .tck, .trk or .trx file")
+	}
+	if err := pathfile.CheckExtension(o.path); err != nil {
+		return usageErrorf("--out: %w", err)
+	}
+	if cmd.Flags().Changed("raw-steps") {
+		if err := pathfile.CheckExtension(o.rawSteps); err != nil {
+			return usageErrorf("--raw-steps: %w", err)
+		}
+		if raw := filepath.Clean(o.rawSteps); raw == filepath.Clean(o.path) || raw == filepath.Clean(o.doubtsFile()) {
+			return usageErrorf("--raw-steps %s is a file that --out writes: name another", o.rawSteps)
+		}
+		if err := checkWritable(o.rawSteps); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(checkOutputFlag(cmd, "picture", ".png"), checkOutputFlag(cmd, "gif", ".gif"), checkWritable(o.path))
+}
+
+// doubtsFile keeps the path's whole name, so that a.csv and a.vtk each have their own.
+func (o *trackOutputs) doubtsFile() string {
+	return strings.TrimSuffix(o.path, ".mrk.json") + ".doubts.mrk.json"
+}
+
+// A trackResult is what track prints.
+type trackResult struct {
+	Out        string       `json:"out"`
+	DoubtsFile string       `json:"doubts_file,omitempty"`
+	Method     track.Method `json:"method"`
+	Why        string       `json:"why"`
+	report.Episode
+}
+
+func (o *trackOutputs) write(cmd *cobra.Command, c *volume.Case, path track.Path) (r trackResult, err error) {
+	r = trackResult{Out: o.path, Method: path.Method, Why: path.Why, Episode: report.NewEpisode(c, path)}
+	grid := pathfile.WithGrid(c.Shape, c.Affine)
+	if err := pathfile.Write(o.path, [][]volume.World{path.World(c.Affine)}, grid); err != nil {
+		return r, err
+	}
+	if r.DoubtsFile, err = o.writeDoubts(cmd, path.Doubts); err != nil {
+		return r, err
+	}
+	if o.rawSteps != "" {
+		if err := pathfile.Write(o.rawSteps, [][]volume.World{track.Path{Points: path.Steps}.World(c.Affine)}, grid); err != nil {
+			return r, err
+		}
+	}
+	return r, o.writeFigure(cmd.Context(), track.Figure{Case: c, Path: path})
+}
+
+// writeDoubts returns the file that it put them in, if any. It leaves none of an earlier path's, and spares a file that the
+// user has saved under that name.
+func (o *trackOutputs) writeDoubts(cmd *cobra.Command, doubts []track.Doubt) (string, error) {
+	file := o.doubtsFile()
+	switch _, err := os.Lstat(file); {
+	case errors.Is(err, fs.ErrNotExist) && len(doubts) == 0:
+		return "", nil
+	case err == nil && !pathfile.IsLandmarks(file):
+		warnf(cmd, "%s was not written by Clew, so it is left alone and does not hold this path's doubts", file)
+		return "", nil
+	case len(doubts) == 0:
+		return "", os.Remove(file)
+	}
+	var landmarks []pathfile.Landmark
+	for i, d := range doubts {
+		landmarks = append(landmarks, pathfile.Landmark{Position: d.Position, Label: fmt.Sprint(i+1, " ", d.Reason), Description: d.Message})
+	}
+	return file, pathfile.WriteLandmarks(file, landmarks)
+}
+
+func (o *trackOutputs) writeFigure(ctx context.Context, figure track.Figure) error {
+	if o.png != "" {
+		if err := figure.WritePNG(o.png); err != nil {
+			return err
+		}
+	}
+	if o.gif != "" {
+		return figure.WriteGIF(ctx, o.gif)
+	}
+	return nil
+}
+
+func (r trackResult) print(w io.Writer, hasMask, hadGoal bool) {
+	inside := ""
+	if hasMask {
+		inside = fmt.Sprintf(" %.1f%% inside the mask,", 100*r.InsideFraction)
+	}
+	fmt.Fprintf(w, "Wrote %s: %d points, %.0f mm,%s %s\n", r.Out, r.Points, r.LengthMM, inside, ending(r.Stop, hadGoal))
+	fmt.Fprintf(w, "method   %s (%s)\nverdict  %s\n", r.Method, r.Why, r.Verdict)
+	for i, d := range r.Doubts {
+		fmt.Fprintf(w, "  %d. At %.0f mm, %s: %s\n", i+1, d.AtMM, formatRAS(d.Position), d.Message)
+	}
+	if r.DoubtsFile != "" {
+		fmt.Fprintf(w, "Open %s in 3D Slicer to see these places\n", r.DoubtsFile)
+	}
+	if r.Success != nil {
+		fmt.Fprintf(w, "truth    %s, with %.0f%% of the centreline followed\n", map[bool]string{true: "a success", false: "no success"}[*r.Success], 100**r.TrackedFraction)
+	}
+}
+
+func ending(stop env.Cause, hadGoal bool) string {
+	if stop == env.Goal {
+		return "reached the end"
+	}
+	reason := map[env.Cause]string{
+		env.ZeroMove: "the policy saw no way on", env.Stalled: "it covered nothing new", env.LeftTube: "the next step left the mask",
+		env.DeadEnd: "the tube seems to end", env.LeftVolume: "the next step left the scan", env.TimeLimit: "it ran out of steps",
+		env.MaskFull: "its path mask was full", env.NaNAction: "the policy's action was not a number",
+	}[stop]
+	if hadGoal {
+		return fmt.Sprintf("stopped short (%v): %s", stop, reason)
+	}
+	return fmt.Sprintf("stopped (%v): %s", stop, reason)
+}

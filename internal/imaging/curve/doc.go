@@ -1,0 +1,2 @@
+// Package curve measures, resamples and smooths lines in space.
+package curve
