@@ -121,7 +121,7 @@ func TestMismatches(t *testing.T) {
 		{voxels(1, 2, 3), volume.Preparation{}, []string{"case a has voxels of 1 × 2 × 3 mm, and the policy takes them as cubes"}},
 		{voxels(2, 2, 2), volume.Preparation{WallFilter: "edge", Window: [2]float64{0, 600}}, []string{
 			`case a has the wall map "edge", and the policy is for "dark": prepare it with --wall dark`,
-			"case a has the intensity window 0 to 600, and the policy is for -150 to 250: prepare the scans together",
+			"case a has the intensity window 0 to 600, and the policy is for -150 to 250: prepare it with --like and one of the policy's cases",
 		}},
 	} {
 		assert.Equal(t, c.want, policy.Mismatches(&volume.Case{Name: "a", Affine: c.affine, Preparation: c.preparation}))

@@ -1,7 +1,6 @@
 package track
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/clew/clew/env"
@@ -47,70 +46,6 @@ func (k *candidate) examine(c *volume.Case, l *lumen.Lumen) *candidate {
 	k.bending = l.Bending(k.line)
 	return k
 }
-
-// leftOut returns the share of the mask that it does not explain. Where loops are fused, a branch is likely to be one too.
-func (k *candidate) leftOut() (share float64) {
-	for _, part := range k.rest {
-		if k.lumen.Fused || part.Shape != lumen.Branch {
-			share += part.Share
-		}
-	}
-	return share
-}
-
-// fault ranks candidates with no truth, the least first. It is in shares of the tube.
-func (k *candidate) fault() float64 {
-	const perPlace, perBending, fallingShort = 0.02, 0.005, 0.25
-	fault := k.leftOut() + perPlace*float64(len(k.cuts)+len(k.crossings)+len(k.lumen.Exits(k.line)))
-	if k.stop != env.Goal {
-		fault += fallingShort
-	}
-	if len(k.partings) > 0 {
-		fault += perPlace
-	}
-	return fault + perBending*k.bending
-}
-
-// best returns the first of the candidates with the least fault.
-func best(candidates ...*candidate) *candidate {
-	return slices.MinFunc(candidates, func(a, b *candidate) int { return cmp.Compare(a.fault(), b.fault()) })
-}
-
-// weaves reports whether it goes to and fro in a lumen much wider than itself, as a policy does until it has covered that.
-// A way that an attempt from the other end repeats is no such wandering.
-func (k *candidate) weaves() bool {
-	const mostAdrift = 0.15 // paths through fused loops have under 0.1, and those that weave through a colon over 0.25
-	isConfirmed := k.method == ByPolicy && len(k.partings) == 0
-	return !isConfirmed && k.lumen.Adrift(k.line) > mostAdrift
-}
-
-// straightened returns the candidate or, if it weaves, what is left when it is centred by the mask alone.
-func (k *candidate) straightened(t *tube) *candidate {
-	if !k.lumen.Fused || !k.weaves() {
-		return k
-	}
-	plain := *k
-	plain.examine(t.Case, t.minimal.lumen)
-	plain.partings = nil
-	for _, i := range k.partings {
-		nearest, _ := plain.line.Nearest(k.line[i])
-		plain.partings = append(plain.partings, nearest)
-	}
-	plain.partings = plain.lumen.Spaced(plain.line, plain.partings)
-	return &plain
-}
-
-// explainsMoreThan reports whether it takes in a good part of what another leaves out, and not by weaving.
-func (k *candidate) explainsMoreThan(other *candidate) bool {
-	const leastGain = 0.15
-	if other.isHalfOfRing() && k.leftOut() > 0 {
-		return false // it is only the other way round
-	}
-	return k.leftOut() < (1-leastGain)*other.leftOut() && !k.weaves()
-}
-
-// isHalfOfRing reports whether all that it leaves out is a tube that joins its ends.
-func (k *candidate) isHalfOfRing() bool { return len(k.rest) == 1 && k.rest[0].Shape == lumen.Ring }
 
 // bothWays returns a candidate that has reached its goal, as from the start and as from the end.
 func (k *candidate) bothWays() [2]*candidate {

@@ -86,13 +86,14 @@ func TestARodIsTrackedFromBothEnds(t *testing.T) {
 	paths, err := once(policy).Evaluate(t.Context(), c)
 	require.NoError(t, err)
 	require.Len(t, paths, 2)
-	assert.Equal(t, line(c.Start.Point(), volume.Point{3, 0, 0}, 10), paths[0].Points)
-	assert.Equal(t, line(c.End.Point(), volume.Point{-3, 0, 0}, 10), paths[1].Points)
+	assert.Equal(t, line(c.Start.Point(), volume.Point{3, 0, 0}, 10), paths[0].Steps)
+	assert.Equal(t, line(c.End.Point(), volume.Point{-3, 0, 0}, 10), paths[1].Steps)
 	for i, p := range paths {
 		assert.Equal(t, i == 1, p.Reversed)
 		assert.Equal(t, env.Goal, p.Stop)
 		assert.True(t, p.Metrics.Success)
-		assert.Equal(t, 27.0, p.Metrics.LengthMM)
+		assert.InDelta(t, 30, p.Metrics.LengthMM, 1e-9, "the path goes on to the goal")
+		assert.Equal(t, Sure, p.Verdict)
 		assert.Equal(t, 1.0, p.Metrics.InsideFraction)
 	}
 
@@ -113,7 +114,9 @@ func TestTrackingTakesNothingFromTheAnswer(t *testing.T) {
 	got, err := once(policy).Evaluate(t.Context(), c)
 	require.NoError(t, err)
 	for i := range want {
+		assert.Equal(t, want[i].Steps, got[i].Steps)
 		assert.Equal(t, want[i].Points, got[i].Points)
+		assert.Equal(t, want[i].Doubts, got[i].Doubts)
 		assert.Equal(t, want[i].Stop, got[i].Stop)
 		assert.Equal(t, want[i].Metrics.Dice, got[i].Metrics.Dice)
 	}
@@ -136,8 +139,9 @@ func TestAPathThatStopsShortSaysWhy(t *testing.T) {
 		got, err := once(want.policy).Follow(t.Context(), c)
 		require.NoError(t, err)
 		assert.Equal(t, want.stop, got.Stop)
-		assert.Equal(t, want.points, got.Points, want.stop)
+		assert.Equal(t, want.points, got.Steps, want.stop)
 		assert.False(t, got.Metrics.ReachedGoal || got.Metrics.Success, want.stop)
+		assert.True(t, slices.ContainsFunc(got.Doubts, func(d Doubt) bool { return d.Reason == StoppedShort }), want.stop)
 	}
 }
 
@@ -146,7 +150,7 @@ func TestALaneThatEndsFirstIsLeftAlone(t *testing.T) {
 	paths, err := once(steadyPolicy(t, 1, 0, 0)).Evaluate(t.Context(), c)
 	require.NoError(t, err)
 	assert.Equal(t, []env.Cause{env.Goal, env.LeftVolume}, []env.Cause{paths[0].Stop, paths[1].Stop})
-	assert.Equal(t, line(c.End.Point(), volume.Point{3, 0, 0}, 2), paths[1].Points)
+	assert.Equal(t, line(c.End.Point(), volume.Point{3, 0, 0}, 2), paths[1].Steps)
 }
 
 func TestWorldCoordinatesFollowAnObliqueAffine(t *testing.T) {
@@ -155,15 +159,15 @@ func TestWorldCoordinatesFollowAnObliqueAffine(t *testing.T) {
 	path, err := once(rodPolicy(t)).Follow(t.Context(), c)
 	require.NoError(t, err)
 	world := path.World(c.Affine)
-	require.Len(t, world, 10)
+	require.Len(t, world, 31)
 	assert.InDeltaSlice(t, []float64{20.4, 10, 22.8}, world[0][:], 1e-9)
-	assert.InDeltaSlice(t, []float64{63.6, 10, 55.2}, world[9][:], 1e-9)
-	assert.InDelta(t, 54, path.Metrics.LengthMM, 1e-9)
+	assert.InDeltaSlice(t, []float64{68.4, 10, 58.8}, world[30][:], 1e-9)
+	assert.InDelta(t, 60, path.Metrics.LengthMM, 1e-9)
 }
 
 func TestBadArgumentsAndCancellationAreErrors(t *testing.T) {
 	policy, outside := rodPolicy(t), rod()
-	_, err := once(nil).Follow(t.Context(), rod())
+	_, err := Tracker{Method: ByPolicy}.Follow(t.Context(), rod())
 	assert.ErrorContains(t, err, "no network")
 	_, err = once(policy).Follow(t.Context(), nil)
 	assert.ErrorContains(t, err, "nil")

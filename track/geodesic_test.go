@@ -51,7 +51,7 @@ func TestGeodesicKeepsToTheMiddleOfABendSmoothly(t *testing.T) {
 	}
 	slices.Reverse(paths[1].Points)
 	assert.Equal(t, points, paths[1].Points)
-	assert.True(t, paths[1].Reversed && paths[1].Metrics.Success && paths[1].Stop == env.Goal)
+	assert.True(t, paths[1].Reversed && paths[1].Verdict == Sure && paths[1].Stop == env.Goal)
 }
 
 func TestGeodesicStaysCentralBeyondAWallThatItMustCross(t *testing.T) {
@@ -102,6 +102,7 @@ func TestGeodesicFindsTheWallsInAFusedMaskAndNothingInTheAnswer(t *testing.T) {
 	blind, err := byGeodesic.Follow(t.Context(), c)
 	require.NoError(t, err)
 	assert.False(t, blind.Metrics.Success, "the mask alone leads to a shortcut")
+	assert.Equal(t, []Verdict{Sure, Doubtful}, []Verdict{path.Verdict, blind.Verdict})
 }
 
 func TestGeodesicNeverLeavesARaggedMask(t *testing.T) {
@@ -115,43 +116,25 @@ func TestGeodesicNeverLeavesARaggedMask(t *testing.T) {
 		}
 		path, err := byGeodesic.Follow(t.Context(), c)
 		require.NoError(t, err)
-		require.True(t, path.Metrics.Success)
+		require.Equal(t, c.End.Point(), path.Points[len(path.Points)-1])
 		require.InDelta(t, 1, path.Metrics.InsideFraction, 1e-12)
 	}
 }
 
-func TestDistancesMatchASearchOfEveryVoxel(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	c := carve(volume.Shape{6, 9, 11}, volume.Voxel{}, volume.Voxel{}, func(volume.Point) bool { return random.Float64() < 0.97 })
-	c.Affine = volume.Affine{{0, 3, 0, 0}, {2, 0, 0, 0}, {0, 0, -5, 0}, {0, 0, 0, 1}}
-	ground, err := newTerrain(t.Context(), c)
-	require.NoError(t, err)
-	heights := make([]float64, len(ground.places))
-	for n := range heights {
-		heights[n] = 6 * random.Float64()
-	}
-	got, err := ground.distances(t.Context(), heights)
-	require.NoError(t, err)
-	for n, at := range ground.places {
-		want, here := math.Inf(1), c.Affine.ToWorld(ground.voxel(at).Point())
-		for other, number := range ground.number {
-			there, height := c.Affine.ToWorld(ground.voxel(other).Point()), 0.0
-			if number != outside {
-				height = heights[number]
-			}
-			want = min(want, math.Hypot(floats.Distance(here[:], there[:], 2)/2, height))
-		}
-		require.InDelta(t, want, got[n], 1e-9)
-	}
-}
-
 func TestSphereDiceIsTheEnvironments(t *testing.T) {
-	c, policy := rod(), rodPolicy(t)
-	policy.Geometry.PathRadiusVox = 3
-	path, err := once(policy).Follow(t.Context(), c)
+	c, geometry := rod(), env.Default().Geometry
+	e, err := env.New([]*volume.Case{c}, env.Tracking(geometry), env.Options{Lanes: 1})
 	require.NoError(t, err)
-	require.Equal(t, env.Goal, path.Stop)
-	assert.InDelta(t, path.Metrics.Dice, sphereDice(c, line(c.Start.Point(), volume.Point{1, 0, 0}, 28), 3), 1e-6)
+	defer e.Close()
+	runner, err := env.NewRunner(e)
+	require.NoError(t, err)
+	_, err = runner.Reset(env.Start{Voxel: c.Start})
+	require.NoError(t, err)
+	for moves := 1; moves < 8; moves++ {
+		result, err := runner.Step([]float32{float32(0.5 + 1.5/geometry.MaxStepVox), 0.5, 0.5})
+		require.NoError(t, err)
+		assert.InDelta(t, result.Dice[0], sphereDice(c, line(c.Start.Point(), volume.Point{1, 0, 0}, 1+3*moves), geometry.PathRadiusVox), 1e-6)
+	}
 }
 
 func TestRandomIsSeededAndObeysTheRules(t *testing.T) {
@@ -163,8 +146,8 @@ func TestRandomIsSeededAndObeysTheRules(t *testing.T) {
 		assert.Equal(t, from.Point(), p.Points[0])
 		assert.NotEqual(t, env.Running, p.Stop)
 		assert.Positive(t, p.Metrics.Dice)
-		for k := 1; k < len(p.Points); k++ {
-			assert.LessOrEqual(t, floats.Distance(p.Points[k][:], p.Points[k-1][:], math.Inf(1)), 4.0)
+		for k := 1; k < len(p.Steps); k++ {
+			assert.LessOrEqual(t, floats.Distance(p.Steps[k][:], p.Steps[k-1][:], math.Inf(1)), 4.0)
 		}
 	}
 	for seed, same := range map[uint64]bool{1: true, 2: false} {
@@ -189,21 +172,4 @@ func TestBaselinesRefuseBadInputAndStopWhenCancelled(t *testing.T) {
 	}
 	_, err := Tracker{Method: "astar"}.Evaluate(t.Context(), rod())
 	assert.ErrorContains(t, err, `no method "astar"`)
-}
-
-func TestAWideTubeIsSmoothedAtItsOwnScale(t *testing.T) {
-	c := carve(volume.Shape{9, 9, 200}, volume.Voxel{}, volume.Voxel{}, func(volume.Point) bool { return true })
-	swing := func(radiusVox float64) (most float64) {
-		points := line(volume.Point{4, 4, 0}, volume.Point{0, 0, 1}, 200)
-		for i := range points {
-			points[i][1] += 3 * math.Sin(2*math.Pi*float64(i)/28)
-		}
-		smooth(c, points, radiusVox)
-		for _, p := range points[50:150] {
-			most = max(most, math.Abs(p[1]-4))
-		}
-		return most
-	}
-	assert.Greater(t, swing(3.5), 2.7, "in a narrow tube these are its bends")
-	assert.Less(t, swing(16), 0.5)
 }

@@ -30,7 +30,7 @@ func TestAGroupMovesByTheMeanOfItsViews(t *testing.T) {
 	assert.InDeltaSlice(t, []float32{-3, 1, -1, 3, -1, 1, 0, 1, 0, 0, 0, 1}, moves.Node.Value().Data(), 1e-6)
 }
 
-func TestTheBestRolloutCoversMostWithoutStraying(t *testing.T) {
+func TestTheBestRolloutWithNoGoalCoversMostWithoutStraying(t *testing.T) {
 	c := rod()
 	made := func(stop env.Cause, y int, wall float64, gains ...int) rollout {
 		r := rollout{stop: stop, visits: []visit{{at: c.Start}}}
@@ -40,16 +40,15 @@ func TestTheBestRolloutCoversMostWithoutStraying(t *testing.T) {
 		}
 		return r
 	}
-	sound := made(env.Goal, 5, 0, 50, 50, 50, 50, 50, 50)
+	sound := made(env.DeadEnd, 5, 0, 50, 50, 50, 50, 50, 50)
 	for fault, other := range map[string]rollout{
-		"a shortcut":       made(env.Goal, 5, 0, 50, 50, 50),
-		"a dead end":       made(env.ZeroMove, 5, 0, 50, 50, 50, 50, 50, 50, 50),
-		"doubling back":    made(env.Goal, 5, 0, 50, 50, 50, 5, 50, 50, 50, 50),
-		"crossing walls":   made(env.Goal, 5, 0.5, 50, 50, 50, 50, 50, 50),
-		"leaving the mask": made(env.Goal, 9, 0, 50, 50, 50, 50, 50, 50, 50),
+		"a shortcut":       made(env.DeadEnd, 5, 0, 50, 50, 50),
+		"doubling back":    made(env.DeadEnd, 5, 0, 50, 50, 50, 5, 50, 50, 50, 50),
+		"crossing walls":   made(env.DeadEnd, 5, 0.5, 50, 50, 50, 50, 50, 50),
+		"leaving the mask": made(env.DeadEnd, 9, 0, 50, 50, 50, 50, 50, 50, 50),
 	} {
-		assert.Equal(t, sound, best(c, []rollout{other, sound}), fault)
-		assert.Equal(t, sound, best(c, []rollout{sound, other}), fault)
+		assert.Equal(t, sound, farthest(c, []rollout{other, sound}), fault)
+		assert.Equal(t, sound, farthest(c, []rollout{sound, other}), fault)
 	}
 }
 
@@ -69,7 +68,7 @@ func TestExploringStopsAtTheTubesEnd(t *testing.T) {
 	path, err := tracker.Explore(t.Context(), c, volume.Voxel{8, 5, 6})
 	require.NoError(t, err)
 	assert.Equal(t, env.LeftTube, path.Stop)
-	assert.Equal(t, want, path.Points)
+	assert.Equal(t, want, path.Steps)
 
 	valueTheTubeAhead(tracker.Policy)
 	c.Shape[0], c.Image, c.Wall = 60, append(c.Image, make([]float32, 24*11*60)...), make([]float32, 60*11*60)
@@ -77,7 +76,8 @@ func TestExploringStopsAtTheTubesEnd(t *testing.T) {
 	path, err = tracker.Explore(t.Context(), bare, volume.Voxel{8, 5, 6})
 	require.NoError(t, err)
 	assert.Equal(t, env.DeadEnd, path.Stop)
-	assert.Equal(t, want, path.Points)
+	assert.Equal(t, Unchecked, path.Doubts[len(path.Doubts)-1].Reason)
+	assert.Equal(t, want, path.Steps)
 
 	_, err = tracker.Follow(t.Context(), bare)
 	assert.ErrorContains(t, err, "gdt_start")

@@ -56,6 +56,8 @@ func TestCaseSurvivesWritingAndAnotherReaderAgrees(t *testing.T) {
 	c.Affine = volume.Affine{{0, -2, 0, 5}, {1.5, 0, 0.1, 6}, {0, 0, 3, -7}, {0, 0, 0, 1}}
 	c.Centerline, c.TruePath = []volume.Point{{1, 2, 0.1}, {1, 2, 3.9}}, c.Seg
 	c.Preparation = volume.Preparation{SpacingMM: 2, Window: [2]float64{-1, 7}, WallFilter: "dark", WallRange: [2]float64{0.1, 0.3}}
+	c.EndOffsets, c.MaskVoxelMM = [2]volume.Point{{0.25, 0, -0.5}, {0, 0.125, 0}}, 5
+	c.Repairs = []volume.Repair{{Kind: volume.Bridged, Position: volume.World{1, 2, 3}, VolumeML: 0.5, GapMM: 4}}
 	require.NoError(t, volume.WriteCase(c.Name, c))
 
 	got, err := volume.ReadCase(c.Name)
@@ -154,7 +156,12 @@ func TestReadCaseNamesTheFileTheArrayAndTheCause(t *testing.T) {
 		"start_coord holds 2 positions":                      {Name: "start_coord", Shape: []int{2, 3}, Data: make([]int32, 6)},
 		"end_coord holds the position [NaN 0 0]":             {Name: "end_coord", Shape: []int{3}, Data: []float32{nan, 0, 0}},
 		"affine has shape [3 3]":                             {Name: "affine", Shape: []int{3, 3}, Data: make([]float64, 9)},
-		"format_version 2 is newer":                          {Name: "format_version", Data: []int32{2}},
+		"end_offsets holds 0.7":                              {Name: "end_offsets", Shape: []int{2, 3}, Data: []float64{0, 0, 0, 0, 0.7, 0}},
+		"end_offsets has 1 rows":                             {Name: "end_offsets", Shape: []int{3}, Data: []float64{0, 0, 0}},
+		"mask_voxel_mm is -1":                                {Name: "mask_voxel_mm", Data: []float64{-1}},
+		"repairs is not the expected JSON list":              {Name: "repairs", Data: "{}"},
+		"repairs entry 0":                                    {Name: "repairs", Data: `[{"kind": "dropped", "volume_ml": -1}]`},
+		"format_version 3 is newer":                          {Name: "format_version", Data: []int32{3}},
 		"format_version must be one whole number":            {Name: "format_version", Data: []float32{0.5}},
 		"preparation is not":                                 {Name: "preparation", Data: "["},
 	} {

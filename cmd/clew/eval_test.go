@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/clew/clew/volume"
 )
 
 type evalResult struct {
@@ -23,25 +25,30 @@ func TestEvalScoresBothEndsOfEachCase(t *testing.T) {
 	inWorkshop(t)
 	writeClimber(t)
 	var result struct {
-		SuccessRate float64 `json:"success_rate"`
+		SuccessRate *float64 `json:"success_rate"`
 		Cases       []map[string]any
 	}
 	o := clew(t, "eval", ".", "--policy", "climber.safetensors", "--json")
 	o.decode(t, &result)
 	assert.Contains(t, o.stderr, "warning: case fine.npz")
 	assert.NotContains(t, o.stderr, "rod.npz")
-	assert.Equal(t, 0.5, result.SuccessRate)
+	assert.Nil(t, result.SuccessRate, "no case has a centreline")
 	require.Len(t, result.Cases, 4)
 	assert.Subset(t, result.Cases[2], map[string]any{"case": "rod.npz", "toward": "end", "reached_goal": true, "inside_fraction": 1.0})
-	assert.Subset(t, result.Cases[3], map[string]any{"case": "rod.npz", "toward": "start", "success": false, "stop": "left_volume"})
+	assert.Subset(t, result.Cases[3], map[string]any{"case": "rod.npz", "toward": "start", "verdict": "doubtful", "stop": "left_volume"})
+	assert.NotContains(t, result.Cases[2], "success")
 	assert.NotContains(t, result.Cases[2], "tracked_fraction", "the case has no centreline")
 
-	assert.Contains(t, clew(t, "eval", "rod.npz", "--policy", "climber.safetensors").ok(t).stdout, "Tracked 1 of 2 episodes")
+	assert.Contains(t, clew(t, "eval", "rod.npz", "--policy", "climber.safetensors").ok(t).stdout, "of 2 episodes; no true centreline judged them")
 }
 
 func TestEvalShowsMethodsSideBySide(t *testing.T) {
 	inWorkshop(t)
 	writeClimber(t)
+	c, err := volume.ReadCase("rod.npz")
+	require.NoError(t, err)
+	c.Centerline = []volume.Point{c.Start.Point(), c.End.Point()}
+	require.NoError(t, volume.WriteCase("rod.npz", c))
 	var result evalResult
 	clew(t, "eval", "rod.npz", "--policy", "climber.safetensors", "--method", "policy,geodesic", "--method", "random,policy", "--json").decode(t, &result)
 	require.Len(t, result.Methods, 3)

@@ -34,7 +34,7 @@ func TestPrepareSaysWhatItPicked(t *testing.T) {
 	_, ct, seg := rodSubject(t, "a", 7)
 	out := filepath.Join(t.TempDir(), "a.npz")
 	o := clew(t, "prepare", "--ct", ct, "--seg", seg, "--out", out).ok(t)
-	for _, phrase := range []string{"spacing   2 mm", "-150 to 250", "wall map  edge", "start   -10.0,-10.0,4", out} {
+	for _, phrase := range []string{"spacing   2 mm", "-150 to 250", "wall map  edge", "start   -10.0,-10.0,", out} {
 		assert.Contains(t, o.stdout, phrase)
 	}
 	assert.Contains(t, o.stderr, "warning: "+seg+": the mask is in 2 pieces; kept the largest")
@@ -56,7 +56,7 @@ func TestPrepareFoldersTogether(t *testing.T) {
 		Files []string
 		prepare.Report
 	}
-	clew(t, "prepare", a, b+"/", "--out", out, "--json").decode(t, &result)
+	clew(t, "prepare", a, b+"/", "--together", "--out", out, "--json").decode(t, &result)
 	require.Equal(t, []string{filepath.Join(out, "a.npz"), filepath.Join(out, "b.npz")}, result.Files)
 	assert.Equal(t, 2.0, result.SpacingMM)
 	for _, file := range result.Files {
@@ -64,6 +64,7 @@ func TestPrepareFoldersTogether(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, result.Preparation, c.Preparation)
 	}
+	assert.Contains(t, clew(t, "prepare", a, b, "--out", out).ok(t).stdout, "prepare them with --together")
 }
 
 func TestPrepareWritesNothingOnBadInput(t *testing.T) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,7 +38,7 @@ func apartMM(a, b volume.World) float64 {
 
 func TestTheBuiltInPolicyTracksAScanFromOnePoint(t *testing.T) {
 	start, end := writePhantomScan(t, phantom.Standard)
-	for _, extra := range [][]string{{}, {"--seg", "seg.nii"}, {"--seg", "seg.nii", "--end", formatRAS(end)}} {
+	for _, extra := range [][]string{{}, {"--method=policy", "--seg=seg.nii"}, {"--seg", "seg.nii", "--end", formatRAS(end)}} {
 		var result struct{ Stop string }
 		args := []string{"track", "--ct", "ct.nii", "--start", formatRAS(start), "--out", "path.csv", "--json"}
 		clew(t, append(args, extra...)...).decode(t, &result)
@@ -46,6 +47,21 @@ func TestTheBuiltInPolicyTracksAScanFromOnePoint(t *testing.T) {
 		assert.Less(t, apartMM(start, paths[0][0]), 0.1, extra)
 		assert.Less(t, apartMM(end, paths[0][len(paths[0])-1]), 10.0, extra)
 		assert.Equal(t, len(extra) == 4, result.Stop == "goal", "%v stopped by %s", extra, result.Stop)
+	}
+}
+
+func TestTrackingAScanIsPreparingItAndTrackingTheCase(t *testing.T) {
+	start, end := writePhantomScan(t, phantom.Fused)
+	for _, ends := range [][]string{{}, {"--start", formatRAS(start)}, {"--start", formatRAS(start), "--end", formatRAS(end)}} {
+		scan := append([]string{"--ct", "ct.nii", "--seg", "seg.nii"}, ends...)
+		clew(t, append([]string{"prepare", "--out", "case.npz"}, scan...)...).ok(t)
+		clew(t, "track", "case.npz", "--rollouts", "1", "--out", "two.csv").ok(t)
+		clew(t, append([]string{"track", "--rollouts", "1", "--out", "one.csv"}, scan...)...).ok(t)
+		one, err := os.ReadFile("one.csv")
+		require.NoError(t, err)
+		two, err := os.ReadFile("two.csv")
+		require.NoError(t, err)
+		assert.Equal(t, string(two), string(one), ends)
 	}
 }
 

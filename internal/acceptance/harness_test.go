@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/clew/clew/agent"
 	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/internal/testkit/synthetic"
 	"github.com/clew/clew/track"
@@ -87,4 +88,10 @@ func distances(from, to curve.Curve) (all []float64) {
 		all = append(all, apart)
 	}
 	return all
+}
+
+func byPolicy(t *testing.T) track.Tracker {
+	policy, err := agent.BuiltIn()
+	require.NoError(t, err)
+	return track.Tracker{Policy: policy}
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clew/clew/agent"
 	"github.com/clew/clew/internal/testkit/synthetic"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/volume/phantom"
@@ -52,9 +51,7 @@ func TestTheVerdictIsRarelySureOfAWrongPathAndUsuallyOfARightOne(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it tracks many scans")
 	}
-	policy, err := agent.BuiltIn()
-	require.NoError(t, err)
-	trackers := map[string]track.Tracker{"auto": {}, "one rollout": {Policy: policy, Rollouts: 1}, "geodesic": {Method: track.ByGeodesic}}
+	trackers := map[string]track.Tracker{"auto": {}, "one rollout": {Policy: byPolicy(t).Policy, Rollouts: 1}, "geodesic": {Method: track.ByGeodesic}}
 	var total tally
 	tallies := map[string]*tally{}
 	count := func(kind, method string, seed uint64, isRight bool, r result) {

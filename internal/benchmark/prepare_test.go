@@ -11,14 +11,14 @@ import (
 )
 
 func TestCoilGrowsWithTheScan(t *testing.T) {
-	full, double := len(coil(volume.World{410, 410, 600})), len(coil(volume.World{410, 410, 1200}))
+	full, double := len(coil(volume.World{410, 410, 600}, apart)), len(coil(volume.World{410, 410, 1200}, apart))
 	assert.InEpsilon(t, 6000, 2*full, 0.05)
 	assert.InEpsilon(t, 2*full, double, 0.05)
 }
 
 func TestAbdomenHoldsOneUnfusedTube(t *testing.T) {
 	shape := volume.Shape{136, 192, 128}
-	s := abdomen(shape)
+	s := abdomen(shape, apart)
 	_, report, err := prepare.Cases(t.Context(), []prepare.Subject{s}, prepare.Options{SpacingMM: caseSpacingMM, Wall: "bright"})
 	require.NoError(t, err)
 	got := report.Cases[0]
@@ -32,7 +32,7 @@ func TestAbdomenHoldsOneUnfusedTube(t *testing.T) {
 }
 
 func BenchmarkPrepare(b *testing.B) {
-	s := abdomen(volume.Shape{300, 512, 512})
+	s := abdomen(volume.Shape{300, 512, 512}, apart)
 	for b.Loop() {
 		_, _, err := prepare.Cases(b.Context(), []prepare.Subject{s}, prepare.Options{SpacingMM: caseSpacingMM, Wall: "bright"})
 		require.NoError(b, err)

@@ -26,7 +26,8 @@ func scored(names ...string) *Evaluation {
 	for i, name := range names {
 		for k, tracked := range []float64{float64(i) / 10, 1} {
 			m := score.Metrics{Success: tracked >= 0.5, LengthMM: float64(10 * i), TrackedFraction: &tracked}
-			e.Methods[k].add(&volume.Case{Name: name}, track.Path{Stop: env.Goal, Metrics: m})
+			e.Methods[k].add(&volume.Case{Name: name}, track.Path{Stop: env.Goal, Metrics: m, Method: e.Methods[k].Method, Verdict: track.Doubtful,
+				Doubts: []track.Doubt{{Reason: track.Ring, AtMM: 7, Message: "it is a ring"}}})
 		}
 	}
 	return e
@@ -34,9 +35,10 @@ func scored(names ...string) *Evaluation {
 
 func TestMeansAreOverTheEpisodesThatHaveTheMetric(t *testing.T) {
 	e := scored("a", "b", "c")
-	e.add(&volume.Case{}, track.Path{Metrics: score.Metrics{Success: true, LengthMM: 50, Dice: 0.8}})
+	e.add(&volume.Case{}, track.Path{Metrics: score.Metrics{LengthMM: 50, Dice: 0.8}, Verdict: track.Sure})
 	assert.InDeltaMapValues(t, map[string]float64{"length_mm": 20, "dice": 0.2, "inside_fraction": 0, "tracked_fraction": 0.1}, e.Means, 1e-12)
-	assert.Equal(t, 0.25, e.SuccessRate)
+	assert.Equal(t, &Judgement{Judged: 3}, e.Judgement, "an episode with no truth is neither a success nor a failure")
+	assert.Equal(t, 1, e.Sure)
 }
 
 func TestNamesStayTextInCSVAndOnATerminal(t *testing.T) {
@@ -51,7 +53,7 @@ func TestNamesStayTextInCSVAndOnATerminal(t *testing.T) {
 		rows, err := csv.NewReader(strings.NewReader(string(text))).ReadAll()
 		require.NoError(t, err)
 		require.Len(t, rows, 3)
-		assert.Equal(t, []string{want, "end", "geodesic", "goal", "0", "false", "true", "0", "0", "0", "1", "", "", "", ""}, rows[2])
+		assert.Equal(t, []string{want, "end", "geodesic", "goal", "0", "false", "true", "0", "0", "0", "1", "", "", "", "", "geodesic", "doubtful", "ring at 7 mm"}, rows[2])
 	}
 	var out strings.Builder
 	scored("a\tb\x1b[2J").Print(&out)

@@ -31,9 +31,9 @@ func TestReportIsATableInWhichNamesStayText(t *testing.T) {
 	const name = `<b>a</b> & "$x$"`
 	assert.Equal(t, [][]string{
 		{"", "reached goal", "success", "length, mm", "Dice", "inside", "tracked"},
-		{name, "yes", "no", "10.0", "0.250", "1.000", "–"},
+		{name, "yes", "–", "10.0", "0.250", "1.000", "–"},
 		{"b", "yes", "yes", "30.0", "0.750", "0.500", "0.900"},
-		{"mean", "2 of 2", "1 of 2", "20.0", "0.500", "0.750", "0.900"},
+		{"mean", "2 of 2", "1 of 1", "20.0", "0.500", "0.750", "0.900"},
 	}, tableText(t, Report{
 		"b":  {ReachedGoal: true, Success: true, LengthMM: 30, Dice: 0.75, InsideFraction: 0.5, TrackedFraction: new(0.9)},
 		name: {ReachedGoal: true, LengthMM: 10, Dice: 0.25, InsideFraction: 1},

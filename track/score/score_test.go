@@ -84,30 +84,64 @@ func TestShortcutIsAnError(t *testing.T) {
 	}
 }
 
-func TestJumpOfTenVoxelsIsTheLimit(t *testing.T) {
+// The hairpin's radius is 2 voxels, from its centreline to the centres of those outside.
+func TestJumpOfThreeRadiiIsTheLimit(t *testing.T) {
 	c := hairpin()
-	c.Seg = slices.Repeat([]bool{true}, len(c.Seg))
-	// Crossing d voxels before the bend skips 2d + 5 of arc length; from d = 2.5 on, the bend is never nearest.
-	assert.True(t, arrive(c, flat(5, 5, 5, 42.5, 10, 42.5, 10, 5)).Success)
-	assert.False(t, arrive(c, flat(5, 5, 5, 42.4, 10, 42.4, 10, 5)).Success)
+	fill(c, 4, 11, 40, 46)
+	// Crossing 2.5 voxels or more before the bend, which is then never nearest, skips 10 of arc length.
+	assert.True(t, arrive(c, flat(5, 5, 5, 44, 10, 44, 10, 5)).Success)
+	assert.False(t, arrive(c, flat(5, 5, 5, 42.5, 10, 42.5, 10, 5)).Success)
 }
 
-func TestStrayingOverAVoxelIsAnError(t *testing.T) {
+func TestStrayingOverAThirdOfARadiusIsAnError(t *testing.T) {
 	c := hairpin()
 	// The mask's face is at y = 3.5.
 	detour := func(y float64) []volume.Point { return flat(5, 5, 5, 20, y, 20, 5, 20, 5, 45, 10, 45, 10, 5) }
-	assert.True(t, arrive(c, detour(2.5)).Success)
+	assert.True(t, arrive(c, detour(2.84)).Success)
 
-	m := arrive(c, detour(2.4))
+	m := arrive(c, detour(2.83))
 	assert.False(t, m.Success)
 	assert.InDelta(t, 15.0/85, *m.TrackedFraction, 1e-9)
 	assert.InDelta(t, 70, *m.MaxLengthMM, 1e-9)
-	m = Measure(c, Episode{Path: reversed(detour(2.4)), Reversed: true})
+	m = Measure(c, Episode{Path: reversed(detour(2.83)), Reversed: true})
 	assert.InDelta(t, 70.0/85, *m.TrackedFraction, 1e-9)
 
-	// Past an edge of the mask the distance is Euclidean: 0.7·√2 < 1 < 0.75·√2.
-	assert.True(t, arrive(c, []volume.Point{{0.8, 2.8, 20}}).Success)
-	assert.False(t, arrive(c, []volume.Point{{0.75, 2.75, 20}}).Success)
+	// Past an edge of the mask the distance is Euclidean: 0.47·√2 < 2/3 < 0.48·√2.
+	assert.True(t, arrive(c, []volume.Point{{1.03, 3.03, 20}}).Success)
+	assert.False(t, arrive(c, []volume.Point{{1.02, 3.02, 20}}).Success)
+}
+
+func TestTolerancesFollowTheTubeAndNotTheVoxels(t *testing.T) {
+	for _, voxelMM := range []float64{0.5, 1, 2} {
+		// A rod of radius 12 mm along x, so a path may stray 4 mm from it.
+		n := int(40 / voxelMM)
+		c := &volume.Case{Shape: volume.Shape{n + 1, n + 1, n + 1}, Affine: volume.Affine{{voxelMM}, {1: voxelMM}, {2: voxelMM}, {3: 1}}}
+		for i := range c.Shape.Len() {
+			w := c.Affine.ToWorld(c.Shape.Voxel(i).Point())
+			c.Seg = append(c.Seg, math.Hypot(w[1]-20, w[2]-20) < 12)
+		}
+		along := func(offMM float64) []volume.Point {
+			return []volume.Point{c.Affine.ToVoxel(volume.World{0, 20 + offMM, 20}), c.Affine.ToVoxel(volume.World{40, 20 + offMM, 20})}
+		}
+		c.Centerline = along(0)
+		assert.True(t, arrive(c, along(13.5)).Success, voxelMM)
+		assert.False(t, arrive(c, along(16.5)).Success, voxelMM)
+	}
+}
+
+func TestDoublingBackOrBeingMuchTooLongIsNoSuccess(t *testing.T) {
+	c := hairpin()
+	backBy := func(vox float64) []volume.Point { return flat(5, 5, 5, 25, 5, 25-vox, 5, 45, 10, 45, 10, 5) }
+	assert.True(t, arrive(c, backBy(4)).Success)
+	assert.False(t, arrive(c, backBy(4.5)).Success)
+
+	var zigzag []volume.Point
+	for x := 5; x < 45; x++ {
+		zigzag = append(zigzag, flat(float64(4+x%2*2), float64(x))...)
+	}
+	m := arrive(c, append(zigzag, c.Centerline[1:]...))
+	assert.InDelta(t, 1, *m.TrackedFraction, 1e-9)
+	assert.False(t, m.Success, "it is %.0f mm long, of 85", m.LengthMM)
 }
 
 func TestGoingBackEarnsNothing(t *testing.T) {
@@ -145,13 +179,13 @@ func TestWithoutACenterline(t *testing.T) {
 	require.NoError(t, err)
 	var keys map[string]any
 	require.NoError(t, json.Unmarshal(text, &keys))
-	assert.ElementsMatch(t, []string{"reached_goal", "success", "length_mm", "dice", "inside_fraction"}, slices.Collect(maps.Keys(keys)))
+	assert.ElementsMatch(t, []string{"reached_goal", "length_mm", "dice", "inside_fraction"}, slices.Collect(maps.Keys(keys)))
 
-	assert.True(t, arrive(c, path).Success)
-	assert.False(t, arrive(c, flat(5, 15, 10, 15)).Success, "both points are inside, but the line between is not")
+	assert.False(t, arrive(c, path).Success || arrive(c, path).Judged())
+	assert.Less(t, arrive(c, flat(5, 15, 10, 15)).InsideFraction, 1.0, "both points are inside, but the line between is not")
 	// Whichever way a tie were rounded, one of these faces would fall outside.
 	for _, y := range []float64{3.5, 6.5, 8.5, 11.5} {
-		assert.True(t, arrive(c, flat(y, 5, y, 40)).Success, y)
+		assert.Equal(t, 1.0, arrive(c, flat(y, 5, y, 40)).InsideFraction, y)
 	}
 	assert.Zero(t, arrive(c, flat(3.49, 5, 3.49, 40)).InsideFraction)
 }
@@ -160,8 +194,8 @@ func TestDiagonalThroughCornersStaysInside(t *testing.T) {
 	c := &volume.Case{Shape: volume.Shape{1, 3, 3}, Affine: volume.Identity()}
 	c.Seg = []bool{false, false, true, false, true, false, true, false, false}
 	path := []volume.Point{{0, 0, 2}, {0, 0.5, 1.5}, {0, 2, 0}}
-	assert.True(t, arrive(c, path).Success)
-	assert.True(t, arrive(c, reversed(path)).Success)
+	assert.Equal(t, 1.0, arrive(c, path).InsideFraction)
+	assert.Equal(t, 1.0, arrive(c, reversed(path)).InsideFraction)
 }
 
 func TestDegenerateInputGivesFiniteMetrics(t *testing.T) {

@@ -15,7 +15,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Println(report.SpacingMM, "mm, window", report.Window, report.WallFilter)
-	fmt.Println(cases[0].Shape, "from z =", report.Cases[0].Start[2], "to", report.Cases[0].End[2])
+	fmt.Printf("%v from z = %.0f to %.0f\n", cases[0].Shape, report.Cases[0].Start[2], report.Cases[0].End[2])
 	// Output:
 	// 2 mm, window [-150 460] edge
 	// [31 16 16] from z = 52 to 8

@@ -22,7 +22,7 @@ func TestFailedSubjectsLeaveNoTraceOnTheOthers(t *testing.T) {
 	late := prepare.Subject{CT: "late", Seg: "wide", CTVolume: cube.sample(scanOf(wide, 900, 0)), SegVolume: cube.sample(wide), Start: &hook[1], End: &hook[1]}
 	left := -1
 	cases, r, err := prepare.Cases(t.Context(), []prepare.Subject{late, blank, good, {Dir: "absent"}},
-		prepare.Options{KeepGoing: true, Progress: func(done, total int) { left = total - done }})
+		prepare.Options{Together: true, KeepGoing: true, Progress: func(done, total int) { left = total - done }})
 	require.NoError(t, err)
 	assert.Zero(t, left)
 	assert.Equal(t, []*volume.Case{nil, nil, want, nil}, cases)

@@ -18,7 +18,7 @@ const (
 	endReachVox = 3
 )
 
-// clip leaves out what the scan does not cover. It needs only the scan's header.
+// clip leaves out what the scan does not cover, and refuses an end that is far outside it. It needs only the scan's header.
 func (m *member) clip(s Subject, whole structure, scan *volume.Volume) error {
 	kept, cut, cutAt := whole.clipTo(scan)
 	if kept == 0 {
@@ -29,14 +29,19 @@ func (m *member) clip(s Subject, whole structure, scan *volume.Volume) error {
 		m.warnf("%s: %.3g%% of the mask lies outside the scan and is left out", s.Seg, 100*float64(cut)/float64(kept+cut))
 		m.Repairs = append(m.Repairs, whole.repair(volume.Dropped, whole.at(cutAt), cut))
 	}
+	for i, end := range []*volume.World{s.Start, s.End} {
+		if end != nil && !scan.Shape.Contains(scan.Affine.ToVoxel(*end).Voxel()) && !(distance(*end, whole.nearest(*end)) <= endReachVox*whole.voxelMM()) {
+			return fmt.Errorf("the %s %s is outside the scan; give it in RAS millimetres", endNames[i], formatWorld(*end))
+		}
+	}
 	return nil
 }
 
 // pickPiece returns the one connected piece of the mended mask that is to be tracked: the piece that holds the subject's
 // ends if it has any, or else most of its centreline, or else the largest. It moves the ends into that piece.
-func (m *member) pickPiece(s *Subject, whole *mender, scan *volume.Volume) (structure, error) {
+func (m *member) pickPiece(s *Subject, whole *mender) (structure, error) {
 	labels, sizes := whole.pieces()
-	chosen, which, err := m.pieceOfEnds(s, whole.structure, labels, scan)
+	chosen, which, err := m.pieceOfEnds(s, whole.structure, labels)
 	if err != nil {
 		return structure{}, err
 	}
@@ -97,7 +102,7 @@ func nearestIn(whole structure, labels []int32, w volume.World) map[int32]footho
 }
 
 // pieceOfEnds returns the piece that is nearest to the given ends, or 0 if none is given, and moves them into it.
-func (m *member) pieceOfEnds(s *Subject, whole structure, labels []int32, scan *volume.Volume) (chosen int32, which string, err error) {
+func (m *member) pieceOfEnds(s *Subject, whole structure, labels []int32) (chosen int32, which string, err error) {
 	ends := [2]**volume.World{&s.Start, &s.End}
 	var near [2]map[int32]foothold
 	var candidates []int32
@@ -106,8 +111,6 @@ func (m *member) pieceOfEnds(s *Subject, whole structure, labels []int32, scan *
 			continue
 		}
 		switch near[i] = nearestIn(whole, labels, *end); {
-		case len(near[i]) == 0 && !scan.Shape.Contains(scan.Affine.ToVoxel(*end).Voxel()):
-			return 0, "", fmt.Errorf("the %s %s is outside the scan; give it in RAS millimetres", endNames[i], formatWorld(*end))
 		case len(near[i]) == 0:
 			return 0, "", fmt.Errorf("the %s %s is outside the tube; the nearest point inside is %s",
 				endNames[i], formatWorld(*end), formatWorld(whole.nearest(*end)))

@@ -157,7 +157,7 @@ func TestSubjectsShareOnePreparation(t *testing.T) {
 	bright := prepare.Subject{CT: box.save(t, scanOf(rod(10), 500, 0)), Seg: box.save(t, rod(10))}
 	var progress []int
 	cases, r, err := prepare.Cases(t.Context(), []prepare.Subject{subjectOf(t, rod(7)), bright},
-		prepare.Options{Progress: func(done, total int) { progress = append(progress, total-done) }})
+		prepare.Options{Together: true, Progress: func(done, total int) { progress = append(progress, total-done) }})
 	require.NoError(t, err)
 	assert.Equal(t, []int{5, 4, 3, 2, 1, 0}, progress)
 	assert.InDelta(t, 8.5/3.5, r.SpacingMM, 0.2)
@@ -166,6 +166,18 @@ func TestSubjectsShareOnePreparation(t *testing.T) {
 		assert.Equal(t, r.Preparation, cases[i].Preparation)
 		assert.InDelta(t, hu, r.Window[0]+float64(at(cases[i], cases[i].Image, middle))*(r.Window[1]-r.Window[0]), 12)
 	}
+}
+
+func TestASubjectsCaseDoesNotDependOnTheOthers(t *testing.T) {
+	subjects := []prepare.Subject{subjectOf(t, rod(7)), {CT: box.save(t, scanOf(rod(10), 500, 0)), Seg: box.save(t, rod(10))}}
+	cases, r, err := prepare.Cases(t.Context(), subjects, prepare.Options{})
+	require.NoError(t, err)
+	for i, s := range subjects {
+		alone, report := one(t, s, prepare.Options{})
+		assert.True(t, reflect.DeepEqual(alone, cases[i]))
+		assert.Equal(t, report.Cases[0], r.Cases[i])
+	}
+	assert.NotEqual(t, cases[0].Preparation, cases[1].Preparation)
 }
 
 // withCrumb adds a small second piece to a mask, with the given value.
@@ -253,7 +265,7 @@ func TestAThinTubeInALargeScanIsCropped(t *testing.T) {
 	c, r := one(t, s, prepare.Options{SpacingMM: 1, Wall: "edge"})
 	assert.Contains(t, r.Warnings[0], "only the part around the tube")
 	assert.Less(t, c.Shape.Len(), 100*100*100)
-	w := r.Cases[0].Start
+	w := c.Affine.ToWorld(c.Start.Point())
 	assert.Less(t, offAxis(w), 1.0)
 	assert.InDelta(t, w[0]+2*w[1]+3*w[2], 400*at(c, c.Image, w)-150, 0.01)
 }

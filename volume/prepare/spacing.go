@@ -13,9 +13,9 @@ const (
 	minRadiusVox, maxRadiusVox, widestVox = 3.0, 4.0, 7.0
 	// wallMM is a little under the thinnest wall between two loops of bowel, which coarser voxels would blur away.
 	wallMM = 1.8
-	// crowdedExcess is how many times the volume of a tube along its geodesic a mask must hold, to be searched for walls.
-	// A clean tube has about 1.2, and a Y 1.6.
-	crowdedExcess = 1.8
+	// The excess is how many times a mask holds the volume of a tube along its geodesic. A clean tube has under 1.2. From
+	// crowdedExcess loops may have fused in it, and from fusedExcess a gap between two is only the edge of a contact.
+	crowdedExcess, fusedExcess = 1.25, 1.8
 	// detailVox is the least that a thin part's radius, or a gap between loops, should span.
 	detailVox = 1.5
 	// detailVoxels bounds the box around a tube whose spacing is made finer for such detail.
@@ -25,11 +25,15 @@ const (
 // spacingMM returns the coarsest round spacing that suits the tube's radius, and keeps what the scan shows of it.
 func (t *tube) spacingMM(scanMM [3]float64) float64 {
 	finest, coarsest := slices.Min(scanMM[:]), slices.Max(scanMM[:])
-	limit := max(wallMM, finest, t.radiusMM/widestVox)
-	if girth.Excess(t.Shape, t.affine.SpacingMM(), func(i int) bool { return t.Inside[i] }, t.lengthMM) <= crowdedExcess {
-		maskMM := t.affine.SpacingMM()
-		boxMM3 := 1000 * voxelML(t.affine) * float64(t.Shape.Len())
-		limit = max(min(t.thinnestMM, t.closestMM)/detailVox, slices.Min(maskMM[:]), math.Cbrt(boxMM3/detailVoxels))
+	maskMM, boxMM3 := t.affine.SpacingMM(), 1000*voxelML(t.affine)*float64(t.Shape.Len())
+	excess := girth.Excess(t.Shape, maskMM, func(i int) bool { return t.Inside[i] }, t.lengthMM)
+	limit := min(t.thinnestMM, t.closestMM) / detailVox
+	if excess > fusedExcess {
+		limit = max(t.thinnestMM/detailVox, t.radiusMM/widestVox)
+	}
+	limit = max(limit, slices.Min(maskMM[:]), math.Cbrt(boxMM3/detailVoxels))
+	if excess > crowdedExcess {
+		limit = min(limit, max(wallMM, finest, t.radiusMM/widestVox))
 	}
 	spacing := min(t.radiusMM/((minRadiusVox+maxRadiusVox)/2), limit)
 	// Cubic voxels that nearly suit are kept, since resampling blurs.
@@ -39,14 +43,16 @@ func (t *tube) spacingMM(scanMM [3]float64) float64 {
 	return roundDigits(spacing, 2)
 }
 
-// sharedSpacing returns the median of the subjects' own spacings, or the finer of the middle two.
+// sharedSpacing returns the median of the subjects' own spacings.
 func sharedSpacing(members []*member) float64 {
 	var spacings []float64
 	for _, m := range members {
 		spacings = append(spacings, m.ownSpacingMM)
 	}
-	slices.Sort(spacings)
-	return spacings[(len(spacings)-1)/2]
+	if median := quantile(spacings, 0.5); !slices.Contains(spacings, median) {
+		return roundDigits(median, 2)
+	}
+	return spacings[len(spacings)/2]
 }
 
 // thinnest returns the least depth on a route, away from its ends, which may lie on the rim.

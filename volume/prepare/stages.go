@@ -46,7 +46,7 @@ func (j *job) survey(m *member) error {
 	if err := mended.mend(j.ctx); err != nil {
 		return err
 	}
-	piece, err := m.pickPiece(&s.Subject, mended, header)
+	piece, err := m.pickPiece(&s.Subject, mended)
 	if err != nil {
 		return ofMask(err)
 	}

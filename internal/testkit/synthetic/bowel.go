@@ -26,7 +26,16 @@ type recipe struct {
 // PlainBowel returns a scan of 1 × 1 × 2 mm voxels that holds a metre of bowel. Its loops are pressed flat against each
 // other, have folds, and hold fluid, gas and in some scans contrast. The mask takes in the walls, so loops are fused in it.
 func PlainBowel(seed uint64) (Scan, Tube) {
-	return bowel(seed, recipe{lengthMM: 1000, roomMM: 98, thinnestMM: 6.5, swellMM: 35, pressed: 0.84, wallHU: 95})
+	return bowel(seed, plain)
+}
+
+var plain = recipe{lengthMM: 1000, roomMM: 98, thinnestMM: 6.5, swellMM: 35, pressed: 0.84, wallHU: 95}
+
+// BowelAlong is [PlainBowel] for a given axis, which must lie within 160 mm of the origin along R, A and S.
+func BowelAlong(seed uint64, axis curve.Curve, radiusMM float64) (Scan, Tube) {
+	t := Tube{Axis: axis.Resampled(coilStepMM)}
+	t.RadiiMM = slices.Repeat([]float64{radiusMM}, len(t.Axis))
+	return scanOf(rand.New(rand.NewPCG(seed, 0)), t, plain), t
 }
 
 // HardBowel is [PlainBowel] with two metres, packed tighter, and with collapsed stretches, faint walls and gaps in the mask.
@@ -35,9 +44,14 @@ func HardBowel(seed uint64) (Scan, Tube) {
 }
 
 func bowel(seed uint64, r recipe) (Scan, Tube) {
-	const gasHU, fluidHU, contrastHU, noiseHU = -1000, 12, 270, 22
 	random := rand.New(rand.NewPCG(seed, uint64(r.lengthMM)))
-	s, t := blank(volume.Shape{bowelSideMM / 2, bowelSideMM, bowelSideMM}, Grid(1, 1, 2)), coil(random, r)
+	t := coil(random, r)
+	return scanOf(random, t, r), t
+}
+
+func scanOf(random *rand.Rand, t Tube, r recipe) Scan {
+	const gasHU, fluidHU, contrastHU, noiseHU = -1000, 12, 270, 22
+	s := blank(volume.Shape{bowelSideMM / 2, bowelSideMM, bowelSideMM}, Grid(1, 1, 2))
 	s.paintSurroundings(random)
 
 	wallMM, hasContrast := 1.2+0.8*random.Float64(), random.IntN(3) == 0
@@ -78,7 +92,7 @@ func bowel(seed uint64, r recipe) (Scan, Tube) {
 	for i, share := range filter.Smooth(s.Mask.Data, s.Mask.Shape, [3]float64{0.75, 1.5, 1.5}) {
 		s.Mask.Data[i] = float32(math.Round(float64(share) - 0.08))
 	}
-	return s, t
+	return s
 }
 
 func ramp(x float64) float64 { return min(max(x, 0), 1) }

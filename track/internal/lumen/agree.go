@@ -16,15 +16,15 @@ const agreeRadii, skipRadii = 1, 4
 const leastVotes = 0.25
 
 // A turn is sharp from a curvature of sharpTurn over the tube's radius, and is looked for within turnRadii of a parting.
-const turnRadii, sharpTurn = 3, 0.9
+const turnRadii, sharpTurn = 3, 0.95
 
 // mostUnagreed is the share of a line that the others may miss, if it is they that have gone wrong.
-const mostUnagreed = 0.4
+const mostUnagreed = 0.75
 
 // Partings returns the points of a centred line at which some others stop agreeing with it, or begin to again.
 //
 // Where two loops touch, it is the path that changes from one to the other that has to turn. So a parting does not count if this
-// line runs straight on there, as long as the others follow most of it.
+// line runs straight on there, as long as the others follow a good part of it.
 func (l *Lumen) Partings(line curve.Curve, others []curve.Curve) (points []int) {
 	radii, typical := l.radii(line)
 	votes := make([]int, len(line))

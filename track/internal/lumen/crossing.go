@@ -14,8 +14,9 @@ const (
 	// A wall is brighter, or darker, than the lumen on both its sides by leastContrast of the image's range, and by
 	// standsOut times what is usual along the path.
 	leastContrast, standsOut = 0.08, 4
-	// It is looked for this far from the path, where a fold would leave an opening too.
-	discRadii = 0.4
+	// It must close the lumen this far from the path. The contact between two loops may be narrow. A clean mask has none, so
+	// there only a sheet across the whole tube counts, and not a fold or the flap of a dissection.
+	discRadii, discRadiiFused = 0.7, 0.4
 )
 
 // Crossings returns the points at which a centred line passes through a wall: a thin sheet that the wall map marks, and that
@@ -47,11 +48,15 @@ func (l *Lumen) sheet(at, normal r3.Vec, radius, reach float64) (whole, mean flo
 	const spokes = 6
 	image := func(p r3.Vec) float64 { return filter.Interpolate(l.c.Image, l.c.Shape, l.Point(p)) }
 	u, v := curve.Across(normal)
+	disc := discRadii * radius
+	if l.Fused {
+		disc = discRadiiFused * radius
+	}
 	bright, dark := math.Inf(1), math.Inf(1)
 	for k := range spokes + 1 {
 		p := at
 		if k < spokes {
-			p = r3.Add(p, r3.Scale(discRadii*radius, spoke(u, v, k, spokes)))
+			p = r3.Add(p, r3.Scale(disc, spoke(u, v, k, spokes)))
 		}
 		along := func(distance float64) float64 { return image(r3.Add(p, r3.Scale(distance, normal))) }
 		// The sheet may be oblique, or lie between two points.

@@ -32,41 +32,40 @@ type section struct {
 	inward          r3.Vec  // to the middle of the chord that reaches a radius each way
 	beside          []neighbour
 
-	clear float64 // how far every ray is sure to go
-	level float64 // of the blurred mask at its outline
+	directions [rays]r3.Vec
+	clear      float64 // how far every ray is sure to go
+	level      float64 // of the blurred mask at its outline
 }
 
 // middle returns a step toward the point of a section from which the wall is equally far on opposite sides.
 func (l *Lumen) middle(s section) r3.Vec {
-	open, reach := openRays, reachRadii
-	if l.Fused {
-		open, reach = openRaysFused, openRaysFused
-	}
 	// Nothing within the depth is outside, but for the blur and the voxels' own size.
 	s.clear = max(l.sample(l.depth, s.at)-1.5*slices.Max(l.spacing[:]), 0)
 	s.level = min(0.5, 0.7*l.sample(l.share, s.at)) // a thin tube is blurred to under 1
 	u, v := curve.Across(s.normal)
-	var directions [rays]r3.Vec
-	var lengths [rays]float64
 	for k := range rays {
-		directions[k] = spoke(u, v, k, rays)
-		lengths[k] = l.ray(s, directions[k], reach*max(s.radius, s.typical)+1)
+		s.directions[k] = spoke(u, v, k, rays)
 	}
+	if l.Fused {
+		return r3.Add(s.at, s.shift(l.raysBetweenLoops(&s), openRaysFused))
+	}
+	var lengths [rays]float64
+	for k, direction := range s.directions {
+		lengths[k] = l.toOutline(&s, direction, reachRadii*max(s.radius, s.typical)+1)
+	}
+	angle, flatness := longAxis(lengths)
+	long := r3.Add(r3.Scale(math.Cos(angle), u), r3.Scale(math.Sin(angle), v))
+	return r3.Add(r3.Add(s.at, s.shift(lengths, openRays)), r3.Scale(tension*flatness*r3.Dot(s.inward, long), long))
+}
+
+// shift returns the move that evens out the rays. In a circle, it is the whole way to the centre.
+func (s *section) shift(lengths [rays]float64, open float64) (sum r3.Vec) {
 	sorted := lengths
 	slices.Sort(sorted[:])
-	longest := open*sorted[rays/8] + rayStep
-	var shift r3.Vec
 	for k, length := range lengths {
-		shift = r3.Add(shift, r3.Scale(min(length, longest), directions[k]))
+		sum = r3.Add(sum, r3.Scale(min(length, open*sorted[rays/8]+rayStep), s.directions[k]))
 	}
-	// For a circle, this is the whole way to its centre.
-	shift = r3.Scale(2.0/rays, shift)
-	if !l.Fused {
-		long, flatness := longAxis(lengths)
-		across := r3.Add(r3.Scale(math.Cos(long), u), r3.Scale(math.Sin(long), v))
-		shift = r3.Add(shift, r3.Scale(tension*flatness*r3.Dot(s.inward, across), across))
-	}
-	return r3.Add(s.at, shift)
+	return r3.Scale(2.0/rays, sum)
 }
 
 // longAxis returns the angle along which a section is widest, and how flat it is: 0 for a circle, and 1 from sides of 3 to 2 on.
@@ -79,30 +78,56 @@ func longAxis(lengths [rays]float64) (angle, flatness float64) {
 	return math.Atan2(y, x) / 2, min(10*math.Hypot(x, y)/max(sum, rayStep), 1)
 }
 
-// ray returns the distance to the tube's wall in one direction, up to a limit. The wall map is asked only where the mask
-// has no answer, because it marks gas and folds too.
-func (l *Lumen) ray(s section, direction r3.Vec, limit float64) float64 {
-	along := func(distance float64) r3.Vec { return r3.Add(s.at, r3.Scale(distance, direction)) }
-	length, closed := limit, false
-	for _, n := range s.beside {
-		if cos := r3.Dot(n.toward, direction); n.border < cos*length {
-			length, closed = n.border/cos, true
+// toOutline returns the distance to the mask's outline in one direction, up to a limit.
+func (l *Lumen) toOutline(s *section, direction r3.Vec, limit float64) float64 {
+	share := func(distance float64) float64 { return l.sample(l.share, r3.Add(s.at, r3.Scale(distance, direction))) }
+	for distance, before := s.clear, share(s.clear); distance < limit; distance += rayStep {
+		after := share(distance + rayStep)
+		if after < s.level {
+			return min(distance+rayStep*max(before-s.level, 0)/max(before-after, 1e-9), limit)
+		}
+		before = after
+	}
+	return limit
+}
+
+// raysBetweenLoops returns the distances to this loop's wall in a fused mask. A ray ends at the outline, or halfway to another loop
+// of the path. The wall map is asked only where that leaves the section too wide for one loop, because it marks gas and folds too.
+// Where that shows nothing either, the ray tells nothing, and gets the others' median.
+func (l *Lumen) raysBetweenLoops(s *section) (lengths [rays]float64) {
+	widest := openRaysFused*max(s.radius, s.typical) + 1
+	var first [rays]float64
+	for k, direction := range s.directions {
+		limit := 2 * widest
+		for _, n := range s.beside {
+			if cos := r3.Dot(n.toward, direction); n.border < cos*limit {
+				limit = n.border / cos
+			}
+		}
+		first[k] = l.toOutline(s, direction, limit)
+	}
+	known := make([]float64, 0, rays)
+	for k, length := range first {
+		if length > widest && length+first[(k+rays/2)%rays] >= 2*widest {
+			length = l.toWall(s, s.directions[k], widest)
+		}
+		if lengths[k] = length; length > 0 {
+			known = append(known, length)
 		}
 	}
-	begin, level := min(s.clear, length), s.level
-	for distance, before := begin, l.sample(l.share, along(begin)); distance < length; distance += rayStep {
-		share := l.sample(l.share, along(distance+rayStep))
-		if share < level {
-			return min(distance+rayStep*max(before-level, 0)/max(before-share, 1e-9), length)
+	for k := range lengths {
+		if lengths[k] == 0 && len(known) > 0 {
+			lengths[k] = median(known)
 		}
-		before = share
 	}
-	if closed || !l.Fused {
-		return length
-	}
+	return lengths
+}
+
+// toWall returns the distance to the first crest of the wall map in one direction, or 0 if there is none within a limit.
+func (l *Lumen) toWall(s *section, direction r3.Vec, limit float64) (length float64) {
 	lowest, highest := l.wallAt(s.at), 0.0
 	for distance := rayStep; distance < limit; distance += rayStep {
-		wall := l.wallAt(along(distance))
+		wall := l.wallAt(r3.Add(s.at, r3.Scale(distance, direction)))
 		switch {
 		case wall > max(lowest+faintWall, highest):
 			length, highest = distance, wall
