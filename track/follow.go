@@ -71,7 +71,7 @@ func (t Tracker) explore(ctx context.Context, c *volume.Case, from volume.Voxel)
 	}
 	k := farthest(c, rollouts).candidate(c, ByPolicy, t.Policy.Geometry, false)
 	if k.open = true; c.Seg == nil {
-		return k.examine(c, lumen.Along(c, k.steps)), nil
+		return k.examine(c, lumen.Along(onUnitScale(c), k.steps)), nil
 	}
 	tube, err := newTube(ctx, c)
 	if err != nil {

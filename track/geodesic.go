@@ -3,6 +3,7 @@ package track
 import (
 	"context"
 
+	"github.com/clew/clew/agent"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/track/internal/lumen"
@@ -21,11 +22,17 @@ func newTube(ctx context.Context, c *volume.Case) (*tube, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	t := &tube{Case: c, lumen: lumen.New(c)}
+	t := &tube{Case: c, lumen: lumen.New(onUnitScale(c))}
 	if t.minimal = t.along(t.lumen.Route(t.searchEnds())); t.minimal.leftOut() > 0 {
 		t.lumen = t.lumen.AsFused()
 	}
 	return t, ctx.Err()
+}
+
+// onUnitScale returns a case from another program with its image and wall map in 0..1, as a policy would take it.
+func onUnitScale(c *volume.Case) *volume.Case {
+	trained := agent.Policy{Geometry: env.Default().Geometry, Preparation: volume.Preparation{Window: [2]float64{-150, 250}}}
+	return trained.Rescaled(c)
 }
 
 // searchEnds returns the ends in an order that does not depend on which is the start, so that a path does not either.

@@ -34,7 +34,7 @@ func TestPrepareSaysWhatItPicked(t *testing.T) {
 	_, ct, seg := rodSubject(t, "a", 7)
 	out := filepath.Join(t.TempDir(), "a.npz")
 	o := clew(t, "prepare", "--ct", ct, "--seg", seg, "--out", out).ok(t)
-	for _, phrase := range []string{"spacing   2 mm", "-150 to 250", "wall map  edge", "start   -10.0,-10.0,", out} {
+	for _, phrase := range []string{"spacing   2 mm", "-150 to 250", "wall map  edge", "start   -10.", ",-10.0,4", out} {
 		assert.Contains(t, o.stdout, phrase)
 	}
 	assert.Contains(t, o.stderr, "warning: "+seg+": the mask is in 2 pieces; kept the largest")

@@ -73,7 +73,7 @@ func readPage(name string) (page, error) {
 
 func readManual(t *testing.T) (pages []page) {
 	t.Helper()
-	for _, pattern := range []string{"README.md", "CONTRIBUTING.md", "docs/*.md", "bench/README.md", "examples/README.md", "examples/*/README.md"} {
+	for _, pattern := range []string{"README.md", "CONTRIBUTING.md", "CHANGELOG.md", "docs/*.md", "bench/README.md", "examples/README.md", "examples/*/README.md"} {
 		paths, err := filepath.Glob(filepath.Join(root, pattern))
 		require.NoError(t, err)
 		require.NotEmpty(t, paths, pattern)

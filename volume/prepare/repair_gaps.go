@@ -149,7 +149,7 @@ func (m *mender) span(f facing, labels []int32, depthMM []float32) (g gap, ok bo
 
 // lastBall returns the ball that fills a piece nearest to a point on its surface, which may be on the rim of a slanting cut.
 func (m *mender) lastBall(near r3.Vec, piece int32, labels []int32, depthMM []float32) (last ball) {
-	const depthPerMM = 0.3 // that a ball must gain by lying farther off
+	const depthPerMM = 0.12 // that a ball must gain by lying farther off
 	best := 0.0
 	for i, away := range m.within(near, 2*shortGapMM) {
 		if merit := float64(depthMM[i]) - depthPerMM*away; labels[i] == piece && merit > best {

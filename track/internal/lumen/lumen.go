@@ -31,7 +31,7 @@ type Lumen struct {
 	depth   []float32  // to the nearest voxel outside
 }
 
-// New measures the mask of a valid case.
+// New measures the mask of a valid case, whose image and wall map are in 0..1.
 func New(c *volume.Case) *Lumen { return measure(c, mask.Crop(c.Shape, c.Seg)) }
 
 // Along stands in for the mask that a case lacks, with the voxels near a path that the wall map leaves clear.
