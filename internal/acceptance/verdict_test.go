@@ -21,7 +21,7 @@ import (
 
 var (
 	scans     = flag.Int("scans", 0, "track this many synthetic scans of each kind, in place of a few")
-	firstSeed = flag.Uint64("seed", 5000, "the first of their seeds; the thresholds were tuned on 0 to 99")
+	firstSeed = flag.Uint64("seed", 9000, "the first of their seeds; Clew was tuned on some under 6000")
 )
 
 // A tally counts paths by whether they are right, and how many of each were sure.

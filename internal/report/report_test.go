@@ -90,6 +90,7 @@ func TestHTMLHoldsNamesAsTextAndNeedsNothingElse(t *testing.T) {
 	assert.Contains(t, text, "&#34;&gt;&lt;script&gt;x&lt;/script&gt;")
 	assert.Contains(t, text, "Left out: 2 of the 14 episodes")
 	assert.Contains(t, text, "No picture: b is gone")
+	assert.Equal(t, 12+14, strings.Count(text, "<li>At 7 mm, [0.0 0.0 0.0]: it is a ring</li>"), "under each picture, and in the list of all")
 	assert.Equal(t, 2, strings.Count(text, "<img"))
 	for _, link := range regexp.MustCompile(`(?:src|href)="(.{5})`).FindAllStringSubmatch(text, -1) {
 		assert.Equal(t, "data:", link[1])

@@ -49,7 +49,7 @@ func (m *mender) bridgeIfShown(g gap) bool {
 				like++
 			}
 		}
-		if float64(like) <= leastLikeLumen*float64(len(values)) {
+		if float64(like) < leastLikeLumen*float64(len(values)) {
 			return false
 		}
 	}

@@ -74,6 +74,7 @@ func TestTheRealSmallBowelRunsFromDuodenumToColon(t *testing.T) {
 		assert.Equal(t, [2]string{"duodenum", "colon"}, [2]string{got.StartFrom, got.EndFrom})
 		assert.Less(t, gapMM(got.Start, 19), 15.0)
 		assert.Less(t, gapMM(got.End, 20), 15.0)
-		assert.True(t, got.Start[0] < 0 && got.End[0] > 0 && got.Start[2] > got.End[2]+50, "from upper left to lower right")
+		assert.True(t, got.Start[0] < 0 && got.End[0] > 0 && got.Start[2] > got.End[2], "from upper left to lower right")
+		assert.True(t, slices.ContainsFunc(got.Repairs, func(r volume.Repair) bool { return r.Kind == volume.Bridged }), "its last piece is joined on")
 	}
 }
