@@ -40,7 +40,7 @@ func (t Tracker) auto(ctx context.Context, tube *tube) (both [2]*candidate, why 
 		return both, "loops are fused: " + fused, nil
 	}
 	if tube.minimal.isHalfOfRing() {
-		return tube.minimal.bothWays(), "the mask is a ring, and this is the shorter way round", nil
+		return tube.minimal.bothWays(), "the mask is a ring, and this is one way round", nil
 	}
 	return geodesic.bothWays(), fused + ", but the policy does no better", nil
 }

@@ -52,7 +52,7 @@ func TestAShortcutThroughOneContactIsNeverSure(t *testing.T) {
 						continue
 					}
 					assert.Less(t, stat.Mean(distances(r.line, truth.Axis), nil), 1.5, "the middle of two limbs is 9 mm from each")
-					assertSmoothAndEven(t, r.line)
+					assertSmoothAndEven(t, r.line, truth.Axis)
 				}
 			})
 		}

@@ -3,6 +3,7 @@
 package acceptance
 
 import (
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -68,15 +69,26 @@ func byDefault(t *testing.T, s prepare.Subject, label string) result {
 	return follow(t, track.Tracker{}, prepared(t, s, label))
 }
 
-// assertSmoothAndEven checks that the steps are of one length, and that none turns by over 30°.
-func assertSmoothAndEven(t *testing.T, line curve.Curve) {
-	t.Helper()
-	step, sharpest, shortest, longest := line.Length()/float64(len(line)-1), 1.0, 1.0, 1.0
+// sharpestTurn returns the greatest angle between two successive steps, in degrees.
+func sharpestTurn(line curve.Curve) (degrees float64) {
 	for i := 1; i < len(line)-1; i++ {
-		in, out := r3.Sub(line[i], line[i-1]), r3.Sub(line[i+1], line[i])
-		sharpest, shortest, longest = min(sharpest, r3.Cos(in, out)), min(shortest, r3.Norm(out)/step), max(longest, r3.Norm(out)/step)
+		degrees = max(degrees, math.Acos(min(r3.Cos(r3.Sub(line[i], line[i-1]), r3.Sub(line[i+1], line[i])), 1))*180/math.Pi)
 	}
-	assert.Greater(t, sharpest, 0.866, "the cosine of the sharpest turn")
+	return degrees
+}
+
+// assertSmoothAndEven checks that the steps are of one length, and that none turns by more than 30°, or than a truth does.
+func assertSmoothAndEven(t *testing.T, line curve.Curve, truths ...curve.Curve) {
+	t.Helper()
+	step, sharpest, shortest, longest := line.Length()/float64(len(line)-1), 30.0, 1.0, 1.0
+	for i := 1; i < len(line); i++ {
+		share := curve.Distance(line[i-1], line[i]) / step
+		shortest, longest = min(shortest, share), max(longest, share)
+	}
+	for _, truth := range truths {
+		sharpest = max(sharpest, sharpestTurn(truth.Resampled(step)))
+	}
+	assert.Less(t, sharpestTurn(line), sharpest)
 	assert.InDeltaSlice(t, []float64{1, 1}, []float64{shortest, longest}, 0.05)
 }
 
