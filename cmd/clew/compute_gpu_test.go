@@ -30,9 +30,9 @@ func TestGPUPoliciesMoveBetweenDevices(t *testing.T) {
 	for _, policy := range []string{"run", "climber.safetensors"} {
 		paths := map[string][][]volume.World{}
 		for _, device := range []string{"cpu", "cuda:0"} {
-			clew(t, "track", "rod.npz", "--policy", policy, "--device", device, "--exact-float32", "--out", "path.csv").ok(t)
+			clew(t, "track", "rod.npz", "--policy", policy, "--device", device, "--exact-float32", "--out", "path.csv", "--raw-steps", "steps.csv").ok(t)
 			var err error
-			paths[device], err = pathfile.Read("path.csv")
+			paths[device], err = pathfile.Read("steps.csv")
 			require.NoError(t, err)
 		}
 		assert.Equal(t, paths["cpu"], paths["cuda:0"], policy)

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/internal/testkit/synthetic"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/volume"
@@ -50,7 +51,11 @@ func rod(from, to r3.Vec, radiusMM float64) synthetic.Tube {
 
 // scenes are the kinds of tube and of mask that have one right answer.
 var scenes = map[string]func(*rand.Rand) scene{
-	"taper":    func(r *rand.Rand) scene { return inBox(r, wavy(r, func(t float64) float64 { return 8 - 7*t })) },
+	"taper": func(r *rand.Rand) scene { return inBox(r, wavy(r, func(t float64) float64 { return 8 - 7*t })) },
+	"taper in thick slices": func(r *rand.Rand) scene {
+		tube := wavy(r, func(t float64) float64 { return 8 - 7*t })
+		return scene{synthetic.Vessels(volume.Shape{42, 80, 80}, synthetic.Grid(0.7, 0.7, 2.5), r.Uint64(), tube), tube}
+	},
 	"aneurysm": func(r *rand.Rand) scene { return inBox(r, wavy(r, bump(4, 11+5*r.Float64(), 0.12))) },
 	"stenosis": func(r *rand.Rand) scene { return inBox(r, wavy(r, bump(6, 0.9+r.Float64(), 0.1))) },
 	"one voxel thick": func(r *rand.Rand) scene {
@@ -121,6 +126,10 @@ func TestEachKindOfTubeIsMeasured(t *testing.T) {
 				r = byDefault(t, subjectOf(s.scan, synthetic.Tube{}), "")
 				voxelMM := s.scan.CT.Affine.SpacingMM()[0]
 				assert.Empty(t, r.Doubts)
+				for _, end := range []int{0, 500} {
+					_, apart := curve.Curve{r.line[0], r.line[len(r.line)-1]}.Nearest(s.truth.Axis[end])
+					assert.Less(t, apart, s.truth.RadiiMM[end]+2*voxelMM)
+				}
 				assert.InDelta(t, lengthMM, r.line.Length(), max(s.truth.RadiiMM[0], voxelMM)+max(s.truth.RadiiMM[500], voxelMM)+0.02*lengthMM)
 			})
 		}

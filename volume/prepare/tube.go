@@ -16,6 +16,8 @@ import (
 const (
 	// onAxis is the share of the depth just ahead that a route from a tip must reach to count as on the axis.
 	onAxis = 0.85
+	// steepSlope is the least rise in depth, for each unit of length, of a climb toward the axis. A tube tapers more gently.
+	steepSlope = 0.25
 	// endDepth is how deep an automatic end stays, as a share of the tube's radius there.
 	endDepth = 0.6
 )
@@ -121,25 +123,33 @@ func (t *tube) centreEnd(route []station, depthMM []float32) []station {
 	return slices.Insert(route, 0, end)
 }
 
-// reachAxis returns the first station at which a route from a tip has stopped climbing. Within three radii of the
-// tip it also passes over thin stations, which belong to a spike on the mask and not to a thin tube.
+// reachAxis returns the first station at which a route from a tip has stopped climbing steeply, as it does from the rim of an end
+// face and not along a taper. Within three radii of the tip it also passes over thin stations that end in such a climb, since
+// those belong to a spike on the mask and not to a thin tube.
 func (t *tube) reachAxis(route []station) int {
-	voxelMM := t.voxelMM()
 	nearTip := len(stretch(route, 3*t.radiusMM))
 	first := -1
 	for i, s := range route[:(len(route)+1)/2] {
 		if first >= 0 && i >= nearTip {
 			break
 		}
-		if slices.ContainsFunc(stretch(route[i:], 2*s.depthMM+2*voxelMM), func(ahead station) bool { return s.depthMM < onAxis*ahead.depthMM }) {
+		if slices.ContainsFunc(stretch(route[i:], 2*s.depthMM+2*t.voxelMM()), func(ahead station) bool {
+			return s.depthMM < onAxis*ahead.depthMM && ahead.depthMM-s.depthMM > steepSlope*distance(s.at, ahead.at)
+		}) {
 			continue
-		}
-		if s.depthMM >= t.radiusMM/2 {
-			return i
 		}
 		if first < 0 {
 			first = i
 		}
+		if s.depthMM < t.radiusMM/2 {
+			continue
+		}
+		if slices.ContainsFunc(route[first:i], func(thin station) bool {
+			return thin.depthMM < s.depthMM/2 && s.depthMM-thin.depthMM > steepSlope*distance(s.at, thin.at)
+		}) {
+			return i
+		}
+		break
 	}
 	return max(first, 0)
 }
