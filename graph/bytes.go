@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"runtime"
 	"unsafe"
 
 	G "gorgonia.org/gorgonia"
@@ -72,6 +73,7 @@ func over[T, Scalar any](shape []int, data []byte) G.Value {
 	if len(shape) == 0 {
 		return any(&memory.As[Scalar](data)[0]).(G.Value)
 	}
+	defer runtime.KeepAlive(data) // WithBacking holds it for a moment only as a uintptr, which the collector cannot see
 	return tensor.New(tensor.WithShape(shape...), tensor.WithBacking(memory.As[T](data)))
 }
 

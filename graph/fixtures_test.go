@@ -3,6 +3,7 @@ package graph_test
 import (
 	"math/rand/v2"
 	"reflect"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -33,6 +34,7 @@ func valueOf(dtype tensor.Dtype, a ndarray) G.Value {
 	if len(a.shape) == 0 {
 		return G.NewConstant(backing.Index(0).Interface()).Value()
 	}
+	defer runtime.KeepAlive(backing) // WithBacking holds it for a moment only as a uintptr
 	return tensor.New(tensor.WithShape(a.shape...), tensor.WithBacking(backing.Interface()))
 }
 
