@@ -7,7 +7,6 @@ import (
 
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/imaging/curve"
-	"github.com/clew/clew/track/internal/lumen"
 	"github.com/clew/clew/volume"
 )
 
@@ -71,7 +70,7 @@ func (k *candidate) doubtMask(d *doubtList) {
 		switch {
 		case k.isHalfOfRing():
 			d.add(Ring, part.Leaves, ring)
-		case part.Shape != lumen.Branch || k.lumen.Fused:
+		case k.skips(part):
 			d.add(UnexplainedMask, part.Leaves, "the path passes by %.2g%% of the mask here, which may be a loop that it skips", 100*part.Share)
 		}
 	}

@@ -8,10 +8,14 @@ import (
 	"github.com/clew/clew/track/internal/lumen"
 )
 
-// leftOut returns the share of the mask that it does not explain. Where loops are fused, a branch is likely to be one too.
+// skips reports whether a part that it passes by may be tube that it should have followed. Where loops are fused, even one that
+// looks like a branch may be.
+func (k *candidate) skips(part lumen.Part) bool { return k.lumen.Fused || part.Shape != lumen.Branch }
+
+// leftOut returns the share of the mask that it skips.
 func (k *candidate) leftOut() (share float64) {
 	for _, part := range k.rest {
-		if k.lumen.Fused || part.Shape != lumen.Branch {
+		if k.skips(part) {
 			share += part.Share
 		}
 	}

@@ -62,14 +62,14 @@ var (
 // flagCompletions is keyed by a command's name and a flag, by a flag alone, or by the name that a flag's help gives
 // its value. The first of those that it holds applies, and a flag with none, such as a number, is offered nothing.
 var flagCompletions = map[string]cobra.CompletionFunc{
-	"eval --method": listOf(methodNames...),
+	"eval --method": listOf(track.Methods()...),
 	"prepare --out": caseFiles,
 
 	"--basis":    oneOf("descoteaux07_legacy", "descoteaux07", "tournier07", "tournier07_legacy"),
 	"--device":   oneOf("auto", "cpu", "cuda"),
 	"--frame":    oneOf("voxel", "world"),
 	"--getter":   oneOf("det", "prob"),
-	"--method":   oneOf(methodNames...),
+	"--method":   oneOf(track.Methods()...),
 	"--net":      oneOf("small", "strided", "navigator"),
 	"--progress": oneOf("geodesic", "centerline", "coverage"),
 	"--rules":    oneOf("default", "reference"),
@@ -96,8 +96,6 @@ var flagCompletions = map[string]cobra.CompletionFunc{
 	"PATHFILE": pathFiles,
 	"RUN":      folders,
 }
-
-var methodNames = track.Methods()
 
 // argumentCompletions has, by command, one for each argument after any that ValidArgs lists. The last one repeats.
 var argumentCompletions = map[string][]cobra.CompletionFunc{

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/volume"
 )
 
@@ -119,7 +120,7 @@ func drawShadow(img *image.RGBA, c *volume.Case, view camera, voxelMM float64) {
 		if !set {
 			continue
 		}
-		p := view.project(toVec(c.Affine.ToWorld(c.Shape.Voxel(i).Point())))
+		p := view.project(curve.Vec(c.Affine.ToWorld(c.Shape.Voxel(i).Point())))
 		p.X, p.Y = p.X-float64(view.panel.Min.X), p.Y-float64(view.panel.Min.Y)
 		for y := max(int(p.Y-half), 0); y < min(int(p.Y+half)+1, contactSide); y++ {
 			for x := max(int(p.X-half), 0); x < min(int(p.X+half)+1, contactSide); x++ {

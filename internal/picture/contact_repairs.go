@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/volume"
 )
 
@@ -26,7 +27,7 @@ func (s sheet) drawRepairs(shown func(r3.Vec) (r3.Vec, bool)) {
 	for _, kind := range volume.RepairKinds {
 		var places []r3.Vec
 		for _, r := range s.repairs {
-			if p, ok := shown(toVec(r.Position)); ok && r.Kind == kind {
+			if p, ok := shown(curve.Vec(r.Position)); ok && r.Kind == kind {
 				places = append(places, p)
 			}
 		}

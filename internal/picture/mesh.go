@@ -3,6 +3,7 @@ package picture
 import (
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/volume"
 )
 
@@ -31,7 +32,7 @@ func newMesh(c *volume.Case) *mesh {
 			i, corners[v] = len(m.vertices), len(m.vertices)
 			half := float64(stride) / 2
 			p := v.Point()
-			m.vertices = append(m.vertices, toVec(c.Affine.ToWorld(volume.Point{p[0] - half, p[1] - half, p[2] - half})))
+			m.vertices = append(m.vertices, curve.Vec(c.Affine.ToWorld(volume.Point{p[0] - half, p[1] - half, p[2] - half})))
 		}
 		return i
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/volume"
 )
 
@@ -42,7 +43,7 @@ func greyWindow(c *volume.Case) (black, white float64) {
 // drawSlice fills the view's panel with the image at the depth of its focus, and tints and outlines the mask.
 func drawSlice(img *image.RGBA, c *volume.Case, view camera, black, white float64) {
 	toVoxel := func(x, y int) r3.Vec {
-		p := c.Affine.ToVoxel(toWorld(view.unproject(float64(x)+0.5, float64(y)+0.5)))
+		p := c.Affine.ToVoxel(curve.World(view.unproject(float64(x)+0.5, float64(y)+0.5)))
 		return r3.Vec{X: p[0], Y: p[1], Z: p[2]}
 	}
 	panel := view.panel

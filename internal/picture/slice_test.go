@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/volume"
 )
 
@@ -23,7 +24,7 @@ func TestSlicesShowAnatomyAsLetteredHoweverItIsStored(t *testing.T) {
 		c := &volume.Case{Shape: volume.Shape{49, 49, 49}, Affine: affine}
 		c.Seg, c.Image = make([]bool, c.Shape.Len()), make([]float32, c.Shape.Len())
 		for i := range c.Image {
-			c.Image[i] = float32(12.5 - r3.Norm(r3.Sub(toVec(affine.ToWorld(c.Shape.Voxel(i).Point())), ball)))
+			c.Image[i] = float32(12.5 - r3.Norm(r3.Sub(curve.Vec(affine.ToWorld(c.Shape.Voxel(i).Point())), ball)))
 		}
 		for i, plane := range planes {
 			img := image.NewRGBA(image.Rect(0, 0, 100, 100))

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/volume"
 )
 
@@ -32,11 +33,7 @@ func drawable(c *volume.Case, path []volume.Point) error {
 
 func inWorld(c *volume.Case, points ...volume.Point) (world []r3.Vec) {
 	for _, p := range points {
-		world = append(world, toVec(c.Affine.ToWorld(p)))
+		world = append(world, curve.Vec(c.Affine.ToWorld(p)))
 	}
 	return world
 }
-
-func toVec(w volume.World) r3.Vec { return r3.Vec{X: w[0], Y: w[1], Z: w[2]} }
-
-func toWorld(v r3.Vec) volume.World { return volume.World{v.X, v.Y, v.Z} }

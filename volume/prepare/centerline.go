@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/volume"
 )
 
@@ -25,7 +26,7 @@ func (s Subject) centerlineName() string {
 
 // checkCenterline returns an error unless the subject's centreline runs through the mask.
 func checkCenterline(s Subject, whole structure) error {
-	if length := lengthOf(s.Centerline); !(0 < length && length <= longestCenterlineMM) {
+	if length := curve.Of(s.Centerline).Length(); !(0 < length && length <= longestCenterlineMM) {
 		return fmt.Errorf("%s is %.4g mm long; it needs at least two different points, finite and in millimetres", s.centerlineName(), length)
 	}
 	samples, _ := whole.sample(s.Centerline)
@@ -101,8 +102,8 @@ func (m *member) followCenterline(s Subject, piece structure) error {
 	if first > last {
 		slices.Reverse(m.centerline)
 	}
-	m.CenterlineFile, m.CenterlineMM = s.CenterlineFile, lengthOf(m.centerline)
-	if whole := lengthOf(s.Centerline); m.CenterlineMM < 0.95*whole {
+	m.CenterlineFile, m.CenterlineMM = s.CenterlineFile, curve.Of(m.centerline).Length()
+	if whole := curve.Of(s.Centerline).Length(); m.CenterlineMM < 0.95*whole {
 		m.warnf("%s: %s is cut from %.0f to %.0f mm, the part between the ends in the kept piece of the mask", m.Seg, s.centerlineName(), whole, m.CenterlineMM)
 	}
 	if inside := piece.shareHeld(samples[lo : hi+1]); inside < 0.95 {

@@ -11,13 +11,6 @@ import (
 
 func distance(a, b volume.World) float64 { return curve.Distance(curve.Vec(a), curve.Vec(b)) }
 
-func lengthOf(line []volume.World) (mm float64) {
-	for i := 1; i < len(line); i++ {
-		mm += distance(line[i-1], line[i])
-	}
-	return mm
-}
-
 // subdivide returns the same line with no point repeated and none over stepMM from the next, and which of them the
 // line had before.
 func subdivide(line []volume.World, stepMM float64) (points []volume.World, corner []bool) {

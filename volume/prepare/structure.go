@@ -62,7 +62,7 @@ func (s structure) holds(w volume.World) bool { return s.Has(s.affine.ToVoxel(w)
 // sample subdivides a line finely enough to visit the structure's voxels along it.
 func (s structure) sample(line []volume.World) (points []volume.World, corner []bool) {
 	spacing := s.affine.SpacingMM()
-	return subdivide(line, max(slices.Min(spacing[:])/2, lengthOf(line)/1e6))
+	return subdivide(line, max(slices.Min(spacing[:])/2, curve.Of(line).Length()/1e6))
 }
 
 // shareHeld returns the share of a line's length that is inside, judged at its points.
@@ -73,7 +73,7 @@ func (s structure) shareHeld(line []volume.World) float64 {
 			inside += (distance(w, line[max(i-1, 0)]) + distance(w, line[min(i+1, len(line)-1)])) / 2
 		}
 	}
-	return inside / lengthOf(line)
+	return inside / curve.Of(line).Length()
 }
 
 // clipTo unsets the voxels that the scan does not cover, and counts those kept and those cut. It also gives one of the latter.

@@ -51,8 +51,13 @@ func (c Curve) Arcs() []float64 {
 	return arcs
 }
 
-// Length returns the whole length.
-func (c Curve) Length() float64 { return c.Arcs()[len(c)-1] }
+// Length returns the whole length, which is 0 for no points.
+func (c Curve) Length() (length float64) {
+	for i := 1; i < len(c); i++ {
+		length += Distance(c[i-1], c[i])
+	}
+	return length
+}
 
 // Reversed returns a copy that runs the other way.
 func (c Curve) Reversed() Curve {

@@ -14,8 +14,6 @@ const (
 	centringRounds = 9
 	// A path is smoothed over smoothRadii of the tube's radius, and over at least smoothGrains voxels of the original mask.
 	smoothRadii, smoothGrains = 0.55, 1.8
-	// A cross-section is taken at right angles to the chord that reaches tangentRadii each way.
-	tangentRadii = 1.0
 	// Within endRadii of an end, the path runs straight to it.
 	endRadii = 0.7
 )
@@ -108,8 +106,10 @@ func (l *Lumen) recentre(line curve.Curve) curve.Curve {
 		if i == 0 || i == last || !l.holds(line[i]) {
 			continue
 		}
-		s := section{at: line[i], normal: line.Tangent(i, int(math.Ceil(max(tangentRadii*radii[i], l.grain)))), radius: radii[i], typical: typical}
-		k := min(int(math.Ceil(max(radii[i], l.grain))), i, last-i)
+		// The section is at right angles to the chord that reaches a radius each way.
+		reach := int(math.Ceil(max(radii[i], l.grain)))
+		s := section{at: line[i], normal: line.Tangent(i, reach), radius: radii[i], typical: typical}
+		k := min(reach, i, last-i)
 		s.inward = r3.Sub(curve.Between(line[i-k], line[i+k], 0.5), line[i])
 		if l.Fused {
 			s.beside = beside[i]
