@@ -24,6 +24,29 @@ func Read(path string) (*Volume, error) { return read(path, true) }
 // ReadHeader is [Read] without the voxels, so it is quick however large the file. The volume's Data is nil.
 func ReadHeader(path string) (*Volume, error) { return read(path, false) }
 
+// Files returns every file that [Read] would read for path: path itself, then any that hold its header or its voxels.
+// It reads only the header, so a data file that it lists may be missing.
+func Files(path string) ([]string, error) {
+	var files fileSet
+	defer files.close()
+	image, err := files.openImage(path)
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", path, err)
+	}
+	for _, name := range image.DataFiles {
+		files.paths = append(files.paths, beside(path, name))
+	}
+	return files.paths, nil
+}
+
+// beside returns the path of a file that a header names.
+func beside(header, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(filepath.Dir(header), name)
+}
+
 func read(path string, withData bool) (*Volume, error) {
 	var files fileSet
 	defer files.close()
@@ -44,19 +67,22 @@ func read(path string, withData bool) (*Volume, error) {
 }
 
 // A fileSet holds the open files of one volume.
-type fileSet []io.Closer
+type fileSet struct {
+	paths  []string
+	opened []io.Closer
+}
 
 func (s *fileSet) open(path string) (*io.SectionReader, error) {
 	f, err := inputfile.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	*s = append(*s, f)
+	s.paths, s.opened = append(s.paths, path), append(s.opened, f)
 	return f.SectionReader, nil
 }
 
 func (s *fileSet) close() {
-	for _, f := range *s {
+	for _, f := range s.opened {
 		f.Close()
 	}
 }
@@ -70,12 +96,7 @@ func (s *fileSet) openImage(path string) (*voxels.Image, error) {
 		return nil, err
 	}
 	if strings.HasPrefix(leadOf(file), nrrd.Magic) {
-		return nrrd.Open(file, func(name string) (*io.SectionReader, error) {
-			if !filepath.IsAbs(name) {
-				name = filepath.Join(filepath.Dir(path), name)
-			}
-			return s.open(name)
-		})
+		return nrrd.Open(file, func(name string) (*io.SectionReader, error) { return s.open(beside(path, name)) })
 	}
 
 	headerPath, isImg := sibling(path, "img", "hdr")

@@ -56,6 +56,24 @@ func TestOneVolumeHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestFilesAreAllThatReadNeeds(t *testing.T) {
+	for _, names := range []string{
+		"itk.nii.gz", "itk.nrrd", "pair.hdr pair.img", "pair2.img.gz pair2.hdr.gz", "itk-detached.nhdr itk-detached.raw.gz",
+	} {
+		dir := t.TempDir()
+		var want []string
+		for name := range strings.FieldsSeq(names) {
+			want = append(want, saveText(t, filepath.Join(dir, name), sample(t, name)))
+		}
+		saveText(t, filepath.Join(dir, "other.raw"), "1")
+		got, err := volume.Files(want[0])
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+		_, err = volume.Read(want[0])
+		assert.NoError(t, err)
+	}
+}
+
 func TestEveryTruncationIsRefused(t *testing.T) {
 	for _, name := range []string{"big.nii", "big2.nii.gz", "itk.nrrd", "ras.nrrd"} {
 		whole := sample(t, name)

@@ -15,6 +15,7 @@ import (
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/internal/inputfile"
 	"github.com/clew/clew/internal/ranks"
+	"github.com/clew/clew/volume"
 )
 
 // checkSameWork returns an error if this rank was given other work than rank 0, as by a stale copy of a file on its
@@ -42,13 +43,15 @@ func checkSameWork(cmd *cobra.Command, args []string) error {
 // describeTracking adds all that decides the streamline of a seed. Files go by their contents.
 func describeTracking(cmd *cobra.Command, args []string, work map[string]string) {
 	for _, file := range args {
-		work["the case"] = contentsOf(file)
+		work["the case"] = contentsOfFile(file)
 	}
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
 		switch f.Name {
 		case deviceFlag, "threads", "chunk", jsonFlag, "out", "seeds", "seed-mask", "seeds-per-voxel":
-		case "sh", "stop", "sphere", "policy", "ct", "seg":
-			work["--"+f.Name] = contentsOf(f.Value.String())
+		case "sphere", "policy":
+			work["--"+f.Name] = contentsOfFile(f.Value.String())
+		case "sh", "stop", "ct", "seg":
+			work["--"+f.Name] = contentsOfVolume(f.Value.String())
 		default:
 			work["--"+f.Name] = f.Value.String()
 		}
@@ -58,24 +61,43 @@ func describeTracking(cmd *cobra.Command, args []string, work map[string]string)
 // unreadable stands for a file whose fault the command will name when it reads it.
 const unreadable = "unreadable"
 
-func contentsOf(path string) string {
+// contentsOfFile takes a run's folder for its policy.
+func contentsOfFile(path string) string {
 	if path == "" {
 		return ""
 	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, agent.PolicyFile)
 	}
-	file, err := inputfile.Open(path)
+	return contentsOf(path)
+}
+
+func contentsOfVolume(path string) string {
+	if path == "" {
+		return ""
+	}
+	paths, err := volume.Files(path)
 	if err != nil {
 		return unreadable
 	}
-	defer file.Close()
-	sum := crc32.NewIEEE()
-	size, err := io.Copy(sum, file)
-	if err != nil {
-		return unreadable
+	return contentsOf(paths...)
+}
+
+func contentsOf(paths ...string) string {
+	sum, total := crc32.NewIEEE(), int64(0)
+	for _, path := range paths {
+		file, err := inputfile.Open(path)
+		if err != nil {
+			return unreadable
+		}
+		size, err := io.Copy(sum, file)
+		file.Close()
+		if err != nil {
+			return unreadable
+		}
+		total += size
 	}
-	return fmt.Sprintf("%d bytes with the checksum %08x", size, sum.Sum32())
+	return fmt.Sprintf("%d bytes with the checksum %08x", total, sum.Sum32())
 }
 
 // fromRankZero returns on every rank what read gives on rank 0, which alone calls it.

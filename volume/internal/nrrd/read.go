@@ -38,6 +38,9 @@ func Open(file *io.SectionReader, open func(name string) (*io.SectionReader, err
 	if image.Labels, image.Segments, err = h.segments(layers); err != nil {
 		return nil, err
 	}
+	if name := h.field("data file"); name != "" {
+		image.DataFiles = []string{name}
+	}
 	image.Load = func() (err error) {
 		data, name := from(file, h.size), h.field("data file")
 		if name != "" {

@@ -21,6 +21,9 @@ type Image struct {
 	Segments map[int]Segment // where each label is stored, if there are several layers of labels
 	Warnings []string
 
+	// DataFiles are the names by which Load will ask for other files.
+	DataFiles []string
+
 	// Load fills Data, and may add to Warnings. Call it once, while the image's files are open.
 	Load func() error
 }
