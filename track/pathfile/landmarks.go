@@ -21,7 +21,7 @@ type Landmark struct {
 const landmarksStart = `{"@schema": "` + markupsSchema + `",
 "markups": [
  {"type": "Fiducial", "coordinateSystem": "LPS", "coordinateUnits": "mm", "locked": true,
-  "display": {"selectedColor": [0.85, 0.1, 0.1], "glyphScale": 3, "pointLabelsVisibility": true},
+  "display": {"selectedColor": [0.85, 0.1, 0.1], "glyphScale": 3.0, "pointLabelsVisibility": true},
   "controlPoints": `
 
 // WriteLandmarks stores points as a point list for 3D Slicer, whole or not at all. The path should end in .mrk.json.
@@ -29,7 +29,8 @@ func WriteLandmarks(path string, landmarks []Landmark) error {
 	points := []map[string]any{}
 	for i, l := range landmarks {
 		points = append(points, map[string]any{
-			"id": strconv.Itoa(i + 1), "label": l.Label, "description": l.Description, "position": flip(l.Position), "positionStatus": "defined",
+			"id": strconv.Itoa(i + 1), "label": l.Label, "description": l.Description,
+			"position": json.RawMessage(appendPosition(nil, l.Position, 64)), "positionStatus": "defined",
 		})
 	}
 	text, err := json.MarshalIndent(points, "  ", " ")

@@ -33,7 +33,7 @@ type controlPoint struct {
 // curveStart locks the curve: among hundreds of points, a drag meant to turn the view would move one.
 const curveStart = `
  {"type": "Curve", "coordinateSystem": "LPS", "coordinateUnits": "mm", "locked": true,
-  "display": {"selectedColor": [1, 0.45, 0.1], "glyphScale": 1, "lineThickness": 0.8, "pointLabelsVisibility": false},
+  "display": {"selectedColor": [1.0, 0.45, 0.1], "glyphScale": 1.0, "lineThickness": 0.8, "pointLabelsVisibility": false},
   "controlPoints": [`
 
 func encodeMarkups(out *output, paths iter.Seq[[]volume.World]) error {
@@ -49,11 +49,8 @@ func encodeMarkups(out *output, paths iter.Seq[[]volume.World]) error {
 				b = append(b, ',')
 			}
 			b = strconv.AppendInt(append(b, "\n   {\"id\": \""...), int64(i+1), 10)
-			b = append(b, `", "position": [`...)
-			for _, x := range flip(p) {
-				b = append(strconv.AppendFloat(b, x, 'f', -1, out.floatBits), ", "...)
-			}
-			b = append(b[:len(b)-len(", ")], `], "positionStatus": "defined"}`...)
+			b = append(b, `", "position": `...)
+			b = append(appendPosition(b, p, out.floatBits), `, "positionStatus": "defined"}`...)
 			out.Write(b)
 		}
 		if _, err := out.WriteString("]}"); err != nil {
@@ -62,6 +59,21 @@ func encodeMarkups(out *output, paths iter.Seq[[]volume.World]) error {
 	}
 	_, err := out.WriteString("]}\n")
 	return err
+}
+
+// appendPosition appends p as a JSON array in LPS. Like every real number in a markups file, each coordinate has a
+// decimal point: Slicer up to 5.6.2 drops one that is written as an integer.
+func appendPosition(b []byte, p volume.World, floatBits int) []byte {
+	before := "["
+	for _, x := range flip(p) {
+		start := len(b)
+		b = strconv.AppendFloat(append(b, before...), x, 'f', -1, floatBits)
+		if bytes.IndexByte(b[start:], '.') < 0 {
+			b = append(b, ".0"...)
+		}
+		before = ", "
+	}
+	return append(b, ']')
 }
 
 func decodeMarkups(in *input) error {

@@ -2,6 +2,9 @@ package pathfile
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,6 +28,28 @@ func TestMarkupsAreCurvesInLPS(t *testing.T) {
 		{"id": "1", "position": [-1.5, 2, 3], "positionStatus": "defined"},
 		{"id": "2", "position": [0, -5, 6.25], "positionStatus": "defined"}]`, string(curve["controlPoints"]))
 	assert.NotContains(t, string(curve["controlPoints"]), "-0")
+}
+
+func TestEveryNumberInMarkupsHasADecimalPoint(t *testing.T) {
+	points := []volume.World{{1, 0, -300}, {1e-9, 1e9, 2.5}}
+	file := filepath.Join(t.TempDir(), "doubts.mrk.json")
+	require.NoError(t, WriteLandmarks(file, []Landmark{{Position: points[0], Label: `1 "gap"`}, {Position: points[1]}}))
+	landmarks, err := os.ReadFile(file)
+	require.NoError(t, err)
+	for text, want := range map[string]int{written(t, "p.mrk.json", [][]volume.World{points}): 11, string(landmarks): 10} {
+		decoder, numbers := json.NewDecoder(strings.NewReader(text)), 0
+		decoder.UseNumber()
+		for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+			if number, ok := token.(json.Number); ok {
+				assert.Regexp(t, `^-?\d+\.\d+$`, number.String())
+				numbers++
+			}
+		}
+		assert.Equal(t, want, numbers)
+		paths, err := readText(t, "p.mrk.json", text)
+		require.NoError(t, err)
+		assert.Equal(t, [][]volume.World{points}, paths)
+	}
 }
 
 func TestMarkupsFramesAndUnits(t *testing.T) {
