@@ -5,11 +5,11 @@ package cuda
 import (
 	"errors"
 	"fmt"
-	"unsafe"
 
 	"gorgonia.org/cu"
 
 	"github.com/clew/clew/internal/cudadriver"
+	"github.com/clew/clew/internal/cudadriver/kernel"
 )
 
 // A module stays loaded until the device closes: programs of one shape have the same PTX, and come and go.
@@ -73,17 +73,15 @@ func (d *driver) Capture(launches []cudadriver.Launch) (handle int, err error) {
 }
 
 func (d *driver) launch(f cu.Function, l cudadriver.Launch) error {
-	params := make([]unsafe.Pointer, len(l.Params))
-	for i := range params {
-		params[i] = unsafe.Pointer(&l.Params[i])
-	}
 	g, b := l.Grid, l.Block
-	err := f.Launch(max(g[0], 1), max(g[1], 1), max(g[2], 1), max(b[0], 1), max(b[1], 1), max(b[2], 1), l.SharedBytes, d.stream, params)
+	err := kernel.Launch(f, atLeastOne(g), atLeastOne(b), l.SharedBytes, d.stream, l.Params...)
 	if err != nil {
 		return fmt.Errorf("kernel %s on a grid of %v blocks of %v threads: %w", l.Entry, g, b, err)
 	}
 	return nil
 }
+
+func atLeastOne(e [3]int) [3]int { return [3]int{max(e[0], 1), max(e[1], 1), max(e[2], 1)} }
 
 func (d *driver) Replay(handle, times int) error {
 	d.handle, d.times = handle, times

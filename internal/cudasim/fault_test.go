@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gorgonia.org/cu"
+
+	"github.com/clew/clew/internal/cudadriver/kernel"
 )
 
 // Each case runs in two blocks of 64 threads. %out is 64 written words and %in is 64 words, of which only the
@@ -119,10 +121,10 @@ func TestLaunchLimits(t *testing.T) {
 		{1, 1, 1, 47<<10 + 1, "too much shared memory"},
 	} {
 		r.refuses(cu.InvalidValue, c.report, func() error {
-			return f.Launch(1, c.gridY, 1, c.blockX, 1, c.blockZ, c.shared, r.stream, nil)
+			return kernel.Launch(f, [3]int{1, c.gridY, 1}, [3]int{c.blockX, 1, c.blockZ}, c.shared, r.stream)
 		})
 	}
-	r.must(f.Launch(1, 3, 1, 64, 1, 2, 47<<10, r.stream, nil))
+	r.must(kernel.Launch(f, [3]int{1, 3, 1}, [3]int{64, 1, 2}, 47<<10, r.stream))
 	r.must(r.stream.Synchronize())
 }
 

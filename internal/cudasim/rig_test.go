@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 	"gorgonia.org/cu"
 
+	"github.com/clew/clew/internal/cudadriver/kernel"
 	"github.com/clew/clew/internal/cudasim"
 )
 
@@ -88,7 +89,7 @@ func (r *rig) allocate(bytes int64) cu.DevicePtr {
 const dynamicSharedBytes = 256
 
 func (r *rig) launch(f cu.Function, blocks, threads int, out, in cu.DevicePtr) error {
-	return f.Launch(blocks, 1, 1, threads, 1, 1, dynamicSharedBytes, r.stream, []unsafe.Pointer{unsafe.Pointer(&out), unsafe.Pointer(&in)})
+	return kernel.Launch(f, [3]int{blocks, 1, 1}, [3]int{threads, 1, 1}, dynamicSharedBytes, r.stream, uint64(out), uint64(in))
 }
 
 // words runs a kernel on n zeroed words, and returns them.

@@ -8,10 +8,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/clew/clew/internal/cudadriver/kernel"
 )
 
 func choose(condition bool, yes, no int) int {
@@ -110,7 +111,7 @@ func TestGPUEveryThreadOfAGridRunsOnce(t *testing.T) {
 	const n = 2 * 3 * 4 * 5 * 3 * 7
 	r := newRig(t)
 	out := upload(r, make([]uint32, n))
-	r.must(r.load(module("", body)).Launch(2, 3, 4, 5, 3, 7, 0, r.stream, []unsafe.Pointer{unsafe.Pointer(&out), unsafe.Pointer(&out)}))
+	r.must(kernel.Launch(r.load(module("", body)), [3]int{2, 3, 4}, [3]int{5, 3, 7}, 0, r.stream, uint64(out), uint64(out)))
 	assert.Equal(t, slices.Repeat([]uint32{1}, n), download[uint32](r, out, n))
 }
 
