@@ -31,6 +31,6 @@ func ExampleNetwork() {
 	if err := program.RunAll(); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(out.Alpha.Value().Data(), out.Mean.Value().Data())
+	fmt.Println(graph.DataOf(out.Alpha.Value()), graph.DataOf(out.Mean.Value()))
 	// Output: [7 7 7] [0.5 0.5 0.5]
 }

@@ -28,8 +28,8 @@ func TestRanksSumNodesInOneExchange(t *testing.T) {
 
 		for _, machine := range []G.VM{program, G.NewTapeMachine(g)} {
 			require.NoError(t, machine.RunAll())
-			assert.Equal(t, float32(21), sums[0].Value().Data())
-			assert.Equal(t, []any{tensor.Shape{3, 2}, []float32{2, 8, 4, 10, 6, 1}}, []any{sums[1].Shape(), sums[1].Value().Data()})
+			assert.Equal(t, float32(21), graph.DataOf(sums[0].Value()))
+			assert.Equal(t, []any{tensor.Shape{3, 2}, []float32{2, 8, 4, 10, 6, 1}}, []any{sums[1].Shape(), graph.DataOf(sums[1].Value())})
 		}
 
 		_, err = group.Sum(scalar, graph.Input(g, "wide", G.NewF64(1)))

@@ -203,8 +203,8 @@ func TestTheTapeMachineStepsAsAProgramDoes(t *testing.T) {
 			want, err := r.Step(actions)
 			require.NoError(t, err)
 			require.NoError(t, machine.RunAll())
-			require.Equal(t, want.Reward, step.Reward.Value().Data())
-			require.Equal(t, want.Observation, observation.Value().Data())
+			require.Equal(t, want.Reward, graph.DataOf(step.Reward.Value()))
+			require.Equal(t, want.Observation, graph.DataOf(observation.Value()))
 			machine.Reset()
 		}
 	})

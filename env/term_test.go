@@ -68,8 +68,8 @@ func TestChannelsAndTermsAreSelectedByName(t *testing.T) {
 	defer program.Close()
 	require.NoError(t, program.RunAll())
 
-	assert.Equal(t, slices.Concat(want.Terms["wall"], want.Terms["progress"]), terms.Value().Data())
-	assert.Equal(t, slices.Concat(want.Observation[1024:], want.Observation[:512]), observation.Value().Data())
+	assert.Equal(t, slices.Concat(want.Terms["wall"], want.Terms["progress"]), graph.DataOf(terms.Value()))
+	assert.Equal(t, slices.Concat(want.Observation[1024:], want.Observation[:512]), graph.DataOf(observation.Value()))
 
 	_, err = step.SelectTerms("speed")
 	assert.ErrorContains(t, err, `no reward term "speed": the terms are ["coverage"`)

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"runtime"
 
 	G "gorgonia.org/gorgonia"
 )
@@ -49,6 +50,7 @@ func (k *fallbackKernel) CPU(args Args) []Task {
 			in[i] = valueOver(t.Dtype, t.Shape, cloneBytes(args.In[i].bytes))
 		}
 		result, err := k.op.Do(in...)
+		runtime.KeepAlive(in) // Do may call their Data methods: see DataOf
 		if err != nil {
 			panic(err)
 		}

@@ -59,7 +59,7 @@ func applies(n *G.Node, symbol string) bool {
 }
 
 func isNumber(n *G.Node, x float64) bool {
-	return decode(n.Op()).name == "constantScalar" && (n.Value().Data() == x || n.Value().Data() == float32(x))
+	return decode(n.Op()).name == "constantScalar" && (DataOf(n.Value()) == x || DataOf(n.Value()) == float32(x))
 }
 
 // checkOuterProductGradient fails if n multiplies the gradient of an outer product by one of its operands.

@@ -13,6 +13,17 @@ import (
 	"github.com/clew/clew/internal/memory"
 )
 
+// DataOf returns v.Data(), or nil if v is nil. Call it in place of that method, which holds a tensor's memory for a
+// while only as a uintptr: if the call is the tensor's last use, the collector can free the slice that it returns.
+// The typed methods of tensor.Dense, such as Float32s, are safe too.
+func DataOf(v G.Value) any {
+	if isNil(v) {
+		return nil
+	}
+	defer runtime.KeepAlive(v)
+	return v.Data()
+}
+
 // bytesOf returns the memory of a Gorgonia value, without copying or allocating.
 func bytesOf(v G.Value) ([]byte, error) {
 	if isNil(v) {
@@ -73,7 +84,6 @@ func over[T, Scalar any](shape []int, data []byte) G.Value {
 	if len(shape) == 0 {
 		return any(&memory.As[Scalar](data)[0]).(G.Value)
 	}
-	defer runtime.KeepAlive(data) // WithBacking holds it for a moment only as a uintptr, which the collector cannot see
 	return tensor.New(tensor.WithShape(shape...), tensor.WithBacking(memory.As[T](data)))
 }
 

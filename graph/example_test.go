@@ -37,7 +37,7 @@ func Example() {
 			log.Fatal(err)
 		}
 	}
-	fmt.Printf("slope and intercept: %.2f\n", w.Value().Data())
+	fmt.Printf("slope and intercept: %.2f\n", graph.DataOf(w.Value()))
 	// Output: slope and intercept: [2.00 1.00]
 }
 

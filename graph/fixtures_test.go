@@ -3,7 +3,6 @@ package graph_test
 import (
 	"math/rand/v2"
 	"reflect"
-	"runtime"
 	"slices"
 	"testing"
 
@@ -34,7 +33,6 @@ func valueOf(dtype tensor.Dtype, a ndarray) G.Value {
 	if len(a.shape) == 0 {
 		return G.NewConstant(backing.Index(0).Interface()).Value()
 	}
-	defer runtime.KeepAlive(backing) // WithBacking holds it for a moment only as a uintptr
 	return tensor.New(tensor.WithShape(a.shape...), tensor.WithBacking(backing.Interface()))
 }
 
@@ -45,7 +43,7 @@ func elements(v G.Value) []float64 {
 	if v == nil {
 		return nil
 	}
-	data := reflect.ValueOf(v.Data())
+	data := reflect.ValueOf(graph.DataOf(v))
 	if data.Kind() != reflect.Slice {
 		data = reflect.Append(reflect.Zero(reflect.SliceOf(data.Type())), data)
 	}

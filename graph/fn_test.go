@@ -202,7 +202,7 @@ func TestCastOfFloatsSaturates(t *testing.T) {
 		} {
 			y := cast(input(G.NewGraph(), from, a), to)
 			evaluate(t, y)
-			assert.Equal(t, want, y.Value().Data(), "%v to %v", from, to)
+			assert.Equal(t, want, graph.DataOf(y.Value()), "%v to %v", from, to)
 		}
 	}
 }

@@ -93,7 +93,7 @@ func checkStateAfterAFailedCall(t *testing.T, on graph.Option) {
 		require.ErrorIs(t, call(p), lost, name)
 		assert.Equal(t, []float64{2}, elements(value), name)
 
-		value.Data().([]float32)[0] = 10
+		graph.DataOf(value).([]float32)[0] = 10
 		require.NoError(t, call(p), name)
 		assert.Equal(t, []float64{12}, elements(value), name)
 	}

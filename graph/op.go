@@ -92,7 +92,7 @@ func apply(op Op, inputs []*G.Node) (*G.Node, error) {
 // large tensors that differ only in the middle; a constant that could be lost like that becomes an op on an input.
 func constantIn(g *G.ExprGraph, value G.Value) (*G.Node, error) {
 	if want, err := bytesOf(value); err == nil && value.Shape().IsScalar() {
-		n := g.AddNode(G.NewConstant(value, G.WithName(fmt.Sprintf("%v(%v)", value.Dtype(), value.Data()))))
+		n := g.AddNode(G.NewConstant(value, G.WithName(fmt.Sprintf("%v(%v)", value.Dtype(), DataOf(value)))))
 		if got, err := bytesOf(n.Value()); err == nil && n.Dtype() == value.Dtype() && slices.Equal(got, want) {
 			return n, nil
 		}

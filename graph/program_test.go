@@ -59,7 +59,7 @@ func TestInputsChangeBetweenRuns(t *testing.T) {
 		assert.Equal(t, want, elements(y.Value()))
 		assert.Equal(t, wantView, elements(view.Value()))
 	}
-	first.Data().([]float32)[1] = 7
+	graph.DataOf(first).([]float32)[1] = 7
 	expect([]float64{2, 14}, []float64{7})
 	require.NoError(t, G.Let(x, vector(3, 4)))
 	expect([]float64{6, 8}, []float64{4})
@@ -146,7 +146,7 @@ func foreign(x *G.Node, do func(G.Value) (G.Value, error)) *G.Node {
 
 func TestFallbackCannotChangeItsInput(t *testing.T) {
 	x := graph.Input(G.NewGraph(), "x", vector(1, 2))
-	y := foreign(x, func(v G.Value) (G.Value, error) { v.Data().([]float32)[0] = 9; return v, nil })
+	y := foreign(x, func(v G.Value) (G.Value, error) { graph.DataOf(v).([]float32)[0] = 9; return v, nil })
 	run(t, x.Graph(), graph.AllowFallback())
 	assert.Equal(t, []float64{9, 2}, elements(y.Value()))
 	assert.Equal(t, []float64{1, 2}, elements(x.Value()))

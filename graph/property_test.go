@@ -146,7 +146,7 @@ func (r *randomGraph) expect(kept []int, runs int) (want []float64) {
 func (r *randomGraph) observe(machine G.VM, kept []int, runs int) (got []float64) {
 	defer machine.Close()
 	for _, c := range r.cells {
-		copy(c.value.Data().([]float32), valueOf(f32, c.initial).Data().([]float32))
+		copy(graph.DataOf(c.value).([]float32), graph.DataOf(valueOf(f32, c.initial)).([]float32))
 	}
 	for range runs {
 		machine.Reset()

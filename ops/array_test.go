@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
+
+	"github.com/clew/clew/graph"
 )
 
 var (
@@ -107,7 +109,7 @@ func (a array) value() G.Value {
 // arrayOf returns a copy of a Gorgonia value.
 func arrayOf(v G.Value) array {
 	a := zeros(v.Dtype(), v.Shape().Clone()...)
-	data := reflect.ValueOf(v.Data())
+	data := reflect.ValueOf(graph.DataOf(v))
 	for i := range a.data {
 		x := data
 		if data.Kind() == reflect.Slice {

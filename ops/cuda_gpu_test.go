@@ -81,7 +81,7 @@ func runScript(t *testing.T, n int, steps func(s *script)) []int32 {
 	require.NoError(t, err)
 	defer p.Close()
 	require.NoError(t, p.RunAll())
-	return out.Value().Data().([]int32)
+	return graph.DataOf(out.Value()).([]int32)
 }
 
 func TestGPUOffsetsBeyond32Bits(t *testing.T) {

@@ -60,7 +60,7 @@ func Example_training() {
 		if err := program.Run(context.Background(), runs); err != nil {
 			log.Fatal(err)
 		}
-		fmt.Printf("step %v: loss below 0.0001: %v\n", steps.Value(), loss.Value().Data().(float32) < 1e-4)
+		fmt.Printf("step %v: loss below 0.0001: %v\n", steps.Value(), graph.DataOf(loss.Value()).(float32) < 1e-4)
 	}
 	// Output:
 	// step 1: loss below 0.0001: false
@@ -90,7 +90,7 @@ func ExampleDrawSpheres() {
 	if err := program.RunAll(); err != nil {
 		log.Fatal(err)
 	}
-	for row := range slices.Chunk(patch.Value().Data().([]float32), 9) {
+	for row := range slices.Chunk(graph.DataOf(patch.Value()).([]float32), 9) {
 		fmt.Println(row)
 	}
 	fmt.Println("voxels drawn:", drawn.Value().(*tensor.Dense).Int32s()[0])

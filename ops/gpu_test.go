@@ -73,7 +73,7 @@ func storeAfter(t require.TestingT, device graph.Device, store *ops.MaskStore, s
 	p := built.compile(t, device)
 	defer p.Close()
 	require.NoError(t, p.RunAll())
-	return slices.Clone(built.outputs[0].Value().Data().([]int64))
+	return slices.Clone(graph.DataOf(built.outputs[0].Value()).([]int64))
 }
 
 // Most of these pools run out. One store stays on the CPU, and the other moves between the devices.

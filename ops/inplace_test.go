@@ -141,7 +141,7 @@ func checkManyRuns(t *testing.T, device graph.Device, observe func(call func()))
 	require.NoError(t, p.RunAll())
 	observe(func() { require.NoError(t, p.Run(t.Context(), manyRuns)) })
 	require.NoError(t, device.Fetch(s.values[1]))
-	assert.Equal(t, []int32{0, 500, 1 + manyRuns}, s.values[1].Data())
+	assert.Equal(t, []int32{0, 500, 1 + manyRuns}, graph.DataOf(s.values[1]))
 }
 
 func TestManyRunsInOneCall(t *testing.T) { checkManyRuns(t, cpu(t, 1), func(call func()) { call() }) }

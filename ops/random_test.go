@@ -156,7 +156,7 @@ func TestShuffleIsNearUniform(t *testing.T) {
 		firsts, pairs := make([]float64, n), make([]float64, n*(n-1))
 		for ; int(*step) < max(10*len(pairs), 2000); *step++ {
 			require.NoError(t, p.RunAll())
-			to := out.Value().Data().([]int32)
+			to := graph.DataOf(out.Value()).([]int32)
 			first, gap := int(to[0]), (int(to[1]-to[0])+n)%n
 			firsts[first]++
 			pairs[first*(n-1)+gap-1]++

@@ -27,7 +27,7 @@ func TestAGroupMovesByTheMeanOfItsViews(t *testing.T) {
 	require.NoError(t, err)
 	defer program.Close()
 	require.NoError(t, program.RunAll())
-	assert.InDeltaSlice(t, []float32{-3, 1, -1, 3, -1, 1, 0, 1, 0, 0, 0, 1}, moves.Node.Value().Data(), 1e-6)
+	assert.InDeltaSlice(t, []float32{-3, 1, -1, 3, -1, 1, 0, 1, 0, 0, 0, 1}, graph.DataOf(moves.Node.Value()), 1e-6)
 }
 
 func TestTheBestRolloutWithNoGoalCoversMostWithoutStraying(t *testing.T) {

@@ -34,7 +34,7 @@ func TestThreeStepsMatchPyTorch(t *testing.T) {
 	}
 	matches := func(name string, n *G.Node, tolerance float64) {
 		_, want := load(name)
-		got := n.Value().Data().([]float32)
+		got := graph.DataOf(n.Value()).([]float32)
 		require.Len(t, got, len(want), name)
 		assert.InDeltaSlice(t, want, got, tolerance, name)
 	}
@@ -66,8 +66,8 @@ func TestThreeStepsMatchPyTorch(t *testing.T) {
 	_, wantNorm := load("grad_norm")
 	for step := range 3 {
 		require.NoError(t, program.RunAll())
-		assert.InDelta(t, wantLoss[step], l.total.Node.Value().Data(), 1e-5)
-		assert.InEpsilon(t, wantNorm[step], norm.Node.Value().Data(), 1e-5)
+		assert.InDelta(t, wantLoss[step], graph.DataOf(l.total.Node.Value()), 1e-5)
+		assert.InEpsilon(t, wantNorm[step], graph.DataOf(norm.Node.Value()), 1e-5)
 		if step == 0 {
 			for i, name := range names {
 				matches("grad_"+name, w[i].Deriv(), 1e-5)

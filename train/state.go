@@ -10,6 +10,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/env"
+	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/checkpoint"
 )
 
@@ -60,7 +61,7 @@ func (t *Trainer) fetchState() (arrays []*G.Node, err error) {
 // elements returns a value's memory, as encoding/binary takes it.
 func elements(v G.Value) any {
 	if dense, ok := v.(*tensor.Dense); ok {
-		return dense.Data()
+		return graph.DataOf(dense)
 	}
 	return v
 }

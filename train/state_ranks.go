@@ -10,6 +10,7 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
+	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/checkpoint"
 	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/internal/ranks"
@@ -52,7 +53,7 @@ func (t *Trainer) gatherSnapshot() (snapshot, error) {
 	}
 	var mine part
 	for _, w := range t.weights {
-		mine.Weights = crc32.Update(mine.Weights, crc32.IEEETable, memory.As[byte](w.Data().([]float32)))
+		mine.Weights = crc32.Update(mine.Weights, crc32.IEEETable, memory.As[byte](graph.DataOf(w).([]float32)))
 	}
 	if rank := t.group.Rank(); rank > 0 {
 		mine.Snapshot = s.encode(func(name string) bool { return strings.HasPrefix(name, prefixOf(rank)) })

@@ -175,9 +175,9 @@ func TestNextValuesAreThoseOfTheFollowingStep(t *testing.T) {
 	require.NoError(t, program.RunAll())
 
 	compared := map[int]bool{}
-	for i, got := range next.Value().Data().([]float32) {
-		if !all.terminated.Value().Data().([]bool)[i] {
-			assert.Equal(t, all.value.Value().Data().([]float32)[i+envs], got, "transition %d", i)
+	for i, got := range graph.DataOf(next.Value()).([]float32) {
+		if !graph.DataOf(all.terminated.Value()).([]bool)[i] {
+			assert.Equal(t, graph.DataOf(all.value.Value()).([]float32)[i+envs], got, "transition %d", i)
 			compared[i/envs] = true
 		}
 	}

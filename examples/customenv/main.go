@@ -28,9 +28,9 @@ func main() {
 		log.Fatal(err)
 	}
 	fmt.Println("observation:", observation.Shape())
-	fmt.Println("positions:  ", step.Position.Value().Data())
-	fmt.Println("hazard term:", step.Terms["hazard"].Value().Data())
-	fmt.Println("reward:     ", step.Reward.Value().Data())
+	fmt.Println("positions:  ", graph.DataOf(step.Position.Value()))
+	fmt.Println("hazard term:", graph.DataOf(step.Terms["hazard"].Value()))
+	fmt.Println("reward:     ", graph.DataOf(step.Reward.Value()))
 }
 
 // hazardMap returns x/sideVox for every voxel of one case.

@@ -8,6 +8,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/env"
+	"github.com/clew/clew/graph"
 )
 
 func TestHazardIsPaidForAndSeen(t *testing.T) {
@@ -16,11 +17,11 @@ func TestHazardIsPaidForAndSeen(t *testing.T) {
 	patch := env.Default().PatchVox
 	require.Equal(t, []int{lanes, 4, patch[0], patch[1], patch[2]}, []int(observation.Shape()))
 
-	positions := step.Position.Value().Data().([]int32)
+	positions := graph.DataOf(step.Position.Value()).([]int32)
 	assert.Equal(t, positions[2]+2, positions[5], "the lanes part by two voxels")
 	for lane := range lanes {
 		hazard := float32(positions[3*lane+2]) / sideVox
-		assert.Equal(t, -hazard, step.Terms["hazard"].Value().Data().([]float32)[lane])
+		assert.Equal(t, -hazard, graph.DataOf(step.Terms["hazard"].Value()).([]float32)[lane])
 
 		seen, err := observation.Value().(*tensor.Dense).At(lane, 3, patch[0]/2, patch[1]/2, patch[2]/2)
 		require.NoError(t, err)
@@ -28,8 +29,8 @@ func TestHazardIsPaidForAndSeen(t *testing.T) {
 
 		var sum float32
 		for _, term := range step.Terms {
-			sum += term.Value().Data().([]float32)[lane]
+			sum += graph.DataOf(term.Value()).([]float32)[lane]
 		}
-		assert.InDelta(t, sum, step.Reward.Value().Data().([]float32)[lane], 1e-5)
+		assert.InDelta(t, sum, graph.DataOf(step.Reward.Value()).([]float32)[lane], 1e-5)
 	}
 }

@@ -32,6 +32,6 @@ func TestGPUMatchesTheCPUBitForBit(t *testing.T) {
 	defer gpu.Close()
 	returns, gradient, err := returnsOn(gpu, rewards, 0.9)
 	require.NoError(t, err)
-	assert.Equal(t, wantReturns.Data(), returns.Data())
-	assert.Equal(t, wantGradient.Data(), gradient.Data())
+	assert.Equal(t, graph.DataOf(wantReturns), graph.DataOf(returns))
+	assert.Equal(t, graph.DataOf(wantGradient), graph.DataOf(gradient))
 }

@@ -22,8 +22,8 @@ func TestReturnsAndTheirGradient(t *testing.T) {
 	defer device.Close()
 	returns, gradient, err := returnsOn(device, smallRewards(), 0.5)
 	require.NoError(t, err)
-	assert.Equal(t, smallReturns, returns.Data())
-	assert.Equal(t, []float32{1, 1, 1.5, 1.5, 1.75, 1.75}, gradient.Data())
+	assert.Equal(t, smallReturns, graph.DataOf(returns))
+	assert.Equal(t, []float32{1, 1, 1.5, 1.5, 1.75, 1.75}, graph.DataOf(gradient))
 }
 
 func TestRunsOnTheTapeMachine(t *testing.T) {
@@ -33,7 +33,7 @@ func TestRunsOnTheTapeMachine(t *testing.T) {
 	machine := G.NewTapeMachine(g)
 	defer machine.Close()
 	require.NoError(t, machine.RunAll())
-	assert.Equal(t, smallReturns, returns.Value().Data())
+	assert.Equal(t, smallReturns, graph.DataOf(returns.Value()))
 }
 
 func TestRefusesAVector(t *testing.T) {

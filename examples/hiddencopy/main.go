@@ -66,5 +66,5 @@ func run(u update, table []float32, options ...graph.Option) (float32, *graph.Ex
 	if err := program.RunAll(); err != nil {
 		return 0, nil, err
 	}
-	return change.Value().Data().(float32), program.Explain(), nil
+	return graph.DataOf(change.Value()).(float32), program.Explain(), nil
 }

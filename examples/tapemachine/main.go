@@ -87,5 +87,5 @@ func fit(steps int) (patches, offsets []float32, _ error) {
 			return nil, nil, err
 		}
 	}
-	return patchValue.Data().([]float32), guessValue.Data().([]float32), nil
+	return graph.DataOf(patchValue).([]float32), graph.DataOf(guessValue).([]float32), nil
 }

@@ -45,7 +45,7 @@ func TestGPUProgramsFollowTheHostsChanges(t *testing.T) {
 	total.Float32s()[0], step.Float32s()[1] = 0, 100
 	require.NoError(t, program.RunAll())
 	assert.Equal(t, []float32{10, 162}, total.Float32s())
-	assert.Equal(t, []float32{20, 324}, doubled.Value().Data())
+	assert.Equal(t, []float32{20, 324}, graph.DataOf(doubled.Value()))
 }
 
 func TestGPUResidentProgramsShareStateUntilItIsFetched(t *testing.T) {
@@ -55,7 +55,7 @@ func TestGPUResidentProgramsShareStateUntilItIsFetched(t *testing.T) {
 	require.NoError(t, ones.RunAll())
 	require.NoError(t, tens.RunAll())
 	require.NoError(t, device.Fetch(doubled.Value()))
-	assert.Equal(t, []float32{22, 42}, doubled.Value().Data())
+	assert.Equal(t, []float32{22, 42}, graph.DataOf(doubled.Value()))
 	assert.Equal(t, []float32{0, 0}, total.Float32s())
 
 	before := cudasim.Read()
@@ -82,7 +82,7 @@ func TestGPUDownloadsLargerThanTheStagingBuffer(t *testing.T) {
 	}
 	program, doubled := accumulator(t, vector(total...), vector(1), graph.On(gputest.Device(t)))
 	require.NoError(t, program.RunAll())
-	for i, got := range doubled.Value().Data().([]float32) {
+	for i, got := range graph.DataOf(doubled.Value()).([]float32) {
 		if got != float32(2*(i+1)) || total[i] != float32(i+1) {
 			require.Failf(t, "wrong element", "%d: %v and %v", i, got, total[i])
 		}

@@ -34,6 +34,6 @@ func Example() {
 	if err := program.RunAll(); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(squares.Value().Data())
+	fmt.Println(graph.DataOf(squares.Value()))
 	// Output: [1 4 9]
 }

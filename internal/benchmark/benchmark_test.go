@@ -55,11 +55,11 @@ func TestMLPIsTheSameCompiledAndOnTape(t *testing.T) {
 		require.NoError(t, machine.RunAll())
 	}
 	require.Len(t, taped.outputs, 7)
-	assert.InEpsilon(t, taped.outputs[0].Value().Data(), compiled.outputs[0].Value().Data(), 1e-5)
+	assert.InEpsilon(t, graph.DataOf(taped.outputs[0].Value()), graph.DataOf(compiled.outputs[0].Value()), 1e-5)
 	for i := 1; i < len(taped.outputs); i++ {
-		want := taped.outputs[i].Value().Data().([]float32)
+		want := graph.DataOf(taped.outputs[i].Value()).([]float32)
 		require.Greater(t, slices.Max(want), float32(1e-3))
-		require.InDeltaSlice(t, want, compiled.outputs[i].Value().Data(), 1e-5, "gradient %d", i)
+		require.InDeltaSlice(t, want, graph.DataOf(compiled.outputs[i].Value()), 1e-5, "gradient %d", i)
 	}
 }
 

@@ -23,7 +23,7 @@ func value(t *testing.T, x X) any {
 	require.NoError(t, err)
 	defer program.Close()
 	require.NoError(t, program.RunAll())
-	return x.Node.Value().Data()
+	return graph.DataOf(x.Node.Value())
 }
 
 func TestFormulas(t *testing.T) {

@@ -48,7 +48,7 @@ func TestKernelsSkipIdleAndLostLanesAndAllocateNothing(t *testing.T) {
 			t.Error(err)
 		}
 	}))
-	require.Equal(t, []int32{1, 1, 0, 0}, begun.Counts.Value().Data())
+	require.Equal(t, []int32{1, 1, 0, 0}, graph.DataOf(begun.Counts.Value()))
 	none := int32(track.NoDirection)
-	require.Equal(t, []int32{int32(track.Going), none, none, none}, step.Stop.Value().Data())
+	require.Equal(t, []int32{int32(track.Going), none, none, none}, graph.DataOf(step.Stop.Value()))
 }

@@ -28,7 +28,7 @@ func checkPrefixSums(t *testing.T, options ...graph.Option) {
 		program, err := graph.Compile(g, options...)
 		require.NoError(t, err)
 		require.NoError(t, program.RunAll())
-		require.Equal(t, want, sums.Value().Data(), "%d values", n)
+		require.Equal(t, want, graph.DataOf(sums.Value()), "%d values", n)
 		require.NoError(t, program.Close())
 	}
 }
