@@ -12,11 +12,10 @@ import (
 
 	"github.com/clew/clew/internal/inputfile"
 	"github.com/clew/clew/volume/internal/nifti"
-	"github.com/clew/clew/volume/internal/nrrd"
 	"github.com/clew/clew/volume/internal/voxels"
 )
 
-// Read reads a NIfTI-1, NIfTI-2 or NRRD file. The format and any compression are told from the content, and a
+// Read reads a NIfTI, NRRD or MetaImage file. The format and any compression are told from the content, and a
 // .hdr/.img pair may be given by either name. A NIfTI file's affine is its sform, or its qform if it has no sform.
 // Callers should show the volume's Warnings, which say when its position is in doubt.
 func Read(path string) (*Volume, error) { return read(path, true) }
@@ -95,10 +94,16 @@ func (s *fileSet) openImage(path string) (*voxels.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	if strings.HasPrefix(leadOf(file), nrrd.Magic) {
-		return nrrd.Open(file, func(name string) (*io.SectionReader, error) { return s.open(beside(path, name)) })
+	lead := leadOf(file)
+	for _, f := range formats {
+		if f.begins != nil && f.begins(lead) {
+			return f.open(file, func(name string) (*io.SectionReader, error) { return s.open(beside(path, name)) })
+		}
 	}
+	return s.openNIfTI(path, file)
+}
 
+func (s *fileSet) openNIfTI(path string, file *io.SectionReader) (*voxels.Image, error) {
 	headerPath, isImg := sibling(path, "img", "hdr")
 	if headerPath != "" {
 		return s.openPair(headerPath, file)

@@ -19,17 +19,17 @@ const (
 
 // leadOf returns enough of the first bytes of a file to tell its format.
 func leadOf(file *io.SectionReader) string {
-	lead := make([]byte, dicomMarkAt+4)
+	lead := make([]byte, 4096)
 	n, _ := file.ReadAt(lead, 0)
 	return string(lead[:n])
 }
 
 // isDICOM knows a file by its mark, or by the first tag of the older kind that has none.
 func isDICOM(lead string) bool {
-	return lead[min(dicomMarkAt, len(lead)):] == "DICM" || strings.HasPrefix(lead, "\x08\x00\x05\x00") || strings.HasPrefix(lead, "\x08\x00\x00\x00\x04\x00")
+	return strings.HasPrefix(lead[min(dicomMarkAt, len(lead)):], "DICM") || strings.HasPrefix(lead, "\x08\x00\x05\x00") || strings.HasPrefix(lead, "\x08\x00\x00\x00\x04\x00")
 }
 
-// foreignError says what a file is that is neither NIfTI nor NRRD.
+// foreignError says what a file is that is in none of the formats.
 func foreignError(file *io.SectionReader, isImg bool) error {
 	lead := make([]byte, dicomMarkAt+4)
 	if s, err := voxels.Open(file); err == nil {
@@ -42,14 +42,15 @@ func foreignError(file *io.SectionReader, isImg bool) error {
 	if isImg {
 		return errors.New("its header is missing; a pair is NAME.hdr and NAME.img in one folder")
 	}
-	const message = "it is not a NIfTI or NRRD file"
+	message := "it is not a " + FormatNames() + " file"
 	for mark, what := range map[string]string{
 		nrrd.Magic:                " as it stands, but an NRRD file gzipped whole; unpack it",
 		"PK\x03\x04":              " but a zip archive, such as an .npz file",
 		"BZh":                     " as it stands, but bzip2 data; unpack it",
 		"\x28\xb5\x2f\xfd":        " as it stands, but Zstandard data; unpack it",
 		"\x1f\x8b":                " as it stands: it is gzipped twice, or damaged",
-		"ObjectType":              " but a MetaImage; save it as NIfTI or NRRD",
+		"ObjectType":              " as it stands, but a MetaImage gzipped whole; unpack it",
+		"\xff\xfe":                " but UTF-16 text; save a header as UTF-8",
 		"version https://git-lfs": " but a Git LFS pointer; run 'git lfs pull'",
 		"<":                       " but HTML or XML, as a failed download leaves",
 	} {

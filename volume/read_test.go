@@ -3,6 +3,7 @@ package volume_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,7 +36,7 @@ func TestOneVolumeHoweverItWasSaved(t *testing.T) {
 	}
 	paths := []string{saveText(t, filepath.Join(t.TempDir(), "gzipped.nii"), sample(t, "itk.nii.gz")), saveText(t, filepath.Join(t.TempDir(), "nrrd.nii.gz"), sample(t, "itk.nrrd"))}
 	for name := range strings.FieldsSeq(`big.nii big2.nii.gz pair.hdr pair.img pair2.hdr.gz pair2.img.gz qform-microns.nii
-		itk.nii.gz itk.nrrd itk-detached.nhdr itk-pair.hdr itk-pair.img ras.nrrd las-metres.nrrd`) {
+		itk.nii.gz itk.nrrd itk-detached.nhdr itk-pair.hdr itk-pair.img ras.nrrd las-metres.nrrd itk.mha itk.mhd`) {
 		paths = append(paths, filepath.Join("testdata", "formats", name))
 	}
 	for _, path := range paths {
@@ -56,9 +57,29 @@ func TestOneVolumeHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestMetaImagesOfITKAndVTK(t *testing.T) {
+	read := func(name string) *volume.Volume {
+		v, err := volume.Read(filepath.Join("testdata", "formats", name))
+		require.NoError(t, err)
+		return v
+	}
+	one := read("itk.mha")
+	two := slices.Clone(one.Data)
+	for _, v := range one.Data {
+		two = append(two, v+1)
+	}
+	for name, shape := range map[string][]int{"itk-channels.mha": {2, 4, 3, 2}, "itk-4d.mha": {4, 3, 2, 2}} {
+		assert.Equal(t, &volume.Volume{Shape: one.Shape, Affine: one.Affine, Data: two, FileShape: shape}, read(name))
+	}
+	one.Affine = volume.Affine{{-3, 0, 0, 10}, {0, 6, 0, -20}, {0, 0, 9, 30}, {0, 0, 0, 1}}
+	assert.Equal(t, one, read("vtk.mhd"))
+	assert.Contains(t, strings.Join(read("vtk-oblique.mha").Warnings, ""), "transposed")
+}
+
 func TestFilesAreAllThatReadNeeds(t *testing.T) {
 	for _, names := range []string{
 		"itk.nii.gz", "itk.nrrd", "pair.hdr pair.img", "pair2.img.gz pair2.hdr.gz", "itk-detached.nhdr itk-detached.raw.gz",
+		"itk.mha", "itk.mhd itk.raw", "vtk.mhd vtk.zraw",
 	} {
 		dir := t.TempDir()
 		var want []string
@@ -75,7 +96,7 @@ func TestFilesAreAllThatReadNeeds(t *testing.T) {
 }
 
 func TestEveryTruncationIsRefused(t *testing.T) {
-	for _, name := range []string{"big.nii", "big2.nii.gz", "itk.nrrd", "ras.nrrd"} {
+	for _, name := range []string{"big.nii", "big2.nii.gz", "itk.nrrd", "ras.nrrd", "itk.mha", "itk-4d.mha"} {
 		whole := sample(t, name)
 		path := saveText(t, filepath.Join(t.TempDir(), name), whole)
 		for n := len(whole) - 1; n >= 0; n-- {

@@ -19,7 +19,7 @@ type Volume struct {
 	// arrays of Shape follow one another.
 	Data []float32
 	// FileShape lists the size of every axis in the file's order: x, y, z, then any others, except that
-	// an NRRD file may put the others first.
+	// an NRRD file may put the others first, as a MetaImage does its channels.
 	FileShape []int
 
 	Labels   map[int]string // the names of a label map's values, or nil if the file gives none

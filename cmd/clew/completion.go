@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/clew/clew/track"
+	"github.com/clew/clew/volume"
 )
 
 var scriptWriters = map[string]func(root *cobra.Command, w io.Writer) error{
@@ -56,7 +57,7 @@ var (
 	folders     = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	caseFiles   = filesEndingIn("npz")
 	pathFiles   = filesEndingIn("csv", "mrk.json", "vtk", "tck", "trk", "trx")
-	volumeFiles = filesEndingIn("nii", "nii.gz", "hdr", "hdr.gz", "nrrd", "nhdr")
+	volumeFiles = filesEndingIn(volume.Extensions()...)
 )
 
 // flagCompletions is keyed by a command's name and a flag, by a flag alone, or by the name that a flag's help gives

@@ -39,8 +39,8 @@ Of several subjects, --json lists the failures even if no other is left.`,
 		options prepare.Options
 	)
 	flags := cmd.Flags()
-	flags.StringVar(&single.CT, "ct", "", "the scan, a NIfTI or NRRD `FILE`")
-	flags.StringVar(&single.Seg, "seg", "", "the tube's mask or a label map, a NIfTI or NRRD `FILE`")
+	flags.StringVar(&single.CT, "ct", "", "the scan, a "+volume.FormatNames()+" `FILE`")
+	flags.StringVar(&single.Seg, "seg", "", "the tube's mask or a label map, a "+volume.FormatNames()+" `FILE`")
 	flags.StringVar(&options.Label, "label", "", "the tube's label, by `NAME|N`")
 	flags.Var(positionValue{&single.Start}, "start", "one end of the tube, in RAS mm")
 	flags.Var(positionValue{&single.End}, "end", "the other end, in RAS mm")

@@ -33,7 +33,7 @@ func addStreamlineFlags(cmd *cobra.Command) *streamlineFlags {
 		longest = fmt.Sprint(track.PolicyMaxLengthMM)
 	}
 	flags.StringVar(&f.seeds, "seeds", "", "track both ways from each point in this `FILE`, in RAS mm")
-	flags.StringVar(&f.mask, "seed-mask", "", "track both ways from each voxel over 0 in this NIfTI or NRRD `FILE`")
+	flags.StringVar(&f.mask, "seed-mask", "", "track both ways from each voxel over 0 in this "+volume.FormatNames()+" `FILE`")
 	flags.IntVar(&f.perVoxel, "seeds-per-voxel", 1, "put `N` seeds at random in each voxel of --seed-mask; 1 is its centre")
 	flags.Float64Var(&f.options.MinLengthMM, "min-length", 0, "drop streamlines shorter than `MM`")
 	flags.Float64Var(&f.options.MaxLengthMM, "max-length", 0, "drop streamlines longer than `MM` (default "+longest+")")

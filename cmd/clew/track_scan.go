@@ -21,8 +21,8 @@ type scanFlags struct {
 
 func addScanFlags(cmd *cobra.Command) *scanFlags {
 	f, flags := new(scanFlags), cmd.Flags()
-	flags.StringVar(&f.subject.CT, "ct", "", "track in this scan, a NIfTI or NRRD `FILE`")
-	flags.StringVar(&f.subject.Seg, "seg", "", "the tube's mask or a label map, a NIfTI or NRRD `FILE`")
+	flags.StringVar(&f.subject.CT, "ct", "", "track in this scan, a "+volume.FormatNames()+" `FILE`")
+	flags.StringVar(&f.subject.Seg, "seg", "", "the tube's mask or a label map, a "+volume.FormatNames()+" `FILE`")
 	flags.StringVar(&f.label, "label", "", "the tube's label in --seg, by `NAME|N`")
 	flags.Var(positionValue{&f.subject.Start}, "start", "where the path begins, in RAS mm")
 	flags.Var(positionValue{&f.subject.End}, "end", "where it is to end, in RAS mm; needs --seg")

@@ -42,7 +42,7 @@ Under mpirun, in a build with the tag mpi, the ranks share the seeds and write t
 	}
 	var f tractsFlags
 	set := cmd.Flags()
-	set.StringVar(&f.sh, "sh", "", "read the coefficients from this 4D NIfTI or NRRD `FILE`")
+	set.StringVar(&f.sh, "sh", "", "read the coefficients from this 4D "+volume.FormatNames()+" `FILE`")
 	set.StringVar(&f.stop, "stop", "", "read the stopping map, such as FA or a mask, from this `FILE` on the same grid")
 	set.Float64Var(&f.options.Threshold, "threshold", 0, "stop where the stopping map is `T` or less")
 	set.StringVar(&f.getter, "getter", "det", "choose directions by `NAME`: det takes the strongest, and prob draws one")

@@ -1,4 +1,4 @@
-"""Writes formats/: one small oblique, mirrored volume as nibabel, pynrrd and SimpleITK store it."""
+"""Writes formats/: one small oblique, mirrored volume as nibabel, pynrrd, SimpleITK and VTK store it."""
 
 from pathlib import Path
 
@@ -6,6 +6,9 @@ import nibabel as nib
 import nrrd
 import numpy as np
 import SimpleITK as sitk
+from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.vtkCommonDataModel import vtkImageData
+from vtkmodules.vtkIOImage import vtkMetaImageWriter
 
 out = Path(__file__).parent / "formats"
 data = np.arange(24, dtype="int16").reshape((4, 3, 2), order="F") * 10 - 50
@@ -31,6 +34,22 @@ image.SetDirection((lps[:3, :3] / spacing).ravel())
 image.SetOrigin(lps[:3, 3])
 for name in ["itk.nii.gz", "itk.nrrd", "itk-detached.nhdr", "itk-pair.hdr"]:
     sitk.WriteImage(image, out / name, useCompression=name.endswith((".gz", ".nhdr")))
+sitk.WriteImage(image, out / "itk.mha", useCompression=True)
+sitk.WriteImage(sitk.Cast(image, sitk.sitkInt64), out / "itk.mhd")
+sitk.WriteImage(sitk.Compose(image, image + 1), out / "itk-channels.mha")
+sitk.WriteImage(sitk.JoinSeries(image, image + 1), out / "itk-4d.mha")
+
+for name, direction in [("vtk.mhd", np.diag([1, -1, 1])), ("vtk-oblique.mha", lps[:3, :3] / spacing)]:
+    grid = vtkImageData()
+    grid.SetDimensions(data.shape)
+    grid.SetSpacing(spacing)
+    grid.SetOrigin(lps[:3, 3])
+    grid.SetDirectionMatrix(direction.ravel())
+    grid.GetPointData().SetScalars(numpy_to_vtk(data.ravel(order="F"), deep=True))
+    writer = vtkMetaImageWriter()
+    writer.SetInputData(grid)
+    writer.SetFileName(str(out / name))
+    writer.Write()
 
 
 def header(space: str, signs: list[int], scale: float = 1) -> dict[str, object]:

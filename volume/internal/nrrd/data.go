@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 
 	"github.com/clew/clew/internal/dtype"
@@ -18,8 +17,6 @@ const (
 	maxSkipBytes = 1 << 24
 	// atEnd is the byte skip which says that the voxels are the last bytes of the data.
 	atEnd = -1
-	// maxPadding is what may follow the voxels unremarked: some writers end the file with a line break.
-	maxPadding = 2
 )
 
 // readData returns the n values in data, and whether more follows them.
@@ -51,15 +48,15 @@ func (h *header) readData(data *io.SectionReader, n int) (values []float32, surp
 	var s *voxels.Stream
 	switch {
 	case isText:
-		return readText(from(data, int64(skip)), n)
+		return voxels.ReadText(voxels.From(data, int64(skip)), n)
 	case encoding == "raw":
 		if skip == atEnd {
 			skip = int(max(data.Size()-int64(n*t.Size), 0))
 		}
-		data, skip = from(data, int64(skip)), 0
+		data, skip = voxels.From(data, int64(skip)), 0
 		s = voxels.Plain(data, data.Size())
 	case encoding == "hex":
-		s, err = unhex(from(data, int64(skip)), n*t.Size)
+		s, err = unhex(voxels.From(data, int64(skip)), n*t.Size)
 		skip = 0
 	case encoding == "gzip" || encoding == "gz":
 		s, err = voxels.Gzip(data, data.Size())
@@ -79,17 +76,7 @@ func (h *header) readData(data *io.SectionReader, n int) (values []float32, surp
 	if err != nil {
 		return nil, false, fmt.Errorf("byte skip: %w", err)
 	}
-	if values, err = voxels.Read(s, t, n, 1, 0); err != nil {
-		return nil, false, err
-	}
-	left, err := s.Finish()
-	return values, left > maxPadding, err
-}
-
-// from returns what follows the first bytes of r.
-func from(r *io.SectionReader, offset int64) *io.SectionReader {
-	offset = min(offset, r.Size())
-	return io.NewSectionReader(r, offset, r.Size()-offset)
+	return voxels.ReadRest(s, t, n)
 }
 
 func skipLines(data *io.SectionReader, lines int) (*io.SectionReader, error) {
@@ -103,7 +90,7 @@ func skipLines(data *io.SectionReader, lines int) (*io.SectionReader, error) {
 			left--
 		}
 	}
-	return from(data, offset), nil
+	return voxels.From(data, offset), nil
 }
 
 // lastBytes returns the last size bytes of a compressed stream, whose length only unpacking it can tell.
@@ -142,37 +129,4 @@ func unhex(data *io.SectionReader, size int) (*voxels.Stream, error) {
 		return nil, fmt.Errorf("voxels: %w", err)
 	}
 	return voxels.Plain(bytes.NewReader(raw), int64(len(raw))), nil
-}
-
-// readText reads numbers that white space or commas set apart.
-func readText(data *io.SectionReader, n int) (values []float32, surplus bool, err error) {
-	if data.Size() < 2*int64(n)-1 {
-		return nil, false, fmt.Errorf("voxels: the data is cut short: %d bytes cannot hold %d numbers", data.Size(), n)
-	}
-	words := bufio.NewScanner(data)
-	words.Split(func(text []byte, atEOF bool) (int, []byte, error) {
-		const separators = " \t\n\v\f\r,"
-		word := bytes.TrimLeft(text, separators)
-		if end := bytes.IndexAny(word, separators); end >= 0 {
-			return len(text) - len(word) + end, word[:end], nil
-		}
-		if atEOF && len(word) > 0 {
-			return len(text), word, nil
-		}
-		return len(text) - len(word), nil, nil
-	})
-	for len(values) < n && words.Scan() {
-		v, err := strconv.ParseFloat(words.Text(), 64)
-		if err != nil {
-			return nil, false, fmt.Errorf("voxels: value %d is %.40q, which is not a number", len(values)+1, words.Text())
-		}
-		values = append(values, float32(v))
-	}
-	if words.Err() != nil {
-		return nil, false, fmt.Errorf("voxels: value %d is not a number: %w", len(values)+1, words.Err())
-	}
-	if len(values) < n {
-		return nil, false, fmt.Errorf("voxels: the data is cut short: %d numbers of %d", len(values), n)
-	}
-	return values, words.Scan(), nil
 }

@@ -3,7 +3,7 @@ package nrrd
 import (
 	"fmt"
 	"io"
-	"slices"
+	"strings"
 
 	"github.com/clew/clew/volume/internal/voxels"
 )
@@ -11,9 +11,12 @@ import (
 // Magic begins every file.
 const Magic = "NRRD"
 
+// Begins reports whether a file's first bytes are this format's.
+func Begins(lead string) bool { return strings.HasPrefix(lead, Magic) }
+
 // Open decodes an image's header. If that is detached, Load asks open for the data file by the name given there.
 func Open(file *io.SectionReader, open func(name string) (*io.SectionReader, error)) (*voxels.Image, error) {
-	h, err := readHeader(from(file, 0))
+	h, err := readHeader(voxels.From(file, 0))
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +45,7 @@ func Open(file *io.SectionReader, open func(name string) (*io.SectionReader, err
 		image.DataFiles = []string{name}
 	}
 	image.Load = func() (err error) {
-		data, name := from(file, h.size), h.field("data file")
+		data, name := voxels.From(file, h.size), h.field("data file")
 		if name != "" {
 			data, err = open(name)
 		}
@@ -56,44 +59,10 @@ func Open(file *io.SectionReader, open func(name string) (*io.SectionReader, err
 			return err
 		}
 		if surplus {
-			image.Warnings = append(image.Warnings, "it holds more data than its header describes, so the header's sizes or type may be wrong")
+			image.Warnings = append(image.Warnings, voxels.SurplusWarning)
 		}
-		image.Data = spatialFirst(image.Data, shape, p.axes)
+		image.Data = voxels.SpatialFirst(image.Data, shape, p.axes)
 		return nil
 	}
 	return image, nil
-}
-
-// spatialFirst reorders the values so that the spatial axes run fastest, and the others follow in their order.
-func spatialFirst(data []float32, shape, spatial []int) []float32 {
-	order := slices.Clone(spatial)
-	for axis := range shape {
-		if !slices.Contains(spatial, axis) {
-			order = append(order, axis)
-		}
-	}
-	order = slices.DeleteFunc(order, func(axis int) bool { return shape[axis] == 1 })
-	if slices.IsSorted(order) {
-		return data
-	}
-	strides, stride := make([]int, len(shape)), 1
-	for _, axis := range order {
-		strides[axis] = stride
-		stride *= shape[axis]
-	}
-	out, index, at := make([]float32, len(data)), make([]int, len(shape)), 0
-	for _, v := range data {
-		if v != 0 { // pages of a mask that are never written cost no memory
-			out[at] = v
-		}
-		for axis, size := range shape {
-			at += strides[axis]
-			if index[axis]++; index[axis] < size {
-				break
-			}
-			at -= size * strides[axis]
-			index[axis] = 0
-		}
-	}
-	return out
 }

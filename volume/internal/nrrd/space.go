@@ -9,17 +9,14 @@ import (
 	"strconv"
 	"strings"
 
-	"gonum.org/v1/gonum/spatial/r3"
+	"github.com/clew/clew/volume/internal/voxels"
 )
-
-// lps turns left-posterior-superior coordinates into RAS.
-var lps = [3]float64{-1, -1, 1}
 
 // toRAS holds the signs that turn each of the patient's spaces into RAS.
 var toRAS = map[string][3]float64{
 	"right-anterior-superior": {1, 1, 1}, "ras": {1, 1, 1},
 	"left-anterior-superior": {-1, 1, 1}, "las": {-1, 1, 1},
-	"left-posterior-superior": lps, "lps": lps,
+	"left-posterior-superior": voxels.LPS, "lps": voxels.LPS,
 }
 
 var unitsMM = map[string]float64{
@@ -53,19 +50,12 @@ func (h *header) place(axes int) (p placement, affine [4][4]float64, err error) 
 		return p, affine, err
 	}
 	if !known {
-		signs, space = lps, "LPS, as 3D Slicer takes them,"
+		signs, space = voxels.LPS, "LPS, as 3D Slicer takes them,"
 	}
 	if !known || !hasDirections {
 		p.warnings = append(p.warnings, "it does not say how its axes lie in the patient, so they are taken as "+space+" and positions may be mirrored")
 	}
-	for row, sign := range signs {
-		for column, step := range p.steps {
-			affine[row][column] = sign*step[row] + 0 // adding zero turns -0 into 0
-		}
-		affine[row][3] = sign*p.origin[row] + 0
-	}
-	affine[3][3] = 1
-	return p, affine, nil
+	return p, voxels.Affine(signs, p.steps, p.origin), nil
 }
 
 func (p *placement) fromDirections(h *header, axes int) error {
@@ -99,33 +89,13 @@ func (p *placement) fromDirections(h *header, axes int) error {
 	if len(p.axes) == 0 {
 		return errors.New(`"space directions" makes no axis spatial`)
 	}
-	p.completeSteps()
+	voxels.CompleteSteps(&p.steps, len(p.axes))
 	if h.field("space origin") == "" {
 		p.warnings = append(p.warnings, "it has no space origin, so its first voxel is taken to lie at 0,0,0")
 	} else if p.origin, err = vectorMM(h.field("space origin"), dimension, units); err != nil {
 		return fmt.Errorf(`"space origin": %w`, err)
 	}
 	return nil
-}
-
-// completeSteps gives a line or a slice the axes that it lacks: 1 mm long, at right angles to those it has.
-func (p *placement) completeSteps() {
-	vector := func(v [3]float64) r3.Vec { return r3.Vec{X: v[0], Y: v[1], Z: v[2]} }
-	normal := func(a, b r3.Vec) [3]float64 {
-		n := r3.Unit(r3.Cross(a, b))
-		return [3]float64{n.X, n.Y, n.Z}
-	}
-	first := vector(p.steps[0])
-	if len(p.axes) < 2 {
-		across := r3.Vec{Z: 1}
-		if first.X == 0 && first.Y == 0 {
-			across = r3.Vec{X: 1}
-		}
-		p.steps[1] = normal(across, first)
-	}
-	if len(p.axes) < 3 {
-		p.steps[2] = normal(first, vector(p.steps[1]))
-	}
 }
 
 // fromSpacings reads the older fields, which give each axis a step and a start but no direction.

@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
 
 	"github.com/clew/clew/internal/inputfile"
 )
@@ -22,6 +23,12 @@ type Stream struct {
 	compressed bool
 }
 
+// From returns what follows the first bytes of r.
+func From(r *io.SectionReader, offset int64) *io.SectionReader {
+	offset = min(offset, r.Size())
+	return io.NewSectionReader(r, offset, r.Size()-offset)
+}
+
 // Plain returns the stream of the size bytes that r holds.
 func Plain(r io.Reader, size int64) *Stream { return &Stream{r: r, left: size} }
 
@@ -34,6 +41,15 @@ func Gzip(r io.Reader, size int64) (*Stream, error) {
 	return &Stream{unzipped, size * inputfile.MaxDeflateRatio, true}, nil
 }
 
+// Zlib returns the content of the size bytes of zlib data that r holds.
+func Zlib(r io.Reader, size int64) (*Stream, error) {
+	unzipped, err := zlib.NewReader(bufio.NewReaderSize(r, 1<<16))
+	if err != nil {
+		return nil, fmt.Errorf("its zlib header is damaged or cut short: %w", err)
+	}
+	return &Stream{unzipped, size * inputfile.MaxDeflateRatio, true}, nil
+}
+
 // Bzip2 returns the content of the size bytes of bzip2 data that r holds.
 func Bzip2(r io.Reader, size int64) *Stream {
 	// The format lets a kilobyte expand to a gigabyte, and unpacks slowly. Only a mask that is all but blank
@@ -42,10 +58,16 @@ func Bzip2(r io.Reader, size int64) *Stream {
 	return &Stream{bzip2.NewReader(r), max(size*maxRatio, alwaysAllowed), true}
 }
 
+// IsGzip reports whether a file begins as gzip data does.
+func IsGzip(file *io.SectionReader) bool {
+	var lead [3]byte
+	n, _ := file.ReadAt(lead[:], 0)
+	return string(lead[:n]) == "\x1f\x8b\x08"
+}
+
 // Open returns the content of a file that may be gzipped, which is told from its first bytes.
 func Open(file *io.SectionReader) (*Stream, error) {
-	var lead [3]byte
-	if n, _ := file.ReadAt(lead[:], 0); string(lead[:n]) == "\x1f\x8b\x08" {
+	if IsGzip(file) {
 		return Gzip(io.NewSectionReader(file, 0, file.Size()), file.Size())
 	}
 	return Plain(io.NewSectionReader(file, 0, file.Size()), file.Size()), nil

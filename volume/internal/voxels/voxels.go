@@ -81,6 +81,19 @@ func Read(s *Stream, t dtype.Type, n int, slope, intercept float64) ([]float32, 
 	return data, nil
 }
 
+// SurplusWarning is for a file in which more follows the voxels.
+const SurplusWarning = "it holds more data than its header describes, so the header's sizes or type may be wrong"
+
+// ReadRest returns the n values that should end a stream, and whether more follows them.
+func ReadRest(s *Stream, t dtype.Type, n int) (values []float32, surplus bool, err error) {
+	const maxPadding = 2 // some writers end the file with a line break
+	if values, err = Read(s, t, n, 1, 0); err != nil {
+		return nil, false, err
+	}
+	left, err := s.Finish()
+	return values, left > maxPadding, err
+}
+
 // decode fills dst with scaled values from the front of raw. The types of nearly all scans and masks have loops
 // of their own.
 func decode(dst []float32, raw []byte, t dtype.Type, slope, intercept float64) {
