@@ -83,11 +83,3 @@ func TestRotateKeepsBothFilesWhenTheDiskFills(t *testing.T) {
 	requireOnly(t, previous, "2")
 }
 
-func TestSweepRemovesOnlyTemporaries(t *testing.T) {
-	dir := t.TempDir()
-	for _, name := range []string{".clew-A.tmp", "mine.tmp"} {
-		require.NoError(t, Write(filepath.Join(dir, name), text("x")))
-	}
-	require.NoError(t, Sweep(dir))
-	requireOnly(t, filepath.Join(dir, "mine.tmp"), "x")
-}

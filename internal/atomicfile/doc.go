@@ -1,2 +1,3 @@
-// Package atomicfile writes files that are either whole or absent.
+// Package atomicfile writes files that are either whole or absent, one at a time or as a [Batch]. Any number of
+// processes may write in one folder, and each clears away what killed ones have left there.
 package atomicfile
