@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clew/clew/env"
+	"github.com/clew/clew/internal/casename"
 	"github.com/clew/clew/internal/picture"
 	"github.com/clew/clew/volume"
 )
@@ -53,7 +54,7 @@ func (f Figure) drawn() *volume.Case {
 func (f Figure) title() string {
 	var parts []string
 	if f.Case != nil && f.Case.Name != "" {
-		parts = append(parts, f.Case.Name)
+		parts = append(parts, casename.Of(f.Case.Name))
 	}
 	if stop := f.Path.Stop; stop == env.Goal && f.Path.Metrics.Judged() && !f.Path.Metrics.Success {
 		parts = append(parts, "reached the goal, with an error")

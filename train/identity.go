@@ -9,6 +9,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/clew/clew/internal/casename"
 	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/volume"
 )
@@ -93,7 +94,7 @@ type fingerprint struct {
 func fingerprints(cases []*volume.Case) (all []fingerprint) {
 	table := crc32.MakeTable(crc32.Castagnoli)
 	for _, c := range cases {
-		p, f := c.Preparation, fingerprint{c.Name, map[string]uint32{}}
+		p, f := c.Preparation, fingerprint{casename.Of(c.Name), map[string]uint32{}}
 		for name, data := range map[string][]byte{
 			"shape": voxelBytes(volume.Voxel(c.Shape)), "affine": memory.As[byte](c.Affine[:]),
 			"image": memory.As[byte](c.Image), "wall_map": memory.As[byte](c.Wall), "seg": memory.As[byte](c.Seg),

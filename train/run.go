@@ -11,7 +11,7 @@ import (
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/cluster"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/atomicfile"
+	"github.com/clew/clew/internal/runfile"
 	"github.com/clew/clew/volume"
 )
 
@@ -24,10 +24,13 @@ type RunOptions struct {
 	// After any other error, return it from the job of [cluster.Run], which is what ends the other ranks.
 	Group *cluster.Group
 
-	// Resume takes up the run in the folder from its last checkpoint, or from the beginning if it has none. The cases
-	// and settings must be the run's own. Of a finished run, it returns the policy and changes nothing.
+	// Resume takes up the run in the folder from its last checkpoint, or from the beginning if it had saved none. The
+	// cases and settings must be the run's own. Of a finished run, it returns the policy and changes nothing.
+	// A folder that holds no run is an error.
 	Resume bool
-	// Overwrite lets a new run replace one that is already in its folder.
+	// ResumeOrStart is Resume if the folder holds a run, and otherwise begins one.
+	ResumeOrStart bool
+	// Overwrite lets a new run replace one that is in its folder, and any other files that have a run's names.
 	Overwrite bool
 
 	// Evaluate scores the policy on each HeldOut case, every Config.EvalEvery steps and at the end. It must not
@@ -82,6 +85,12 @@ func Run(ctx context.Context, dir string, cases []*volume.Case, config Config, o
 
 // lead is the run of rank 0, or of a process that is alone.
 func (r *run) lead(ctx context.Context) (_ *agent.Policy, err error) {
+	switch {
+	case r.ResumeOrStart:
+		r.Resume = r.holdsRun()
+	case r.Resume && !r.holdsRun():
+		return nil, fmt.Errorf("%s holds no run to resume: check the folder's name, or give --resume-or-start to begin one there", r.folder)
+	}
 	var from *record
 	if r.has(".") {
 		if from, err = r.claim(); err != nil {
@@ -132,16 +141,22 @@ func newRun(dir string, cases []*volume.Case, config Config, o RunOptions) (_ *r
 
 // claim locks the folder and checks that the run may use it. It returns the checkpoint to go on from, if any.
 func (r *run) claim() (from *record, err error) {
+	isNew := !r.Resume && !r.Overwrite
+	if isNew && !r.has(runfile.Lock) { // a folder of the user's is not to be left with a lock in it
+		if err := r.checkUnused(r.identity); err != nil {
+			return nil, err
+		}
+	}
 	if r.held, err = r.lock(r.Warn); err != nil {
 		return nil, err
 	}
 	switch {
 	case r.Resume:
 		return r.findStart()
-	case r.Overwrite:
-		return nil, nil
+	case isNew:
+		return nil, r.checkUnused(r.identity)
 	}
-	return nil, r.checkUnused()
+	return nil, nil
 }
 
 // setUp makes the Trainer, and only then changes the folder.
@@ -162,13 +177,9 @@ func (r *run) setUp(from *record) (err error) {
 	r.warnOfCases()
 	if r.held == nil {
 		// There was no folder, so whatever is there now is another run's.
-		r.Resume = false
 		if _, err := r.claim(); err != nil {
 			return err
 		}
-	}
-	if err := atomicfile.Sweep(string(r.folder)); err != nil {
-		return err
 	}
 	if from == nil {
 		err = r.clear()
@@ -178,8 +189,10 @@ func (r *run) setUp(from *record) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := r.config.write(r.path(ConfigFile)); err != nil {
-		return err
+	if r.Overwrite && !r.Resume || !r.hasOwnConfig() {
+		if err := r.config.write(r.path(ConfigFile)); err != nil {
+			return err
+		}
 	}
 	if r.logs, err = openLogs(r.folder, columnsFor(r.trainer.termNames, len(r.HeldOut) > 0), r.saved, r.trainer.iterations); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/clew/clew/agent"
+	"github.com/clew/clew/internal/casename"
 )
 
 // findStart returns the folder's checkpoint, or nil if it has none, provided that it is of this very run.
@@ -20,6 +21,11 @@ func (r *run) findStart() (*record, error) {
 	was := r.identity
 	if from != nil {
 		was = from.identity
+		for _, cases := range [][]fingerprint{was.Cases, was.HeldOut} {
+			for i := range cases {
+				cases[i].Name = casename.Of(cases[i].Name) // the first release stored their paths
+			}
+		}
 	} else if text, err := os.ReadFile(r.path(ConfigFile)); err == nil {
 		was.Config = string(text)
 	}
@@ -30,6 +36,11 @@ func (r *run) findStart() (*record, error) {
 	if len(found) > 0 {
 		return nil, fmt.Errorf("cannot resume %s with other cases or settings:\n  %s\nGive it its own, or train in another folder",
 			r.folder, strings.Join(found, "\n  "))
+	}
+	if from == nil && !r.has(agent.PolicyFile) {
+		if err := r.checkLogs(true); err != nil {
+			return nil, err
+		}
 	}
 	r.cases, r.HeldOut = inOrderOf(was.Cases, r.identity.Cases, r.cases), inOrderOf(was.HeldOut, r.identity.HeldOut, r.HeldOut)
 	r.identity.Cases, r.identity.HeldOut = was.Cases, was.HeldOut

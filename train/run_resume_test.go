@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -141,6 +142,7 @@ func TestADamagedCheckpointLeavesTheOneBefore(t *testing.T) {
 		require.NoError(t, os.Truncate(r.path(name), int64(len(r.read(t, name))-9)))
 	}
 	require.NoError(t, os.WriteFile(r.path(".clew-A.tmp"), damaged[:99], 0o666))
+	require.NoError(t, os.Chtimes(r.path(".clew-A.tmp"), time.Time{}, time.Now().Add(-2*time.Hour)))
 	require.NoError(t, r.until(t, 0))
 	assert.Equal(t, []string{"resuming " + string(r.folder) + " from step 256 of 384"}, r.said)
 	assert.NoFileExists(t, r.path(".clew-A.tmp"))

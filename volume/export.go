@@ -1,77 +1,52 @@
 package volume
 
-import (
-	"context"
-	"fmt"
-	"os"
-	"path/filepath"
-)
+import "fmt"
 
-// outsideMM stands for -Inf in an exported geodesic map, since viewers cannot window an infinity.
+// outsideMM stands for -Inf in a view of a geodesic map, since viewers cannot window an infinity.
 const outsideMM = -1
 
-// Export writes the case's arrays into dir as NIfTI files that lie over its scan, and returns their paths. They are
-// named as in a case file: wall_map, image, seg, gdt_start and gdt_end, each with .nii.gz. The geodesic maps hold -1
-// outside the tube. If pathMask is not nil it is written too, as path.nii.gz.
-func (c *Case) Export(ctx context.Context, dir string, pathMask []bool) (files []string, err error) {
+// A View is one of a case's arrays as a volume that lies over its scan.
+type View struct {
+	Name string // as in a case file
+	// Volume makes the volume, in memory of its own. It is nil if there is no such array.
+	Volume func() *Volume
+}
+
+// Views returns wall_map, image, seg, gdt_start and gdt_end, and then path for pathMask, which may be nil. The
+// geodesic maps hold -1 outside the tube.
+func (c *Case) Views(pathMask []bool) ([]View, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	if err := checkExportFolder(dir); err != nil {
-		return nil, err
+	if pathMask != nil && len(pathMask) != c.Shape.Len() {
+		return nil, fmt.Errorf("the path mask has %d values for shape %v", len(pathMask), c.Shape)
 	}
-	type array struct {
-		name string
-		at   func(i int) float32
+	of := func(at func(i int) float32) func() *Volume {
+		return func() *Volume {
+			v := &Volume{Shape: c.Shape, Affine: c.Affine, Data: make([]float32, c.Shape.Len())}
+			for i := range v.Data {
+				v.Data[i] = at(i)
+			}
+			return v
+		}
 	}
-	mask := func(inside []bool) func(int) float32 {
-		return func(i int) float32 {
+	ofMask := func(inside []bool) func() *Volume {
+		if inside == nil {
+			return nil
+		}
+		return of(func(i int) float32 {
 			if inside[i] {
 				return 1
 			}
 			return 0
-		}
+		})
 	}
-	arrays := []array{
-		{"wall_map", func(i int) float32 { return c.Wall[i] }}, // first, so that an interrupted export is known too
-		{"image", func(i int) float32 { return c.Image[i] }},
-		{"seg", mask(c.Seg)},
-		{"gdt_start", func(i int) float32 { return max(c.GeodesicStart[i], outsideMM) }},
-		{"gdt_end", func(i int) float32 { return max(c.GeodesicEnd[i], outsideMM) }},
-	}
-	if pathMask != nil {
-		if len(pathMask) != c.Shape.Len() {
-			return nil, fmt.Errorf("the path mask has %d values for shape %v", len(pathMask), c.Shape)
-		}
-		arrays = append(arrays, array{"path", mask(pathMask)})
-	}
-	v := &Volume{Shape: c.Shape, Affine: c.Affine, Data: make([]float32, c.Shape.Len())}
-	for _, a := range arrays {
-		if err := ctx.Err(); err != nil {
-			return files, err
-		}
-		for i := range v.Data {
-			v.Data[i] = a.at(i)
-		}
-		path := filepath.Join(dir, a.name+".nii.gz")
-		if err := Write(path, v); err != nil {
-			return files, err
-		}
-		files = append(files, path)
-	}
-	return files, nil
-}
-
-// checkExportFolder lets an earlier export be replaced, which is known by its wall map, but no scan or mask of the user's.
-func checkExportFolder(dir string) error {
-	holds := func(name string) bool {
-		_, err := os.Stat(filepath.Join(dir, name))
-		return err == nil
-	}
-	for _, name := range []string{"image.nii.gz", "seg.nii.gz", "path.nii.gz"} {
-		if holds(name) && !holds("wall_map.nii.gz") {
-			return fmt.Errorf("%s already holds %s, which is not of an earlier export: use another folder", dir, name)
-		}
-	}
-	return nil
+	return []View{
+		{"wall_map", of(func(i int) float32 { return c.Wall[i] })},
+		{"image", of(func(i int) float32 { return c.Image[i] })},
+		{"seg", ofMask(c.Seg)},
+		{"gdt_start", of(func(i int) float32 { return max(c.GeodesicStart[i], outsideMM) })},
+		{"gdt_end", of(func(i int) float32 { return max(c.GeodesicEnd[i], outsideMM) })},
+		{"path", ofMask(pathMask)},
+	}, nil
 }

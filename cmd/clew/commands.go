@@ -22,6 +22,7 @@ var commands = []func() *cobra.Command{
 
 // finishRoot adds what is about the commands, once root holds them all.
 func finishRoot(root *cobra.Command) {
+	addForce(root)
 	addVersion(root)
 	addHelp(root)
 	addCompletions(root)

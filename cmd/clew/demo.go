@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clew/clew/agent"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/picture"
 	"github.com/clew/clew/internal/report"
@@ -28,7 +29,7 @@ func demoCommand(seen, unseen int) *cobra.Command {
 
 DIR gets the run (policy.safetensors, config.toml, metrics.csv, learning-curve.png), and the first
 unseen phantom with its tracked path: phantom.npz, path.mrk.json for 3D Slicer, and path.png.
-Files of those names are replaced.`, seen, unseen),
+An earlier demo there is replaced, and any other files of those names are kept.`, seen, unseen),
 		Example: "  clew demo --out demo",
 		Args:    cobra.NoArgs,
 	}
@@ -47,14 +48,25 @@ Files of those names are replaced.`, seen, unseen),
 		if err != nil {
 			return err
 		}
+		set := outputsOf(cmd)
+		defer set.Discard()
+		if err := checkDemoFolder(set, *out); err != nil {
+			return err
+		}
+		// The run is made apart, so that an earlier demo stays whole until this one is.
+		scratch, err := set.Scratch(*out)
+		if err != nil {
+			return err
+		}
 		cases, err := demoCases(cmd, config.Seed, seen+unseen)
 		if err != nil {
 			return err
 		}
-		policy, training, err := runTraining(cmd, *out, cases[:seen], config, train.RunOptions{Device: device, Overwrite: true})
+		policy, training, err := runTraining(cmd, scratch, cases[:seen], config, train.RunOptions{Device: device})
 		if err != nil {
 			return err
 		}
+		training.Policy = filepath.Join(*out, agent.PolicyFile)
 
 		result := report.New(track.Tracker{Method: track.ByPolicy, Policy: policy, Device: device})
 		for _, c := range cases[seen:] {
@@ -62,7 +74,10 @@ Files of those names are replaced.`, seen, unseen),
 				return err
 			}
 		}
-		if err := showPath(*out, cases[seen], result.Cases[0].Path()); err != nil {
+		if err := showPath(scratch, cases[seen], result.Cases[0].Path()); err != nil {
+			return err
+		}
+		if err := publishDemo(set, scratch, *out); err != nil {
 			return err
 		}
 		return printResult(cmd, struct {
@@ -92,11 +107,11 @@ func demoCases(cmd *cobra.Command, seed uint64, count int) (cases []*volume.Case
 }
 
 func showPath(dir string, c *volume.Case, path track.Path) error {
-	if err := volume.WriteCase(filepath.Join(dir, "phantom.npz"), c); err != nil {
+	if err := volume.WriteCase(filepath.Join(dir, demoCase), c); err != nil {
 		return err
 	}
-	if err := pathfile.Write(filepath.Join(dir, "path.mrk.json"), [][]volume.World{path.World(c.Affine)}); err != nil {
+	if err := pathfile.Write(filepath.Join(dir, demoPath), [][]volume.World{path.World(c.Affine)}); err != nil {
 		return err
 	}
-	return picture.Path(filepath.Join(dir, "path.png"), c, path.Points, "A phantom that the policy has not seen")
+	return picture.Path(filepath.Join(dir, demoPicture), c, path.Points, "A phantom that the policy has not seen")
 }

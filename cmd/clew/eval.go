@@ -34,7 +34,9 @@ Of several cases, --json lists the skipped even if no other is left.`,
 	csvFile := cmd.Flags().String("csv", "", "write a row for each episode to this .csv `FILE`")
 	htmlFile := cmd.Flags().String("report", "", "write the tables, curves and pictures to this .html `FILE`")
 	onDevice(cmd, func(cmd *cobra.Command, args []string, device graph.Device) error {
-		if err := cmp.Or(checkOutputFlag(cmd, "csv", ".csv"), checkOutputFlag(cmd, "report", ".html", ".htm")); err != nil {
+		set := outputsOf(cmd)
+		defer set.Discard()
+		if err := cmp.Or(checkOutputFlag(cmd, set, "csv", ".csv"), checkOutputFlag(cmd, set, "report", ".html", ".htm")); err != nil {
 			return err
 		}
 		trackers, err := flags.trackers(cmd, device)
@@ -54,15 +56,19 @@ Of several cases, --json lists the skipped even if no other is left.`,
 			return errors.Join(printResult(cmd, result, func(io.Writer) {}), cause)
 		}
 
-		// Whatever fails from here on, the rest of the results are still given.
-		var failures []error
 		if *csvFile != "" {
-			failures = append(failures, result.WriteCSV(*csvFile))
+			err = set.Write(*csvFile, nil, result.WriteCSV)
 		}
-		if *htmlFile != "" {
-			failures = append(failures, result.WriteHTML(cmd.Context(), *htmlFile, report.Sources{Policy: flags.policyPath, ReadCase: volume.ReadCase}))
+		if *htmlFile != "" && err == nil {
+			err = set.Write(*htmlFile, nil, func(file string) error {
+				return result.WriteHTML(cmd.Context(), file, report.Sources{Policy: flags.policyPath, ReadCase: volume.ReadCase})
+			})
 		}
-		failures = append(failures, printResult(cmd, result, result.Print))
+		if err == nil {
+			err = set.Commit()
+		}
+		// If the files have failed, the results are still given.
+		failures := []error{err, printResult(cmd, result, result.Print)}
 		if n := len(result.Skipped); n > 0 {
 			failures = append(failures, fmt.Errorf("skipped %d of %d cases; the results are for the others", n, len(files)))
 		}

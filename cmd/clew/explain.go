@@ -37,6 +37,12 @@ With no cases the plan is for one phantom. Under mpirun it is rank 0's, with the
 		if args[0] != "rollout" && args[0] != "update" {
 			return usageErrorf("there is no program %q: use rollout or update", args[0])
 		}
+		draws := *svg != "" && groupOf(cmd).Rank() == 0
+		if draws {
+			if err := outputsOf(cmd).CheckNamed(*svg); err != nil {
+				return err
+			}
+		}
 		config, err := fromRankZero(cmd, readConfig)
 		if err != nil {
 			return err
@@ -61,7 +67,7 @@ With no cases the plan is for one phantom. Under mpirun it is rank 0's, with the
 				return err
 			}
 		}
-		if *svg != "" && groupOf(cmd).Rank() == 0 {
+		if draws {
 			err := atomicfile.Write(*svg, func(w io.Writer) error {
 				_, err := io.WriteString(w, result.SVG())
 				return err

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/clew/clew/cmd/clew/internal/output"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"
 )
@@ -17,7 +19,9 @@ func newExportCommand() *cobra.Command {
 		Short: "Write a case's arrays as NIfTI, to view over the scan",
 		Long: `Write a case's arrays as NIfTI files that lie over the scan: image, wall_map, seg, and the geodesic
 distances gdt_start and gdt_end, which are in mm and -1 outside the tube. With --path, also the
-mask of that path.`,
+mask of that path.
+
+An earlier export of the same subject is replaced whole. Any other file of those names is kept.`,
 		Example: "  clew export aorta.npz --out view\n  clew export aorta.npz --path aorta.mrk.json --out view",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -48,7 +52,7 @@ mask of that path.`,
 				return fmt.Errorf("draw %s in %s: %w", *path, c.Name, err)
 			}
 		}
-		files, err := c.Export(cmd.Context(), *out, pathMask)
+		files, err := exportCase(cmd, *out, args[0], c, pathMask)
 		if err != nil {
 			return err
 		}
@@ -59,4 +63,40 @@ mask of that path.`,
 		})
 	}
 	return cmd
+}
+
+// exportCase writes the volumes of the case that was read from caseFile, and leaves none of an earlier export.
+func exportCase(cmd *cobra.Command, dir, caseFile string, c *volume.Case, pathMask []bool) (files []string, err error) {
+	stamp, valid := output.ReadStamp(caseFile)
+	if stamp = (output.Stamp{From: stamp.From}); !valid {
+		if stamp.From, err = output.DigestFiles(caseFile); err != nil {
+			return nil, err
+		}
+	}
+	views, err := c.Views(pathMask)
+	if err != nil {
+		return nil, err
+	}
+	set := outputsOf(cmd)
+	defer set.Discard()
+	fileOf := func(v volume.View) string { return filepath.Join(dir, v.Name+".nii.gz") }
+	for _, v := range views {
+		if err := set.CheckChosen(fileOf(v), output.UnlessFrom(stamp.From)); err != nil {
+			return nil, err
+		}
+	}
+	for _, v := range views {
+		if v.Volume == nil {
+			set.Remove(fileOf(v))
+			continue
+		}
+		if err := cmd.Context().Err(); err != nil {
+			return nil, err
+		}
+		if err := set.Write(fileOf(v), &stamp, func(file string) error { return volume.Write(file, v.Volume()) }); err != nil {
+			return nil, err
+		}
+		files = append(files, fileOf(v))
+	}
+	return files, set.Commit()
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"slices"
 	"testing"
 
@@ -40,16 +39,4 @@ func TestACaseFromAnotherProgramIsTrackedAndScored(t *testing.T) {
 	}
 	require.NoError(t, volume.WriteCase("xyz.npz", c))
 	assert.Contains(t, clew(t, "eval", "xyz.npz", "--method", "geodesic").ok(t).stderr, "must be (z,y,x) voxels")
-}
-
-func TestAnOutputDoesNotReplaceTheUsersOwnFiles(t *testing.T) {
-	t.Chdir(t.TempDir())
-	writeArrays(t, "rod.npz", rodArrays())
-	for _, name := range []string{"seg.nii.gz", "seeds.csv"} {
-		require.NoError(t, os.WriteFile(name, []byte("1,2,3\n"), 0o666))
-	}
-	clew(t, "export", "rod.npz", "--out", ".").fails(t, exitError, "already holds seg.nii.gz")
-	clew(t, "track", "rod.npz", "--seeds", "seeds.csv", "--out", "./seeds.csv").fails(t, exitUsage, "would replace the seeds")
-	clew(t, "export", "rod.npz", "--out", "view").ok(t)
-	clew(t, "export", "rod.npz", "--out", "view").ok(t)
 }

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
+	"io"
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/require"
 )
 
@@ -18,8 +21,12 @@ type outcome struct {
 func clew(t *testing.T, args ...string) outcome {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	status := run(t.Context(), args, &stdout, &stderr)
+	status := execute(t.Context(), newRoot(commands), args, &stdout, &stderr)
 	return outcome{status, stdout.String(), stderr.String()}
+}
+
+func execute(ctx context.Context, root *cobra.Command, args []string, stdout, stderr io.Writer) int {
+	return (&invocation{args: args, stdout: stdout, stderr: stderr}).execute(ctx, root)
 }
 
 // ok requires that the run succeeded.
@@ -35,11 +42,17 @@ func (o outcome) decode(t *testing.T, value any) {
 	require.NoError(t, json.Unmarshal([]byte(o.ok(t).stdout), value), "stdout: %s", o.stdout)
 }
 
-// fails requires that the run ended with the status, printed no result, and mentioned each of the phrases.
+// fails requires that the run ended with the status, printed no result but its error under --json, and mentioned each of the phrases.
 func (o outcome) fails(t *testing.T, status int, phrases ...string) {
 	t.Helper()
 	require.Equal(t, status, o.status, "stderr: %s", o.stderr)
-	require.Empty(t, o.stdout)
+	if o.stdout != "" {
+		var value map[string]string
+		require.NoError(t, json.Unmarshal([]byte(o.stdout), &value), "stdout: %s", o.stdout)
+		require.Len(t, value, 1)
+		require.NotEmpty(t, value["error"])
+		require.Contains(t, o.stderr, value["error"])
+	}
 	for _, phrase := range phrases {
 		require.Contains(t, o.stderr, phrase)
 	}

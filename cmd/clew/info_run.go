@@ -120,15 +120,23 @@ func describeRun(cmd *cobra.Command, dir string) error {
 	}
 	info := struct {
 		Kind       string      `json:"kind"`
-		Steps      int         `json:"steps"` // at the latest checkpoint, or 0
+		Steps      int         `json:"steps"` // at the latest sound checkpoint, or 0
+		Checkpoint string      `json:"checkpoint,omitempty"`
+		Unreadable []string    `json:"unreadable_checkpoints,omitempty"`
 		TotalSteps int         `json:"total_steps"`
 		Rules      string      `json:"rules"`
 		Seed       uint64      `json:"seed"`
 		Policy     *policyInfo `json:"policy"` // nil until the run has ended
 	}{Kind: "run", TotalSteps: config.Steps, Rules: config.Rules, Seed: config.Seed}
-	if i := slices.IndexFunc(checkpointFiles, func(name string) bool { return holds(dir, name) }); i >= 0 {
-		if info.Steps, err = checkpointSteps(filepath.Join(dir, checkpointFiles[i])); err != nil {
-			return err
+	for _, name := range checkpointFiles {
+		if !holds(dir, name) || info.Checkpoint != "" {
+			continue
+		}
+		if steps, err := checkpointSteps(filepath.Join(dir, name)); err != nil {
+			warnf(cmd, "%v", err)
+			info.Unreadable = append(info.Unreadable, name)
+		} else {
+			info.Steps, info.Checkpoint = steps, name
 		}
 	}
 	if holds(dir, agent.PolicyFile) {
@@ -140,6 +148,9 @@ func describeRun(cmd *cobra.Command, dir string) error {
 		fmt.Fprintf(w, "run       %d steps under the %s rules, with seed %d\n", info.TotalSteps, info.Rules, info.Seed)
 		if info.Steps > 0 {
 			fmt.Fprintf(w, "saved     a checkpoint at step %d\n", info.Steps)
+		}
+		if len(info.Unreadable) > 0 {
+			fmt.Fprintf(w, "damaged   %s; to resume, delete that first\n", strings.Join(info.Unreadable, " and "))
 		}
 		if info.Policy == nil {
 			fmt.Fprintln(w, "policy    none yet; if the run has stopped, go on with 'clew train --resume'")

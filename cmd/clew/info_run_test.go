@@ -19,7 +19,7 @@ func TestInfoOnARunAndItsFiles(t *testing.T) {
 	assert.Subset(t, policy, map[string]any{"kind": "policy", "network": "small"})
 	assert.Subset(t, policy["preparation"], map[string]any{"spacing_mm": 2.0})
 	assert.Equal(t, map[string]any{"kind": "checkpoint", "steps": 16.0}, info("run/checkpoint.clew"))
-	assert.Equal(t, map[string]any{"kind": "run", "steps": 16.0, "total_steps": 16.0, "rules": "default", "seed": 5.0, "policy": policy}, info("run"))
+	assert.Equal(t, map[string]any{"kind": "run", "steps": 16.0, "checkpoint": "checkpoint.clew", "total_steps": 16.0, "rules": "default", "seed": 5.0, "policy": policy}, info("run"))
 	assert.Contains(t, clew(t, "info", "run").ok(t).stdout, "policy    the network small")
 
 	files, err := filepath.Glob("run/[a-z]*")
@@ -41,7 +41,9 @@ func TestInfoOnARunAndItsFiles(t *testing.T) {
 	assert.Contains(t, clew(t, "info", "run").ok(t).stdout, "none yet")
 
 	writeText(t, "run/checkpoint.clew", "something else")
-	clew(t, "info", "run").fails(t, exitError, "checkpoint.clew: it is damaged")
+	assert.Subset(t, info("run"), map[string]any{"steps": 16.0, "checkpoint": "checkpoint.previous.clew", "unreadable_checkpoints": []any{"checkpoint.clew"}})
+	assert.Contains(t, clew(t, "info", "run").ok(t).stderr, "checkpoint.clew: it is damaged")
+	clew(t, "info", "run/checkpoint.clew").fails(t, exitError, "checkpoint.clew: it is damaged")
 	writeText(t, "other.safetensors", "something else")
 	clew(t, "info", "other.safetensors").fails(t, exitError, "policy other.safetensors")
 }

@@ -1,20 +1,19 @@
 // Clew trains agents to follow tubes through 3D scans, and tracks with them.
 //
 // Run "clew help" for the commands. Each takes --json, which puts one JSON value on standard output;
-// progress and warnings always go to standard error. The exit status is 0, 1 for an error, or 2 for bad usage.
+// progress and warnings always go to standard error. After a failure that value has the key "error". The
+// exit status is 0, 1 for an error, or 2 for bad usage.
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/signal"
+	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/clew/clew/internal/memory"
 )
 
 const (
@@ -24,15 +23,9 @@ const (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// The first signal asks the command to stop. A second one gets the default handling, which kills it.
-	context.AfterFunc(ctx, stop)
-	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
-}
-
-// run executes a command line, given without the program's name, and returns the exit status.
-func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	return execute(ctx, newRoot(commands), args, stdout, stderr)
+	collectBeforeTheLimit()
+	v := &invocation{args: os.Args[1:], stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(v.execute(v.interruptible(), newRoot(commands)))
 }
 
 func newRoot(commands []func() *cobra.Command) *cobra.Command {
@@ -48,32 +41,6 @@ func newRoot(commands []func() *cobra.Command) *cobra.Command {
 	}
 	finishRoot(root)
 	return root
-}
-
-func execute(ctx context.Context, root *cobra.Command, args []string, stdout, stderr io.Writer) int {
-	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args in place of nil
-	root.SetOut(stdout)
-	root.SetErr(stderr)
-	// Cobra's own errors have no type, but all of them come before a command starts.
-	started := false
-	instrument(root, &started)
-
-	cmd, err := root.ExecuteContextC(ctx)
-	switch {
-	case err == nil:
-		return exitOK
-	case errors.Is(err, errReported) && errors.As(err, new(usageError)):
-		return exitUsage
-	case errors.Is(err, errReported):
-	case !started || errors.As(err, new(usageError)):
-		fmt.Fprintf(stderr, "clew: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
-		return exitUsage
-	case errors.Is(err, context.Canceled):
-		fmt.Fprintln(stderr, "clew: interrupted")
-	default:
-		fmt.Fprintf(stderr, "clew: %v\n", err)
-	}
-	return exitError
 }
 
 // instrument makes cmd and the commands below it set *started and check their device before they run.
@@ -127,4 +94,12 @@ type usageError struct{ error }
 // usageErrorf returns an error that ends the program with the status for bad usage.
 func usageErrorf(format string, args ...any) error {
 	return usageError{fmt.Errorf(format, args...)}
+}
+
+// collectBeforeTheLimit tells the collector how much memory there is. Left alone, it lets garbage grow as large as
+// what is in use, and a job that fits is killed.
+func collectBeforeTheLimit() {
+	if limit := memory.Limit(); limit > 0 {
+		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), int64(limit/10*9)))
+	}
 }

@@ -31,6 +31,8 @@ func probe(ctx context.Context, line string) outcome {
 			case "wait":
 				<-cmd.Context().Done()
 				return fmt.Errorf("probe: %w", cmd.Context().Err())
+			case "partly":
+				return errors.Join(printResult(cmd, map[string]uint64{"done": math.MaxUint64}, func(io.Writer) {}), errors.New("<one> failed"))
 			case "nan":
 				return printResult(cmd, []float64{1, math.NaN()}, func(io.Writer) {})
 			}
@@ -87,6 +89,31 @@ func TestResultIsTextOrOneJSONValue(t *testing.T) {
 	var result struct{ Threads int }
 	probe(t.Context(), "group probe ok --out x --json").decode(t, &result)
 	assert.Equal(t, runtime.GOMAXPROCS(0), result.Threads)
+}
+
+func TestEveryFailureIsOneJSONValueWithItsError(t *testing.T) {
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	for line, want := range map[string]string{
+		"group probe error --out x --json":           `{"error": "a.npz: broken"}`,
+		"group probe wait --out x --json":            `{"error": "interrupted"}`,
+		"group probe usage --out x --json=true":      `{"error": "probe: give --a or --b"}`,
+		"group probe ok --bogus --json":              `{"error": "unknown flag: --bogus"}`,
+		"--json group other":                         `{"error": "unknown command \"other\""}`,
+		"group probe partly --out x --json":          `{"done": 18446744073709551615, "error": "<one> failed"}`,
+		"group probe nan --out x --json":             `{"error": "print the result: json: unsupported value: NaN"}`,
+		"group probe error --out x --json=false":     "",
+		"group probe error --out x -- --json --json": "",
+	} {
+		if o := probe(cancelled, line); want == "" {
+			assert.Empty(t, o.stdout, line)
+		} else {
+			assert.JSONEq(t, want, o.stdout, line)
+		}
+	}
+	for _, sub := range newRoot(commands).Commands() {
+		assert.Contains(t, clew(t, sub.Name(), "a", "b", "c", "--json").stdout, `"error": "`, sub.Name())
+	}
 }
 
 func TestEveryCommandHasHelp(t *testing.T) {

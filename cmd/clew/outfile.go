@@ -1,19 +1,73 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/clew/clew/cmd/clew/internal/output"
+	"github.com/clew/clew/train"
+	"github.com/clew/clew/volume"
 )
 
+const forceFlag = "force"
+
+// outputFlags name what a command writes. Any other flag or argument that names a file names an input.
+var outputFlags = []string{"out", "raw-steps", "picture", "gif", "csv", "report", "svg"}
+
+// addForce gives --force to each command, from cmd down, that writes files.
+func addForce(cmd *cobra.Command) {
+	for _, sub := range cmd.Commands() {
+		addForce(sub)
+	}
+	if slices.ContainsFunc(outputFlags, func(name string) bool { return cmd.Flags().Lookup(name) != nil }) {
+		cmd.Flags().Bool(forceFlag, false, "replace files that would be kept: inputs, your own work, and what was made from other inputs")
+	}
+}
+
+func isForced(cmd *cobra.Command) bool {
+	force, _ := cmd.Flags().GetBool(forceFlag)
+	return force
+}
+
+// outputsOf returns an empty set for the files that cmd writes, which knows its inputs.
+func outputsOf(cmd *cobra.Command) *output.Set {
+	named := expandPatterns(cmd.Flags().Args())
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		if list, isList := f.Value.(pflag.SliceValue); isList {
+			named = append(named, list.GetSlice()...)
+		} else if !slices.Contains(outputFlags, f.Name) {
+			named = append(named, f.Value.String())
+		}
+	})
+	set := &output.Set{Force: isForced(cmd)}
+	for _, path := range named {
+		set.Inputs = append(set.Inputs, filesBehind(path)...)
+	}
+	return set
+}
+
+// filesBehind returns the files that an input stands for: itself, a volume's detached data, or a folder's cases or run.
+func filesBehind(path string) []string {
+	if !output.Exists(path) {
+		return nil
+	}
+	parts, _ := volume.Files(path) // the command says what is wrong with an input when it reads it
+	cases, _ := casesAt(path)
+	files := slices.Concat(parts, cases, []string{path})
+	if isRunFolder(path) {
+		for _, name := range train.RunFiles() {
+			files = append(files, filepath.Join(path, name))
+		}
+	}
+	return files
+}
+
 // checkOutputFlag checks the file that an optional flag names, if it is given, before any work is done for it.
-func checkOutputFlag(cmd *cobra.Command, flag string, extensions ...string) error {
+func checkOutputFlag(cmd *cobra.Command, outputs *output.Set, flag string, extensions ...string) error {
 	if !cmd.Flags().Changed(flag) {
 		return nil
 	}
@@ -21,29 +75,5 @@ func checkOutputFlag(cmd *cobra.Command, flag string, extensions ...string) erro
 	if !slices.Contains(extensions, strings.ToLower(filepath.Ext(file))) {
 		return usageErrorf("--%s %q: name a %s file", flag, file, extensions[0])
 	}
-	return checkWritable(file)
-}
-
-// checkWritable returns an error if the file could not be written. It leaves nothing behind.
-func checkWritable(file string) error {
-	if info, err := os.Stat(file); err == nil && info.IsDir() {
-		return fmt.Errorf("cannot write %s: it is a folder", file)
-	}
-	// Missing folders are made when the file is written, in the nearest one that exists.
-	for dir := filepath.Dir(file); ; dir = filepath.Dir(dir) {
-		// Windows would report a file in a folder's place as missing.
-		if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-			return fmt.Errorf("cannot write %s: %s is not a folder", file, dir)
-		}
-		probe, err := os.CreateTemp(dir, ".clew-*.tmp")
-		if err == nil {
-			return errors.Join(probe.Close(), os.Remove(probe.Name()))
-		}
-		if !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
-			if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-				err = pathErr.Err
-			}
-			return fmt.Errorf("cannot write %s: %s: %w", file, dir, err)
-		}
-	}
+	return outputs.CheckNamed(file)
 }

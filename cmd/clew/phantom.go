@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clew/clew/cmd/clew/internal/output"
 	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/phantom"
 )
@@ -69,6 +70,11 @@ bowel: 4 to 8 m.`,
 }
 
 func writePhantoms(cmd *cobra.Command, dir string, count int, o phantom.Options) (files []string, err error) {
+	set := outputsOf(cmd)
+	defer set.Discard()
+	stampOf := func(i int) *output.Stamp {
+		return &output.Stamp{From: fmt.Sprintf("phantom %d of kind %v, size %d and seed %d", i, o.Kind, o.Size, o.Seed)}
+	}
 	bar := newProgress(cmd, "phantoms")
 	defer bar.finish()
 	for c, err := range phantom.Set(cmd.Context(), o, count) {
@@ -76,8 +82,14 @@ func writePhantoms(cmd *cobra.Command, dir string, count int, o phantom.Options)
 			return nil, err
 		}
 		i := len(files)
-		files = append(files, filepath.Join(dir, fmt.Sprintf("phantom-%03d.npz", i)))
-		if err := volume.WriteCase(files[i], c); err != nil {
+		files = append(files, filepath.Join(dir, c.Name+".npz"))
+		if err := set.CheckChosen(files[i], unlessSameCase(c, output.UnlessFrom(stampOf(i).From))); err != nil {
+			return nil, err
+		}
+		if err := set.Write(files[i], stampOf(i), func(file string) error { return volume.WriteCase(file, c) }); err != nil {
+			return nil, err
+		}
+		if err := set.Commit(); err != nil {
 			return nil, err
 		}
 		bar.update(i+1, count, "")

@@ -3,14 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime/debug"
-	"strings"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/clew/clew/internal/picture"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/prepare"
@@ -28,6 +25,7 @@ the image shows the tube. Each subject is prepared by itself; to train on severa
 
 A subject folder holds ct.nii.gz, and either segmentations/small_bowel.nii.gz (or the mask that --label
 names) or a label map, segmentations.nii.gz or labels.nii.gz. It may hold a true centreline, centerline.*.
+An earlier case of the same subject is replaced, and keeps the ends that it was given. Another's is kept.
 A subject that fails is listed and the others are written; the exit status is then 1.
 Of several subjects, --json lists the failures even if no other is left.`,
 		Example: `  clew prepare --ct ct.nii.gz --seg aorta.nii.gz --out aorta.npz
@@ -77,7 +75,7 @@ Of several subjects, --json lists the failures even if no other is left.`,
 
 		// The heap is a few huge arrays, so collecting often costs little, and it keeps the peak near what is in use.
 		defer debug.SetGCPercent(debug.SetGCPercent(10))
-		result, err := prepareSubjects(cmd, subjects, files, options)
+		result, err := prepareSubjects(cmd, subjects, files, files[0] == *out, options)
 		if err != nil {
 			return err
 		}
@@ -108,16 +106,22 @@ func preparationOfCase(file string) (*volume.Preparation, error) {
 }
 
 // prepareSubjects writes the case of each subject to its file, and carries on past those that fail.
-func prepareSubjects(cmd *cobra.Command, subjects []prepare.Subject, files []string, options prepare.Options) (*prepareResult, error) {
+func prepareSubjects(cmd *cobra.Command, subjects []prepare.Subject, files []string, isNamed bool, options prepare.Options) (*prepareResult, error) {
 	var ready []prepare.Subject
-	var readyFiles, warnings []string
+	var targets []*caseTarget
+	var warnings []string
 	failures := []prepare.Failure{}
 	for i, s := range subjects {
-		if err := readSubjectCenterline(&s, pathfile.WithWarnings(func(w string) { warnings = append(warnings, w) })); err != nil {
+		t := newCaseTarget(cmd, s, options, files[i], isNamed)
+		err := readSubjectCenterline(&t.subject, pathfile.WithWarnings(func(w string) { warnings = append(warnings, w) }))
+		if err == nil {
+			err = t.claim()
+		}
+		if err != nil {
 			failures = append(failures, prepare.Failure{Subject: s.Dir, Error: err.Error()})
 			continue
 		}
-		ready, readyFiles = append(ready, s), append(readyFiles, files[i])
+		ready, targets = append(ready, t.subject), append(targets, t)
 	}
 	result := &prepareResult{[]string{}, []string{}, &prepare.Report{Cases: []prepare.CaseReport{}, Warnings: []string{}}}
 	if len(ready) > 0 {
@@ -126,7 +130,11 @@ func prepareSubjects(cmd *cobra.Command, subjects []prepare.Subject, files []str
 		options.KeepGoing, options.Progress = true, func(done, total int) { bar.update(done, total, "") }
 		var err error
 		result.Report, err = prepare.Each(cmd.Context(), ready, options, func(i int, c *volume.Case) error {
-			return result.write(readyFiles[i], c)
+			file, sheet, err := targets[i].write(c)
+			if err == nil {
+				result.Files, result.Sheets = append(result.Files, file), append(result.Sheets, sheet)
+			}
+			return err
 		})
 		if err != nil {
 			return nil, err
@@ -136,18 +144,9 @@ func prepareSubjects(cmd *cobra.Command, subjects []prepare.Subject, files []str
 		result.WallScores = map[volume.WallFilter]float64{}
 	}
 	result.Failures, result.Warnings = append(failures, result.Failures...), append(result.Warnings, warnings...)
+	place := func(f prepare.Failure) int {
+		return slices.IndexFunc(subjects, func(s prepare.Subject) bool { return s.Dir == f.Subject })
+	}
+	slices.SortFunc(result.Failures, func(a, b prepare.Failure) int { return place(a) - place(b) })
 	return result, nil
-}
-
-// write stores a case and its contact sheet. It leaves no new sheet that could be taken for an old case's.
-func (r *prepareResult) write(file string, c *volume.Case) error {
-	sheet := strings.TrimSuffix(file, filepath.Ext(file)) + ".png"
-	if err := picture.ContactSheet(sheet, c, file); err != nil {
-		return err
-	}
-	if err := volume.WriteCase(file, c); err != nil {
-		return errors.Join(err, os.Remove(sheet))
-	}
-	r.Files, r.Sheets = append(r.Files, file), append(r.Sheets, sheet)
-	return nil
 }

@@ -42,6 +42,9 @@ func onRanks(cmd *cobra.Command, args []string, body func() error) error {
 			cmd.SetOut(io.Discard)
 			cmd.SetErr(io.Discard)
 		}
+		if group.Size() > 1 {
+			waitFor(cmd, always) // the ranks stop together, and their launcher has a deadline of its own
+		}
 		cmd.SetContext(context.WithValue(cmd.Context(), groupKey{}, group))
 		if err := checkSameWork(cmd, args); err != nil {
 			return err

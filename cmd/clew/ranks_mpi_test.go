@@ -70,7 +70,7 @@ func TestRanksLearnTheDefaultTask(t *testing.T) {
 
 func TestRanksEndWhenOneIsLostAndResumeToTheSameRun(t *testing.T) {
 	inFolderWithCases(t, "--count 2 --size 40")
-	const train = "train cases --eval cases --eval-every 20000 --steps 61440 --checkpoint-every 3000 --device cpu --resume --out "
+	const train = "train cases --eval cases --eval-every 20000 --steps 61440 --checkpoint-every 3000 --device cpu --resume-or-start --out "
 	mpirun(t, 2, train+"whole").outcome().ok(t)
 
 	for i, loss := range []struct {
@@ -182,7 +182,7 @@ func TestRanksRefuseUnlikeWork(t *testing.T) {
 func TestRanksNeedNeitherTheConfigNorTheFolderOfTheFirst(t *testing.T) {
 	inFolderWithCases(t, "--count 1 --size 40")
 	writeText(t, "run.toml", "steps = 8\nrules = 'reference'\n[reference]\npatch_size_vox = [4, 6, 8]\nr_peaks = 0.1\n[default]\ntail_vox = 2")
-	unlikeRanks(t, "train cases --config run.toml --out run --resume", "train cases --config absent.toml --out elsewhere --resume").ok(t)
+	unlikeRanks(t, "train cases --config run.toml --out run --resume-or-start", "train cases --config absent.toml --out elsewhere --resume-or-start").ok(t)
 	assert.FileExists(t, "run/policy.safetensors")
 	assert.NoDirExists(t, "elsewhere")
 }

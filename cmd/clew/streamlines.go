@@ -6,7 +6,6 @@ import (
 	"io"
 	"iter"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -67,9 +66,6 @@ func (f *streamlineFlags) check(cmd *cobra.Command) error {
 	case out == "":
 		return usageErrorf("--out is required: name a .tck, .trk, .trx, .vtk, .csv or .mrk.json file")
 	}
-	if sameFile(out, f.seeds) {
-		return usageErrorf("--out %s would replace the seeds: name another file", out)
-	}
 	if err := f.options.Validate(); err != nil {
 		return usageErrorf("%w", err)
 	}
@@ -79,13 +75,7 @@ func (f *streamlineFlags) check(cmd *cobra.Command) error {
 	if groupOf(cmd).Rank() > 0 {
 		return nil
 	}
-	return checkWritable(out)
-}
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
+	return outputsOf(cmd).CheckNamed(out)
 }
 
 // run opens the devices, tracks, writes --out and prints the totals. The JSON result also gets the keys of extra.
@@ -135,6 +125,9 @@ func (f *streamlineFlags) run(cmd *cobra.Command, getter track.Getter, extra map
 				return
 			}
 		}
+		if t := p.Totals(); t.Streamlines == 0 {
+			yield(nil, fmt.Errorf("there is no streamline, so %s is not written: %s", out, f.whyNone(t)))
+		}
 	}
 	if err := pathfile.WriteSeq(out, paths, pathfile.WithGrid(getter.Grid())); err != nil {
 		return err
@@ -142,11 +135,20 @@ func (f *streamlineFlags) run(cmd *cobra.Command, getter track.Getter, extra map
 	return f.report(cmd, out, p.Totals(), fruitful, stops, extra)
 }
 
+func (f *streamlineFlags) whyNone(t track.Totals) string {
+	switch {
+	case t.Seeds == 0:
+		return cmp.Or(f.seeds, f.mask) + " holds no seeds"
+	case t.Outside == t.Seeds:
+		return fmt.Sprintf("every seed, of %d, is outside the image; seeds must be in RAS millimetres", t.Seeds)
+	case t.TooShort+t.TooLong > 0:
+		return fmt.Sprintf("%d were a single point or under --min-length, and %d over --max-length", t.TooShort, t.TooLong)
+	}
+	return fmt.Sprintf("of %d seeds, %d are outside the image, and the rest lie where there is nothing to follow", t.Seeds, t.Outside)
+}
+
 func (f *streamlineFlags) report(cmd *cobra.Command, out string, t track.Totals, fruitful int64, stops map[track.Stop]int64, extra map[string]any) error {
 	barren := t.Seeds - t.Outside - fruitful
-	if t.Seeds == 0 {
-		warnf(cmd, "%s holds no seeds", cmp.Or(f.seeds, f.mask))
-	}
 	if t.Outside > 0 {
 		warnf(cmd, "seeds outside the image: %d of %d; seeds must be in RAS millimetres", t.Outside, t.Seeds)
 	}

@@ -38,7 +38,9 @@ With --seeds or --seed-mask in place of a start, the policy tracks both ways fro
 		if len(flags.methods) > 1 {
 			return usageErrorf("--method: track takes one method; 'clew eval' compares several")
 		}
-		if err := cmp.Or(scan.check(cmd, args), outputs.check(cmd)); err != nil {
+		set := outputsOf(cmd)
+		defer set.Discard()
+		if err := cmp.Or(scan.check(cmd, args), outputs.check(cmd, set)); err != nil {
 			return err
 		}
 		trackers, err := flags.trackers(cmd, device)
@@ -64,7 +66,7 @@ With --seeds or --seed-mask in place of a start, the policy tracks both ways fro
 		if err != nil {
 			return err
 		}
-		result, err := outputs.write(cmd, c, path)
+		result, err := outputs.write(cmd, set, c, path)
 		if err != nil {
 			return err
 		}

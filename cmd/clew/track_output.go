@@ -2,17 +2,15 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/clew/clew/cmd/clew/internal/output"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/report"
 	"github.com/clew/clew/track"
@@ -33,7 +31,7 @@ func addTrackOutputs(cmd *cobra.Command) *trackOutputs {
 }
 
 // check returns an error for a file that could not be written, before any work is done for it.
-func (o *trackOutputs) check(cmd *cobra.Command) error {
+func (o *trackOutputs) check(cmd *cobra.Command, set *output.Set) error {
 	if o.path == "" {
 		return usageErrorf("--out is required: name a .mrk.json, .csv, .vtk, .tck, .trk or .trx file")
 	}
@@ -47,11 +45,11 @@ func (o *trackOutputs) check(cmd *cobra.Command) error {
 		if raw := filepath.Clean(o.rawSteps); raw == filepath.Clean(o.path) || raw == filepath.Clean(o.doubtsFile()) {
 			return usageErrorf("--raw-steps %s is a file that --out writes: name another", o.rawSteps)
 		}
-		if err := checkWritable(o.rawSteps); err != nil {
+		if err := set.CheckNamed(o.rawSteps); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(checkOutputFlag(cmd, "picture", ".png"), checkOutputFlag(cmd, "gif", ".gif"), checkWritable(o.path))
+	return cmp.Or(checkOutputFlag(cmd, set, "picture", ".png"), checkOutputFlag(cmd, set, "gif", ".gif"), set.CheckNamed(o.path))
 }
 
 // doubtsFile keeps the path's whole name, so that a.csv and a.vtk each have their own.
@@ -68,53 +66,59 @@ type trackResult struct {
 	report.Episode
 }
 
-func (o *trackOutputs) write(cmd *cobra.Command, c *volume.Case, path track.Path) (r trackResult, err error) {
+func (o *trackOutputs) write(cmd *cobra.Command, set *output.Set, c *volume.Case, path track.Path) (r trackResult, err error) {
 	r = trackResult{Out: o.path, Method: path.Method, Why: path.Why, Episode: report.NewEpisode(c, path)}
-	grid := pathfile.WithGrid(c.Shape, c.Affine)
-	if err := pathfile.Write(o.path, [][]volume.World{path.World(c.Affine)}, grid); err != nil {
-		return r, err
+	curve := func(points []volume.Point) func(string) error {
+		return func(file string) error {
+			return pathfile.Write(file, [][]volume.World{track.Path{Points: points}.World(c.Affine)}, pathfile.WithGrid(c.Shape, c.Affine))
+		}
 	}
-	if r.DoubtsFile, err = o.writeDoubts(cmd, path.Doubts); err != nil {
-		return r, err
-	}
-	if o.rawSteps != "" {
-		if err := pathfile.Write(o.rawSteps, [][]volume.World{track.Path{Points: path.Steps}.World(c.Affine)}, grid); err != nil {
+	figure := track.Figure{Case: c, Path: path}
+	for file, write := range map[string]func(string) error{
+		o.path: curve(path.Points), o.rawSteps: curve(path.Steps), o.png: figure.WritePNG,
+		o.gif: func(file string) error { return figure.WriteGIF(cmd.Context(), file) },
+	} {
+		if file == "" {
+			continue
+		}
+		if err := set.Write(file, nil, write); err != nil {
 			return r, err
 		}
 	}
-	return r, o.writeFigure(cmd.Context(), track.Figure{Case: c, Path: path})
+	if r.DoubtsFile, err = o.writeDoubts(cmd, set, path.Doubts); err != nil {
+		return r, err
+	}
+	return r, set.Commit()
 }
 
 // writeDoubts returns the file that it put them in, if any. It leaves none of an earlier path's, and spares a file that the
 // user has saved under that name.
-func (o *trackOutputs) writeDoubts(cmd *cobra.Command, doubts []track.Doubt) (string, error) {
+func (o *trackOutputs) writeDoubts(cmd *cobra.Command, set *output.Set, doubts []track.Doubt) (string, error) {
 	file := o.doubtsFile()
-	switch _, err := os.Lstat(file); {
-	case errors.Is(err, fs.ErrNotExist) && len(doubts) == 0:
+	if len(doubts) == 0 && !output.Exists(file) {
 		return "", nil
-	case err == nil && !pathfile.IsLandmarks(file):
+	}
+	err := set.CheckChosen(file, func(string) string {
+		if pathfile.IsLandmarks(file) {
+			return ""
+		}
+		return output.NotMine
+	})
+	switch {
+	case errors.Is(err, output.ErrKept):
 		warnf(cmd, "%s was not written by Clew, so it is left alone and does not hold this path's doubts", file)
 		return "", nil
+	case err != nil:
+		return "", err
 	case len(doubts) == 0:
-		return "", os.Remove(file)
+		set.Remove(file)
+		return "", nil
 	}
 	var landmarks []pathfile.Landmark
 	for i, d := range doubts {
 		landmarks = append(landmarks, pathfile.Landmark{Position: d.Position, Label: fmt.Sprint(i+1, " ", d.Reason), Description: d.Message})
 	}
-	return file, pathfile.WriteLandmarks(file, landmarks)
-}
-
-func (o *trackOutputs) writeFigure(ctx context.Context, figure track.Figure) error {
-	if o.png != "" {
-		if err := figure.WritePNG(o.png); err != nil {
-			return err
-		}
-	}
-	if o.gif != "" {
-		return figure.WriteGIF(ctx, o.gif)
-	}
-	return nil
+	return file, set.Write(file, nil, func(file string) error { return pathfile.WriteLandmarks(file, landmarks) })
 }
 
 func (r trackResult) print(w io.Writer, hasMask, hadGoal bool) {

@@ -55,11 +55,9 @@ func TestTrackFromSeeds(t *testing.T) {
 		assert.Greater(t, min(at, len(paths[0])-1-at), 3, "it runs both ways from the seed")
 	}
 
-	for flags, warning := range map[string]string{"--seeds none.txt": "holds no seeds", "--seeds seeds.csv --max-length 20": "dropped for passing --max-length: 1"} {
-		assert.Contains(t, clew(t, strings.Fields("track case.npz --out out.tck "+flags)...).ok(t).stderr, warning)
-		paths, err := pathfile.Read("out.tck")
-		require.NoError(t, err)
-		assert.Empty(t, paths)
+	for flags, cause := range map[string]string{"--seeds none.txt": "holds no seeds", "--seeds seeds.csv --max-length 20": "1 over --max-length"} {
+		clew(t, strings.Fields("track case.npz --out none.tck "+flags)...).fails(t, exitError, cause)
+		assert.NoFileExists(t, "none.tck")
 	}
 }
 

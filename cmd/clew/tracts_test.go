@@ -3,7 +3,6 @@ package main
 import (
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -81,16 +80,18 @@ func TestTractsDrawsByTheSeedAlone(t *testing.T) {
 	assert.NotEqual(t, want, written("--seed 2"))
 }
 
-func TestTractsWritesAnEmptyFile(t *testing.T) {
+func TestTractsWithNoStreamlineLeavesTheEarlierFile(t *testing.T) {
 	tracts := tractsInputs(t)
-	for _, flags := range []string{"--seeds none.txt", "--seeds seeds.txt --threshold 1", "--seeds seeds.txt --min-length 50"} {
-		for _, extension := range []string{".tck", ".trk", ".trx"} {
-			out := filepath.Join(t.TempDir(), "out"+extension)
-			tracts(flags + " --out " + out).ok(t)
-			paths, err := pathfile.Read(out)
-			require.NoError(t, err)
-			assert.Empty(t, paths, flags)
-		}
+	writeText(t, "outside.txt", "50 0 0\n-50 0 0\n")
+	tracts("--seeds seeds.txt").ok(t)
+	for flags, cause := range map[string]string{
+		"--seeds none.txt": "holds no seeds", "--seeds outside.txt": "every seed, of 2, is outside the image",
+		"--seeds seeds.txt --threshold 1": "1 were a single point", "--seeds seeds.txt --min-length 50": "under --min-length",
+	} {
+		changesNothing(t, func() {
+			tracts(flags).fails(t, exitError, cause)
+			tracts(flags+" --out new.trx").fails(t, exitError, cause)
+		})
 	}
 }
 

@@ -28,8 +28,9 @@ The folder RUN gets config.toml, with every setting, and metrics.csv, TensorBoar
 checkpoints as the run goes. It ends with policy.safetensors and learning-curve.png.
 Flags override the settings of --config, and those override the defaults.
 
-Ctrl-C saves a checkpoint first; a second Ctrl-C exits at once. However a run was stopped,
---resume with the same cases ends it with the same weights.
+Ctrl-C saves a checkpoint first, unless the iteration takes too long. However a run was stopped,
+--resume with the same cases ends it with the same weights. For job scripts, --resume-or-start
+begins the run if RUN holds none.
 
 Under mpirun, in a build with the tag mpi, the ranks divide the environments and each minibatch.`,
 		Example: `  clew train cases --out run --eval unseen
@@ -40,6 +41,7 @@ Under mpirun, in a build with the tag mpi, the ranks divide the environments and
 	}
 	out := cmd.Flags().String("out", "", "write the run in the folder `RUN`")
 	resume := cmd.Flags().Bool("resume", false, "go on with the run in RUN, under its own settings")
+	orStart := cmd.Flags().Bool("resume-or-start", false, "as --resume, but begin the run if RUN holds none")
 	heldOut := cmd.Flags().StringArray("eval", nil, "evaluate on this held-out `CASE|DIR`, and keep best.safetensors; may be repeated")
 	readConfig := addRunFlags(cmd)
 
@@ -50,8 +52,11 @@ Under mpirun, in a build with the tag mpi, the ranks divide the environments and
 		if cmd.Flags().Changed("eval-every") && len(*heldOut) == 0 {
 			return usageErrorf("--eval-every needs held-out cases: name them with --eval")
 		}
+		if isForced(cmd) && (*resume || *orStart) {
+			return usageErrorf("--force replaces the run in %s, so it does not go with resuming it", *out)
+		}
 		own := filepath.Join(*out, train.ConfigFile)
-		if _, err := os.Stat(own); err == nil && *resume && !cmd.Flags().Changed("config") {
+		if _, err := os.Stat(own); err == nil && (*resume || *orStart) && !cmd.Flags().Changed("config") {
 			if err := cmd.Flags().Set("config", own); err != nil {
 				return err
 			}
@@ -60,14 +65,18 @@ Under mpirun, in a build with the tag mpi, the ranks divide the environments and
 		if err != nil {
 			return err
 		}
-		defer collectBeforeTheLimit()()
-		o := train.RunOptions{Device: device, Group: groupOf(cmd), Resume: *resume, Evaluate: scorer(device)}
+		o := train.RunOptions{Device: device, Group: groupOf(cmd), Evaluate: scorer(device)}
+		o.Resume, o.ResumeOrStart, o.Overwrite = *resume, *orStart, isForced(cmd)
 		if o.Group.Rank() > 0 {
 			*heldOut = nil // rank 0 evaluates
 		}
 		var cases []*volume.Case
 		if cases, o.HeldOut, err = readCohorts(cmd, config, args, *heldOut); err != nil {
 			return err
+		}
+		// Without checkpoint_every the last checkpoint is about half a minute old at most, and otherwise of any age.
+		if waitFor(cmd, onTerminate); config.CheckpointEvery > 0 {
+			waitFor(cmd, always)
 		}
 		_, summary, err := runTraining(cmd, *out, cases, config, o)
 		if err != nil {

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -72,14 +71,4 @@ func readCases(cmd *cobra.Command, paths []string) (_ []*volume.Case, err error)
 		bar.update(i+1, len(paths), "")
 	}
 	return cases, nil
-}
-
-// collectBeforeTheLimit tells the collector how much memory there is. Left alone, it lets garbage grow as large as
-// the cases, and a run that fits is killed.
-func collectBeforeTheLimit() (undo func()) {
-	before := debug.SetMemoryLimit(-1)
-	if limit := memory.Limit(); limit > 0 {
-		debug.SetMemoryLimit(min(before, int64(limit/10*9)))
-	}
-	return func() { debug.SetMemoryLimit(before) }
 }

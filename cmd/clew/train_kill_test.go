@@ -154,7 +154,7 @@ func TestTrainKilledAtAnyMomentResumesBitForBit(t *testing.T) {
 		func() bool { return hasRows("run", 10)() && exists("run/*.tmp")() },
 		exists("run/best.safetensors"), hasRows("run", 28), hasRows("run", 40), exists("run/policy.safetensors"),
 	} {
-		p := start(t, 0, training("run", append(evaluating, "--resume", "--threads", strconv.Itoa(1+i%3))...)...)
+		p := start(t, 0, training("run", append(evaluating, "--resume-or-start", "--threads", strconv.Itoa(1+i%3))...)...)
 		p.await(moment)
 		_ = p.Process.Kill() // it may have finished
 		require.LessOrEqual(t, p.outcome().status, exitOK, p.stderr.String())
@@ -165,7 +165,7 @@ func TestTrainKilledAtAnyMomentResumesBitForBit(t *testing.T) {
 
 func TestTrainSavesOnASignalAndHoldsItsFolder(t *testing.T) {
 	training := inTrainingRoom(t)
-	endless := training("run", "--steps", "1000000000", "--checkpoint-every", "1000000000", "--resume")
+	endless := training("run", "--steps", "1000000000", "--checkpoint-every", "1000000000", "--resume-or-start")
 	rows := 0
 	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
 		p := start(t, 0, endless...)

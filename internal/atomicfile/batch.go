@@ -24,7 +24,9 @@ type change struct {
 }
 
 // Replace returns where to write the file that Commit will put at path. It has the same name, in a temporary folder.
-func (b *Batch) Replace(path string) (temporary string, err error) { return b.stage(change{path: path}) }
+func (b *Batch) Replace(path string) (temporary string, err error) {
+	return b.stage(change{path: path})
+}
 
 // Create is Replace, but Commit fails with [fs.ErrExist] if a file is at path by then.
 func (b *Batch) Create(path string) (temporary string, err error) {
@@ -38,20 +40,36 @@ func (b *Batch) stage(c change) (temporary string, err error) {
 	if err := checkReplaceable(c.path); err != nil {
 		return "", failure(c.path, err)
 	}
-	dir := filepath.Dir(c.path)
+	s, err := b.stageIn(filepath.Dir(c.path))
+	if err != nil {
+		return "", failure(c.path, err)
+	}
+	c.temporary = filepath.Join(s.path, filepath.Base(c.path))
+	b.changes = append(b.changes, c)
+	return c.temporary, nil
+}
+
+// Scratch returns a path inside dir for temporary work, which Discard removes.
+func (b *Batch) Scratch(dir string) (string, error) {
+	s, err := b.stageIn(filepath.Clean(dir))
+	if err != nil {
+		return "", failure(dir, err)
+	}
+	return filepath.Join(s.path, scratchName), nil
+}
+
+func (b *Batch) stageIn(dir string) (*stage, error) {
 	if b.stages[dir] == nil {
 		s, err := newStage(dir)
 		if err != nil {
-			return "", failure(c.path, err)
+			return nil, err
 		}
 		if b.stages == nil {
 			b.stages = map[string]*stage{}
 		}
 		b.stages[dir] = s
 	}
-	c.temporary = filepath.Join(b.stages[dir].path, filepath.Base(c.path))
-	b.changes = append(b.changes, c)
-	return c.temporary, nil
+	return b.stages[dir], nil
 }
 
 // Commit puts the files in place.

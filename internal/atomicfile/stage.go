@@ -19,6 +19,7 @@ import (
 const (
 	prefix, suffix = ".clew-", ".tmp"
 	lockName       = ".clew-lock"
+	scratchName    = ".clew-scratch"
 	// A stage whose lock proves nothing is taken for a leftover once it has lain unchanged this long.
 	staleAfter = time.Hour
 )

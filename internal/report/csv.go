@@ -18,13 +18,14 @@ func (e *Evaluation) WriteCSV(file string) error {
 		rows[0] = append(rows[0], m.key)
 	}
 	rows[0] = append(rows[0], "used", "verdict", "doubts")
+	names := e.names()
 	for r, episode := range e.episodes() {
 		success := ""
 		if episode.Success != nil {
 			success = strconv.FormatBool(*episode.Success)
 		}
 		cells := []string{
-			inert(episode.Case), episode.Toward, string(r.Method), episode.Stop.String(),
+			inert(names[episode.Case]), episode.Toward, string(r.Method), episode.Stop.String(),
 			strconv.Itoa(episode.Points), strconv.FormatBool(episode.ReachedGoal), success,
 		}
 		for _, m := range metrics {

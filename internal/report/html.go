@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/clew/clew/internal/atomicfile"
+	"github.com/clew/clew/internal/casename"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/volume"
 )
@@ -69,13 +70,15 @@ func (f figure) Outcome() string {
 
 // WriteHTML writes the tables, curves and pictures as one file that needs no script and makes no request.
 func (e *Evaluation) WriteHTML(ctx context.Context, file string, from Sources) error {
-	layout, err := template.New("report").Funcs(template.FuncMap{"percent": percent}).Parse(pageText)
+	names := e.names()
+	nameOf := func(path string) string { return names[path] }
+	layout, err := template.New("report").Funcs(template.FuncMap{"percent": percent, "name": nameOf, "withoutFolder": withoutFolder}).Parse(pageText)
 	if err != nil {
 		return err
 	}
 	p := page{
-		Evaluation: e, Policy: from.Policy, CaseCount: e.Episodes / 2,
-		Summary: e.summaryTable(), Table: e.episodeTable(e.measured()),
+		Evaluation: e, Policy: casename.Of(from.Policy), CaseCount: e.Episodes / 2,
+		Summary: e.summaryTable(), Table: e.episodeTable(e.measured(), nameOf),
 		Ranking: inline(e.rankingChart().PNG()), Progress: inline(e.progressChart().PNG()), ProgressLines: min(e.Episodes, maxProgressLines),
 		Learning: learningCurve(from.Policy), Pictures: e.choosePictures(),
 	}

@@ -75,7 +75,7 @@ func TestRankingIsAStaircaseFromBestToWorst(t *testing.T) {
 }
 
 func TestHTMLHoldsNamesAsTextAndNeedsNothingElse(t *testing.T) {
-	const hostile = `"><script>x</script><img src=y>'{{.}}`
+	const hostile = `"><script>x<img src=y>'{{.}}`
 	e, file, reads := scored(hostile, "b", "c", "d", "e", "f", "g"), filepath.Join(t.TempDir(), "report.html"), 0
 	e.Skip(hostile, errors.New(hostile))
 	require.NoError(t, e.WriteHTML(t.Context(), file, Sources{Policy: hostile, ReadCase: func(name string) (*volume.Case, error) {
@@ -87,7 +87,7 @@ func TestHTMLHoldsNamesAsTextAndNeedsNothingElse(t *testing.T) {
 	text := string(data)
 	assert.Equal(t, 7, reads)
 	assert.NotContains(t, text, "<script")
-	assert.Contains(t, text, "&#34;&gt;&lt;script&gt;x&lt;/script&gt;")
+	assert.Contains(t, text, "&#34;&gt;&lt;script&gt;x&lt;img src=y&gt;")
 	assert.Contains(t, text, "Left out: 2 of the 14 episodes")
 	assert.Contains(t, text, "No picture: b is gone")
 	assert.Equal(t, 12+14, strings.Count(text, "<li>At 7 mm, [0.0 0.0 0.0]: it is a ring</li>"), "under each picture, and in the list of all")

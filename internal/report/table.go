@@ -88,7 +88,7 @@ func (e *Evaluation) summaryTable() table {
 	return t
 }
 
-func (e *Evaluation) episodeTable(columns []metric) table {
+func (e *Evaluation) episodeTable(columns []metric, nameOf func(path string) string) table {
 	t := table{Words: 6, Headings: []string{"case", "toward", "method", "success", "verdict", "stop"}}
 	for _, m := range columns {
 		t.Headings = append(t.Headings, m.heading)
@@ -98,7 +98,7 @@ func (e *Evaluation) episodeTable(columns []metric) table {
 		if episode.Success != nil {
 			success = map[bool]string{true: "yes", false: "no"}[*episode.Success]
 		}
-		cells := []string{printable(episode.Case), episode.Toward, string(r.Method), success, string(episode.Verdict), episode.Stop.String()}
+		cells := []string{printable(nameOf(episode.Case)), episode.Toward, string(r.Method), success, string(episode.Verdict), episode.Stop.String()}
 		for _, m := range columns {
 			text := "-"
 			if x := m.value(episode); x != nil {
@@ -123,7 +123,7 @@ func printable(name string) string {
 func (e *Evaluation) Print(w io.Writer) {
 	columns := e.measured()
 	const fitOnATerminal = 4
-	for _, t := range []table{e.episodeTable(columns[:min(len(columns), fitOnATerminal)]), e.summaryTable()} {
+	for _, t := range []table{e.episodeTable(columns[:min(len(columns), fitOnATerminal)], func(path string) string { return path }), e.summaryTable()} {
 		aligned := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(aligned, strings.Join(t.Headings, "\t"))
 		for _, r := range t.Rows {
