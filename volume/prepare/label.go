@@ -24,6 +24,10 @@ func selectLabel(seg *volume.Volume, label string) (m *mask.Mask, name string, e
 	switch {
 	case len(values) == 0 && !fractional:
 		return nil, "", errors.New("the mask is empty: every voxel is 0; check that the structure is in the scan and was segmented")
+	case fractional || hasRamps(seg, values):
+		if least, name, err = cutGraded(seg, label, values, fractional); err != nil {
+			return nil, "", err
+		}
 	case label != "":
 		number, err := labelNumber(seg.Labels, label, values)
 		if err != nil {
@@ -33,9 +37,7 @@ func selectLabel(seg *volume.Volume, label string) (m *mask.Mask, name string, e
 			return nil, "", fmt.Errorf("the mask of label %s is empty; the labels present are %s", label, listLabels(values, seg.Labels))
 		}
 		least, greatest, name = float32(number)-labelSlack, float32(number)+labelSlack, seg.Labels[number]
-	case fractional && len(seg.Labels) < 2: // probabilities, or a mask that was interpolated
-		least = max(slices.Max(seg.Data)/2, 0)
-	case fractional || len(values) > 1:
+	case len(values) > 1:
 		return nil, "", fmt.Errorf("it holds several labels, so a label must be chosen: %s", listLabels(values, seg.Labels))
 	default:
 		name = seg.Labels[values[0]]
