@@ -1,6 +1,8 @@
 package volume
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,22 +13,59 @@ import (
 	"strings"
 
 	"github.com/clew/clew/internal/inputfile"
+	"github.com/clew/clew/volume/internal/dicom"
 	"github.com/clew/clew/volume/internal/nifti"
 	"github.com/clew/clew/volume/internal/voxels"
 )
 
 // Read reads a NIfTI, NRRD or MetaImage file. The format and any compression are told from the content, and a
 // .hdr/.img pair may be given by either name. A NIfTI file's affine is its sform, or its qform if it has no sform.
+// It also reads a folder that holds one DICOM series, for which it runs the program dcm2niix.
 // Callers should show the volume's Warnings, which say when its position is in doubt.
-func Read(path string) (*Volume, error) { return read(path, true) }
+func Read(path string) (*Volume, error) { return Reader{}.Read(context.Background(), path) }
 
 // ReadHeader is [Read] without the voxels, so it is quick however large the file. The volume's Data is nil.
-func ReadHeader(path string) (*Volume, error) { return read(path, false) }
+func ReadHeader(path string) (*Volume, error) { return Reader{}.ReadHeader(context.Background(), path) }
 
-// Files returns every file that [Read] would read for path: path itself, then any that hold its header or its voxels.
-// It reads only the header, so a data file that it lists may be missing.
+// A Reader reads volumes under a context, and from DICOM folders that hold several series.
+type Reader struct {
+	// Series picks a DICOM folder's series, by its number, description or UID. It means nothing to a file.
+	Series string
+}
+
+// Read is like the function [Read]. It leaves no process or temporary file behind, even if ctx ends.
+func (r Reader) Read(ctx context.Context, path string) (*Volume, error) {
+	return r.read(ctx, path, true)
+}
+
+// ReadHeader is like the function [ReadHeader].
+func (r Reader) ReadHeader(ctx context.Context, path string) (*Volume, error) {
+	return r.read(ctx, path, false)
+}
+
+// Files is like the function [Files], but of a DICOM folder it lists only the series that r reads.
+func (r Reader) Files(ctx context.Context, path string) ([]string, error) {
+	if !isFolder(path) {
+		return Files(path)
+	}
+	paths, err := dicom.SeriesFiles(ctx, path, r.Series)
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", path, folderError(err))
+	}
+	return paths, nil
+}
+
+// Files returns every file that [Read] would read for path: path itself, then any that hold its header or its voxels,
+// or for a folder the DICOM files in and below it. It reads only headers, so a data file that it lists may be missing.
 func Files(path string) ([]string, error) {
-	var files fileSet
+	if isFolder(path) {
+		paths, err := dicom.Files(path)
+		if err != nil {
+			return nil, fmt.Errorf("read %s: %w", path, folderError(err))
+		}
+		return paths, nil
+	}
+	files := fileSet{ctx: context.Background()}
 	defer files.close()
 	image, err := files.openImage(path)
 	if err != nil {
@@ -46,10 +85,21 @@ func beside(header, name string) string {
 	return filepath.Join(filepath.Dir(header), name)
 }
 
-func read(path string, withData bool) (*Volume, error) {
-	var files fileSet
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (r Reader) read(ctx context.Context, path string, withData bool) (_ *Volume, err error) {
+	files := fileSet{ctx: ctx}
 	defer files.close()
-	image, err := files.openImage(path)
+	var image *voxels.Image
+	if isFolder(path) {
+		image, err = dicom.Open(ctx, path, r.Series)
+		err = folderError(err)
+	} else {
+		image, err = files.openImage(path)
+	}
 	if err == nil {
 		err = Affine(image.Affine).Validate()
 	}
@@ -57,7 +107,7 @@ func read(path string, withData bool) (*Volume, error) {
 		err = image.Load()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", path, err)
+		return nil, fmt.Errorf("read %s: %w", path, cmp.Or(ctx.Err(), err))
 	}
 	return &Volume{
 		Shape: Shape{image.Grid[2], image.Grid[1], image.Grid[0]}, Affine: image.Affine, Data: image.Data,
@@ -67,6 +117,7 @@ func read(path string, withData bool) (*Volume, error) {
 
 // A fileSet holds the open files of one volume.
 type fileSet struct {
+	ctx    context.Context
 	paths  []string
 	opened []io.Closer
 }
@@ -77,7 +128,20 @@ func (s *fileSet) open(path string) (*io.SectionReader, error) {
 		return nil, err
 	}
 	s.paths, s.opened = append(s.paths, path), append(s.opened, f)
-	return f.SectionReader, nil
+	return io.NewSectionReader(stoppable{s.ctx, f}, 0, f.Size()), nil
+}
+
+// A stoppable file fails once its context has ended.
+type stoppable struct {
+	ctx  context.Context
+	file io.ReaderAt
+}
+
+func (s stoppable) ReadAt(p []byte, offset int64) (int, error) {
+	if err := s.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return s.file.ReadAt(p, offset)
 }
 
 func (s *fileSet) close() {
@@ -87,9 +151,6 @@ func (s *fileSet) close() {
 }
 
 func (s *fileSet) openImage(path string) (*voxels.Image, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return nil, folderError(path)
-	}
 	file, err := s.open(path)
 	if err != nil {
 		return nil, err

@@ -2,19 +2,13 @@ package volume
 
 import (
 	"errors"
+	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/clew/clew/internal/inputfile"
+	"github.com/clew/clew/volume/internal/dicom"
 	"github.com/clew/clew/volume/internal/nrrd"
 	"github.com/clew/clew/volume/internal/voxels"
-)
-
-const (
-	dicomMarkAt = 128
-	dicomMend   = "convert the series to NIfTI first, with 'dcm2niix -z y -o OUT FOLDER'"
 )
 
 // leadOf returns enough of the first bytes of a file to tell its format.
@@ -24,20 +18,15 @@ func leadOf(file *io.SectionReader) string {
 	return string(lead[:n])
 }
 
-// isDICOM knows a file by its mark, or by the first tag of the older kind that has none.
-func isDICOM(lead string) bool {
-	return strings.HasPrefix(lead[min(dicomMarkAt, len(lead)):], "DICM") || strings.HasPrefix(lead, "\x08\x00\x05\x00") || strings.HasPrefix(lead, "\x08\x00\x00\x00\x04\x00")
-}
-
 // foreignError says what a file is that is in none of the formats.
 func foreignError(file *io.SectionReader, isImg bool) error {
-	lead := make([]byte, dicomMarkAt+4)
+	lead := make([]byte, 256)
 	if s, err := voxels.Open(file); err == nil {
 		n, _ := io.ReadFull(s, lead)
 		lead = lead[:n]
 	}
-	if isDICOM(string(lead)) {
-		return errors.New("it is a DICOM file; " + dicomMend)
+	if dicom.Begins(string(lead)) {
+		return errors.New("it is a DICOM file; name the folder of its series, unpacked")
 	}
 	if isImg {
 		return errors.New("its header is missing; a pair is NAME.hdr and NAME.img in one folder")
@@ -61,38 +50,10 @@ func foreignError(file *io.SectionReader, isImg bool) error {
 	return errors.New(message)
 }
 
-// folderError says what to do with a folder that was given as a volume.
-func folderError(dir string) error {
-	budget := 256
-	if holdsDICOM(dir, &budget) {
-		return errors.New("it is a folder of DICOM files; " + dicomMend)
+// folderError says what is wrong with a folder that holds no DICOM, and leaves any other error as it is.
+func folderError(err error) error {
+	if errors.Is(err, dicom.ErrNone) {
+		return fmt.Errorf("it is a folder, not a %s file, and %w", FormatNames(), err)
 	}
-	return errors.New("it is a folder, not a NIfTI or NRRD file; if it holds DICOM, convert that with dcm2niix")
-}
-
-// holdsDICOM looks at no more than budget entries in and below dir.
-func holdsDICOM(dir string, budget *int) bool {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return false
-	}
-	entries, _ := folder.ReadDir(32)
-	folder.Close()
-	for _, entry := range entries {
-		if *budget--; *budget < 0 {
-			return false
-		}
-		path := filepath.Join(dir, entry.Name())
-		if strings.EqualFold(filepath.Ext(path), ".dcm") || entry.IsDir() && holdsDICOM(path, budget) {
-			return true
-		}
-		if f, err := inputfile.Open(path); err == nil {
-			lead := leadOf(f.SectionReader)
-			f.Close()
-			if isDICOM(lead) {
-				return true
-			}
-		}
-	}
-	return false
+	return err
 }

@@ -113,8 +113,9 @@ func TestReadSaysWhatAFileIs(t *testing.T) {
 	const detached = "NRRD0004\ntype: uchar\ndimension: 1\nsizes: 2\nencoding: raw\ndata file: "
 	save("short.hdr", sample(t, "pair.hdr"))
 	for path, want := range map[string]string{
-		save("study/series/IM1", strings.Repeat("\x00", 128)+"DICM...."): "a DICOM file; convert the series to NIfTI first, with 'dcm2niix",
-		filepath.Join(dir, "study"):                                      "a folder of DICOM files; convert the series to NIfTI first, with 'dcm2niix",
+		save("study/series/IM1", strings.Repeat("\x00", 128)+"DICM...."): "a DICOM file; name the folder of its series",
+		filepath.Join(dir, "study"):                                      "series/IM1: its header is damaged or cut short",
+		t.TempDir():                                                      "it is a folder, not a NIfTI, NRRD or MetaImage file, and it holds no DICOM file",
 		save("empty.nrrd", ""):                                           "the file is empty",
 		save("zip.nii", "PK\x03\x04...."):                                "a zip archive",
 		save("page.nii.gz", "<html>"):                                    "HTML",

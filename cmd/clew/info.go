@@ -19,13 +19,15 @@ import (
 )
 
 func newInfoCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "info FILE|RUN",
+	cmd := &cobra.Command{
+		Use:     "info FILE|DICOM_DIR|RUN",
 		Short:   "Describe a scan, a case, a path file, a policy, a checkpoint or a run folder",
 		Example: "  clew info ct.nii.gz\n  clew info aorta.npz --json\n  clew info run",
 		Args:    cobra.ExactArgs(1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return describe(cmd, args[0]) },
 	}
+	cmd.Flags().String("series", "", seriesUsage)
+	return cmd
 }
 
 func describe(cmd *cobra.Command, path string) error {
@@ -99,7 +101,7 @@ func (a arrayInfo) print(w io.Writer, axes string) {
 }
 
 func describeVolume(cmd *cobra.Command, path string) error {
-	v, err := volume.Read(path)
+	v, err := volume.Reader{Series: cmd.Flag("series").Value.String()}.Read(cmd.Context(), path)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 
 func newPrepareCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "prepare (SUBJECT_DIR... | --ct FILE --seg FILE) --out CASE.npz|DIR",
+		Use:   "prepare (SUBJECT_DIR... | --ct FILE|DICOM_DIR --seg FILE) --out CASE.npz|DIR",
 		Short: "Make cases from scans and masks",
 		Long: `Make cases from scans and masks, each with a contact sheet (a PNG) to check it by.
 
@@ -23,8 +23,9 @@ Unless told otherwise, this picks the spacing, the intensity window, the wall ma
 ends from the data, and says what it picked. It fills holes in the mask, and bridges short gaps where
 the image shows the tube. Each subject is prepared by itself; to train on several, give --together.
 
-A subject folder holds ct.nii.gz, and either segmentations/small_bowel.nii.gz (or the mask that --label
-names) or a label map, segmentations.nii.gz or labels.nii.gz. It may hold a true centreline, centerline.*.
+A subject folder holds ct.nii.gz or DICOM files, and either segmentations/small_bowel.nii.gz (or the mask
+that --label names) or a label map, segmentations.nii.gz or labels.nii.gz. It may hold a true centreline,
+centerline.*. Reading DICOM needs the program dcm2niix.
 An earlier case of the same subject is replaced, and keeps the ends that it was given. Another's is kept.
 A subject that fails is listed and the others are written; the exit status is then 1.
 Of several subjects, --json lists the failures even if no other is left.`,
@@ -37,7 +38,8 @@ Of several subjects, --json lists the failures even if no other is left.`,
 		options prepare.Options
 	)
 	flags := cmd.Flags()
-	flags.StringVar(&single.CT, "ct", "", "the scan, a "+volume.FormatNames()+" `FILE`")
+	flags.StringVar(&single.CT, "ct", "", "the scan: "+scanUsage)
+	flags.StringVar(&options.Series, "series", "", seriesUsage)
 	flags.StringVar(&single.Seg, "seg", "", "the tube's mask or a label map, a "+volume.FormatNames()+" `FILE`")
 	flags.StringVar(&options.Label, "label", "", "the tube's label, by `NAME|N`")
 	flags.Var(positionValue{&single.Start}, "start", "one end of the tube, in RAS mm")

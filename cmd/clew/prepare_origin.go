@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"math"
 	"path/filepath"
 	"slices"
@@ -18,10 +19,10 @@ func originOf(s prepare.Subject, o prepare.Options) (origin output.Subject, err 
 	if err != nil {
 		return origin, err
 	}
-	if origin.Scan, err = digestOfVolume(found.Scan); err != nil {
+	if origin.Scan, err = digestOfVolume(found.Scan, o.Series); err != nil {
 		return origin, err
 	}
-	if origin.Mask, err = digestOfVolume(found.Mask); err != nil {
+	if origin.Mask, err = digestOfVolume(found.Mask, ""); err != nil {
 		return origin, err
 	}
 	scan, _ := filepath.Abs(found.Scan)
@@ -35,8 +36,8 @@ func originOf(s prepare.Subject, o prepare.Options) (origin output.Subject, err 
 	return origin, nil
 }
 
-func digestOfVolume(path string) (string, error) {
-	files, err := volume.Files(path)
+func digestOfVolume(path, series string) (string, error) {
+	files, err := volume.Reader{Series: series}.Files(context.Background(), path)
 	if err != nil {
 		return "", err
 	}

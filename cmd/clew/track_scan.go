@@ -12,16 +12,24 @@ import (
 	"github.com/clew/clew/volume/prepare"
 )
 
+// The help of the flags that several commands have.
+var (
+	scanUsage   = "a " + volume.FormatNames() + " file or a DICOM folder, `FILE|DIR`"
+	seriesUsage = "the series to take from a DICOM folder, by `N|DESCRIPTION`"
+)
+
 // scanFlags are how track takes a scan in place of a case.
 type scanFlags struct {
 	subject   prepare.Subject
+	series    string
 	label     string
 	spacingMM float64
 }
 
 func addScanFlags(cmd *cobra.Command) *scanFlags {
 	f, flags := new(scanFlags), cmd.Flags()
-	flags.StringVar(&f.subject.CT, "ct", "", "track in this scan, a "+volume.FormatNames()+" `FILE`")
+	flags.StringVar(&f.subject.CT, "ct", "", "track in this scan: "+scanUsage)
+	flags.StringVar(&f.series, "series", "", seriesUsage)
 	flags.StringVar(&f.subject.Seg, "seg", "", "the tube's mask or a label map, a "+volume.FormatNames()+" `FILE`")
 	flags.StringVar(&f.label, "label", "", "the tube's label in --seg, by `NAME|N`")
 	flags.Var(positionValue{&f.subject.Start}, "start", "where the path begins, in RAS mm")
@@ -33,7 +41,7 @@ func addScanFlags(cmd *cobra.Command) *scanFlags {
 func (f *scanFlags) check(cmd *cobra.Command, args []string) error {
 	if len(args) == 1 {
 		reason := fmt.Sprintf("is for a scan, and %s is a case: give one or the other", args[0])
-		return refuseFlags(cmd, reason, "ct", "seg", "label", "start", "end", "spacing")
+		return refuseFlags(cmd, reason, "ct", "series", "seg", "label", "start", "end", "spacing")
 	}
 	switch s := f.subject; {
 	case s.CT == "" || s.Seg == "" && s.Start == nil && !hasSeeds(cmd):
@@ -69,7 +77,7 @@ func (f *scanFlags) explores(method track.Method) bool {
 
 func (f *scanFlags) withMask(cmd *cobra.Command, t track.Tracker) (*volume.Case, error) {
 	o := t.PrepareOptions(f.spacingMM)
-	o.Label = f.label
+	o.Label, o.Series = f.label, f.series
 	cases, report, err := prepare.Cases(cmd.Context(), []prepare.Subject{f.subject}, o)
 	if err != nil {
 		return nil, err
@@ -86,7 +94,7 @@ func (f *scanFlags) withoutMask(cmd *cobra.Command, policy *agent.Policy) (*volu
 	if (prepare.Options{Like: &like}).Validate() != nil {
 		return nil, usageErrorf("this policy's cases did not record their window and wall map, so it needs --seg to pick them")
 	}
-	scan, err := volume.Read(file)
+	scan, err := volume.Reader{Series: f.series}.Read(cmd.Context(), file)
 	if err != nil {
 		return nil, err
 	}

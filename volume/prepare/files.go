@@ -1,14 +1,12 @@
 package prepare
 
 import (
-	"path/filepath"
-
 	"github.com/clew/clew/volume"
 )
 
 // Files are the volumes that a subject is prepared from. [volume.Files] gives the files that make up each.
 type Files struct {
-	// Scan and Mask are empty where the subject has that volume in memory.
+	// Scan and Mask are empty where the subject has that volume in memory. Scan may be a DICOM folder.
 	Scan, Mask string
 	// Neighbours are the masks beside Mask from which the small bowel's ends may be taken.
 	Neighbours []string
@@ -37,11 +35,11 @@ func (s Subject) Files(o Options) (Files, error) {
 	if found.label != "" || s.Centerline != nil || !isBowel && plainName(stem) != smallBowel {
 		return files, nil
 	}
-	for i, name := range []string{duodenum, colon} {
-		_, inMask := numberNamed(header.Labels, name)
-		if path := findVolume(filepath.Dir(found.Seg), name); path != "" && !inMask && []*volume.World{s.Start, s.End}[i] == nil {
+	paths, err := found.neighbourFiles(header.Labels)
+	for _, path := range paths {
+		if path != "" {
 			files.Neighbours = append(files.Neighbours, path)
 		}
 	}
-	return files, nil
+	return files, err
 }

@@ -24,8 +24,9 @@ type job struct {
 	members     []*member          // the subjects of the group that have not failed
 	preparation volume.Preparation // the group's
 
-	scan   func() (*volume.Volume, error) // waits for the scan last asked for, so that a lone subject is read once
-	scanOf int                            // its subject
+	scan     func() (*volume.Volume, error) // waits for the scan last asked for, so that a lone subject is read once
+	scanOf   int                            // its subject
+	dropScan func()                         // stops reading it, and waits
 }
 
 // A member is what is remembered of a subject between stages.

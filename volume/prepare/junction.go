@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
@@ -40,8 +39,8 @@ type neighbour struct {
 }
 
 // findNeighbours returns the duodenum and the colon: from the bowel's label map if that names them, and otherwise
-// from the files beside its mask.
-func findNeighbours(s source, seg *volume.Volume) *[2]neighbour {
+// from the files beside its mask, whose paths are given.
+func findNeighbours(paths [2]string, seg *volume.Volume) *[2]neighbour {
 	var found [2]neighbour
 	for i, name := range []string{duodenum, colon} {
 		var organ structure
@@ -52,7 +51,7 @@ func findNeighbours(s source, seg *volume.Volume) *[2]neighbour {
 			if organ.Mask = gatherRange(labels, float32(number)-labelSlack, float32(number)+labelSlack); organ.Mask == nil {
 				err = fmt.Errorf("the label %s is empty", name)
 			}
-		} else if path := findVolume(filepath.Dir(s.Seg), name); path != "" && s.SegVolume == nil && s.label == "" {
+		} else if path := paths[i]; path != "" {
 			found[i] = neighbour{name, func() (structure, error) { return readOrgan(name, path) }}
 			continue
 		} else {
@@ -64,7 +63,7 @@ func findNeighbours(s source, seg *volume.Volume) *[2]neighbour {
 }
 
 func readOrgan(name, path string) (structure, error) {
-	v, err := readScalars(path, nil)
+	v, err := readScalars(path)
 	if err != nil {
 		return structure{}, fmt.Errorf("the %s cannot be used: %w", name, err)
 	}

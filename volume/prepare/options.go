@@ -16,6 +16,8 @@ type Options struct {
 	// Label picks the tube from a label map, by number or by a name in the file's label table. In a subject
 	// folder it may also name the mask's file, and is small_bowel if empty. It may be empty for a mask of one structure.
 	Label string
+	// Series picks the scan from a DICOM folder that holds several, as [volume.Reader] does.
+	Series string
 	// SpacingMM is the side of the cases' voxels. Zero picks it from the tube's radius and its finest detail.
 	SpacingMM float64
 	// Wall is the wall map's filter. Empty, or "auto", picks the one that best marks the mask's boundary.

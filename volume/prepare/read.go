@@ -1,6 +1,7 @@
 package prepare
 
 import (
+	"context"
 	"fmt"
 	"sync"
 
@@ -23,6 +24,9 @@ func (m *member) readMask(s source) (structure, *[2]neighbour, error) {
 		return structure{}, nil, err
 	}
 	m.warnOf(s.Seg, seg)
+	if s.passedOver != "" {
+		m.warnf("%s is the tube's own mask, so it is used, and the label map %s is not", s.Seg, s.passedOver)
+	}
 	if s.assumed && len(seg.Labels) == 0 {
 		s.label = ""
 	}
@@ -39,7 +43,8 @@ func (m *member) readMask(s source) (structure, *[2]neighbour, error) {
 	if file.Layered() {
 		seg = file
 	}
-	return whole, findNeighbours(s, seg), nil
+	paths, err := s.neighbourFiles(seg.Labels)
+	return whole, findNeighbours(paths, seg), err
 }
 
 // readScan starts to read a member's scan, and returns a function that waits for it.
@@ -48,12 +53,17 @@ func (j *job) readScan(m *member) func() (*volume.Volume, error) {
 		if j.scanOf == m.subject {
 			return j.scan
 		}
-		_, _ = j.scan() // a failed subject's scan may still be on its way, and only one is to be in memory
+		j.dropScan() // a failed subject's scan may still be on its way, and only one is to be in memory
 	}
 	path, given := m.CT, j.subjects[m.subject].CTVolume
-	scan := sync.OnceValues(func() (*volume.Volume, error) {
-		scan, err := readScalars(path, given)
-		if err != nil {
+	ctx, stop := context.WithCancel(j.ctx)
+	scan := sync.OnceValues(func() (scan *volume.Volume, err error) {
+		if scan = given; given == nil {
+			if scan, err = j.scanReader().Read(ctx, path); err != nil {
+				return nil, err
+			}
+		}
+		if scan, err = scalars(path, scan, given == nil); err != nil {
 			return nil, err
 		}
 		if scan, err = unshear(scan); err != nil {
@@ -62,11 +72,18 @@ func (j *job) readScan(m *member) func() (*volume.Volume, error) {
 		return scan, nil
 	})
 	j.scan, j.scanOf = scan, m.subject
-	if given == nil { // the caller's memory must not be read after the job has returned
+	j.dropScan = func() {
+		stop()
+		_, _ = scan()
+	}
+	// After the job has returned, the caller's memory must not be read, and no conversion may be under way.
+	if given == nil && !isFolder(path) {
 		go scan()
 	}
 	return scan
 }
+
+func (j *job) scanReader() volume.Reader { return volume.Reader{Series: j.options.Series} }
 
 // scanHeader returns a member's scan on its own grid, sheared or not, and without its voxels.
 func (j *job) scanHeader(m *member) (*volume.Volume, error) {
@@ -76,20 +93,20 @@ func (j *job) scanHeader(m *member) (*volume.Volume, error) {
 		}
 		return reorient(&volume.Volume{Shape: given.Shape, Affine: given.Affine, Warnings: given.Warnings}, false), nil
 	}
-	header, err := volume.ReadHeader(m.CT)
+	header, err := j.scanReader().ReadHeader(j.ctx, m.CT)
 	if err != nil {
 		return nil, err
 	}
 	return reorient(header, false), nil
 }
 
-// readScalars returns the volume given, or else the file's, as scalars does.
-func readScalars(path string, given *volume.Volume) (*volume.Volume, error) {
-	v, err := readUnlessGiven(path, given)
+// readScalars returns a file's volume as scalars does.
+func readScalars(path string) (*volume.Volume, error) {
+	v, err := volume.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	return scalars(path, v, given == nil)
+	return scalars(path, v, true)
 }
 
 func readUnlessGiven(path string, given *volume.Volume) (*volume.Volume, error) {

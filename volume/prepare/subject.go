@@ -9,10 +9,10 @@ import (
 
 // A Subject names one scan and its mask: either Dir, or both of them, each as a file or a volume.
 type Subject struct {
-	// Dir is a folder that holds the scan, named ct, and either a mask for each structure, as in
+	// Dir is a folder that holds the scan, named ct or as DICOM files, and either a mask for each structure, as in
 	// segmentations/small_bowel.nii.gz, or a label map named segmentations or labels.
 	Dir string
-	// CT and Seg are files that [volume.Read] takes. They may be on different grids.
+	// CT and Seg are what [volume.Read] takes. They may be on different grids.
 	CT, Seg string
 	// CTVolume and SegVolume, if not nil, stand in for those files. They are not changed. CT and Seg then only
 	// name them in the report, and may be empty.
@@ -29,13 +29,13 @@ type Subject struct {
 
 // Name returns the name of the subject's folder, or that of its scan without the extension.
 func (s Subject) Name() string {
-	if s.Dir == "" {
+	if s.Dir == "" && !isFolder(s.CT) {
 		name, _ := volumeStem(s.named().CT)
 		return name
 	}
-	dir, err := filepath.Abs(s.Dir) // so that "." has a name
-	if err != nil {
-		dir = s.Dir
+	dir := cmp.Or(s.Dir, s.CT)
+	if absolute, err := filepath.Abs(dir); err == nil { // so that "." has a name
+		dir = absolute
 	}
 	return filepath.Base(dir)
 }
