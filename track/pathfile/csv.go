@@ -30,17 +30,21 @@ func encodeCSV(out *output, paths iter.Seq[[]volume.World]) error {
 	return nil
 }
 
-// decodeCSV reads the table twice: to learn whether each path's rows are together, and then for the paths.
-func decodeCSV(in *input) error {
-	together, err := surveyCSV(in)
+func decodeCSV(in *input) error { return decodeTable(in, table{}) }
+
+// decodeTable reads the table twice: to learn whether each path's rows are together, and then for the paths.
+func decodeTable(in *input, t table) error {
+	t.wantsPaths, t.warn = true, in.warn
+	together, err := surveyTable(in, t)
 	if err != nil {
 		return err
 	}
+	t.warn = func(string) {}
 	if !together {
-		return gatherCSV(in)
+		return gatherTable(in, t)
 	}
 	var current float64
-	_, err = readTable(in.from(0), true, func(number float64, p volume.World) error {
+	err = t.read(in.from(0), func(number float64, p volume.World) error {
 		if number != current {
 			current = number
 			if err := in.endPath(); err != nil {
@@ -55,11 +59,11 @@ func decodeCSV(in *input) error {
 	return in.endPath()
 }
 
-func surveyCSV(in *input) (together bool, err error) {
+func surveyTable(in *input, t table) (together bool, err error) {
 	var rows, runs int64
 	previous := math.Inf(-1)
 	together = true
-	t, err := readTable(in.from(0), true, func(number float64, _ volume.World) error {
+	err = t.read(in.from(0), func(number float64, _ volume.World) error {
 		if number != previous {
 			runs++
 		}
@@ -72,21 +76,21 @@ func surveyCSV(in *input) (together bool, err error) {
 	switch {
 	case err != nil:
 		return false, err
-	case t.header == nil && rows == 0:
+	case t.top.header == nil && rows == 0:
 		return false, errors.New("the file has no header and no points; the first line should be path,x,y,z")
-	case t.header == nil && t.layout.path >= 0 && rows > 1 && runs == rows:
+	case t.top.header == nil && t.layout.path >= 0 && rows > 1 && runs == rows:
 		return false, fmt.Errorf("line %d: the first column may number the paths or the points; add the header path,x,y,z, or remove the column", t.firstRow)
-	case t.header == nil && t.layout.path >= 0:
+	case t.top.header == nil && t.layout.path >= 0:
 		in.warn("the file has no header; taking its four columns as path,x,y,z")
 	}
 	return together, nil
 }
 
-// gatherCSV yields paths whose rows are mixed, in the order in which they first appear.
-func gatherCSV(in *input) error {
+// gatherTable yields paths whose rows are mixed, in the order in which they first appear.
+func gatherTable(in *input, t table) error {
 	var paths [][]volume.World
 	index := map[float64]int{} // from a path's number to its place in paths
-	_, err := readTable(in.from(0), true, func(number float64, p volume.World) error {
+	err := t.read(in.from(0), func(number float64, p volume.World) error {
 		i, seen := index[number]
 		if !seen {
 			i, index[number] = len(paths), len(paths)

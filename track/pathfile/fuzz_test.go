@@ -3,6 +3,7 @@ package pathfile
 import (
 	"bufio"
 	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,9 +41,13 @@ func fuzzFormat(f *testing.F, extension string, seeds ...string) {
 	})
 }
 
-func FuzzCSV(f *testing.F)     { fuzzFormat(f, ".csv", seedLists...) }
+func FuzzCSV(f *testing.F) {
+	fuzzFormat(f, ".csv", slices.AppendSeq(slices.Clone(seedLists), maps.Values(savedTables))...)
+}
 func FuzzMarkups(f *testing.F) { fuzzFormat(f, ".mrk.json") }
 func FuzzVTK(f *testing.F)     { fuzzFormat(f, ".vtk") }
+func FuzzVTP(f *testing.F)     { fuzzFormat(f, ".vtp", lineVTP) }
+func FuzzFCSV(f *testing.F)    { fuzzFormat(f, ".fcsv", fiducialLists...) }
 func FuzzTCK(f *testing.F)     { fuzzFormat(f, ".tck") }
 func FuzzTRK(f *testing.F)     { fuzzFormat(f, ".trk") }
 func FuzzTRX(f *testing.F)     { fuzzFormat(f, ".trx") }
@@ -67,7 +72,8 @@ func FuzzPoints(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		readTable(bytes.NewReader(data), false, func(_ float64, p volume.World) error {
+		points := table{warn: func(string) {}}
+		points.read(bytes.NewReader(data), func(_ float64, p volume.World) error {
 			require.NoError(t, checkPath(0, []volume.World{p}))
 			return nil
 		})

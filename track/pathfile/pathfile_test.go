@@ -107,7 +107,7 @@ func TestEveryFormatHoldsTheSameWorldPoints(t *testing.T) {
 	checkSeeded(t, 25, func(r *rapid.T) {
 		paths := rapid.SliceOfN(rapid.SliceOfN(anyPoint, 1, 6), 0, 4).Draw(r, "paths")
 		grid := anyGrid.Draw(r, "grid")
-		for _, f := range formats {
+		for _, f := range writtenFormats {
 			got, warnings, err := decoded(f.extension, []byte(written(t, "p"+f.extension, paths, grid)))
 			require.NoError(r, err, f.extension)
 			require.Empty(r, warnings)
@@ -117,7 +117,7 @@ func TestEveryFormatHoldsTheSameWorldPoints(t *testing.T) {
 }
 
 func TestNoPathsAndNoGrid(t *testing.T) {
-	for _, f := range formats {
+	for _, f := range writtenFormats {
 		for _, paths := range [][][]volume.World{nil, twoPaths} {
 			got, err := readText(t, "p"+f.extension, written(t, "p"+f.extension, paths))
 			require.NoError(t, err)
@@ -129,13 +129,17 @@ func TestNoPathsAndNoGrid(t *testing.T) {
 func TestCheck(t *testing.T) {
 	assert.NoError(t, CheckExtension("missing/folder/A.CSV"))
 	assert.NoError(t, CheckExtension("a.mrk.json"))
-	assert.EqualError(t, CheckExtension("a.json"), "a.json: unknown path format; end the name in one of .csv, .mrk.json, .vtk, .tck, .trk, .trx")
+	assert.EqualError(t, CheckExtension("a.json"), "a.json: unknown path format; end the name in one of .csv, .mrk.json, .vtk, .vtp, .tck, .trk, .trx")
+	assert.ErrorContains(t, CheckExtension("a.fcsv"), "a.fcsv: this path format is read but not written; end the name in one of .csv,")
+	assert.ErrorContains(t, Write(filepath.Join(t.TempDir(), "a.txt"), twoPaths), "read but not written")
+	assert.True(t, CanRead("a.FCSV"))
+	assert.False(t, CanRead("a.json"))
 }
 
 func TestAFailedWriteLeavesNothing(t *testing.T) {
 	dir := t.TempDir()
 	gaveUp := &os.PathError{Op: "open", Path: "seeds.txt", Err: errors.New("gave up")}
-	for _, f := range formats {
+	for _, f := range writtenFormats {
 		path := filepath.Join(dir, "p"+f.extension)
 		assert.ErrorContains(t, Write(path, [][]volume.World{{{}}, {}}), path+": path 1 has no points")
 		assert.ErrorContains(t, Write(path, [][]volume.World{{{}, {0, math.NaN(), 0}}}), path+": point 1 of path 0")
@@ -181,7 +185,7 @@ func allocatedBytes(f func()) uint64 {
 
 func TestMemoryDoesNotGrowWithThePaths(t *testing.T) {
 	const many = 30_000
-	for _, f := range formats {
+	for _, f := range writtenFormats {
 		var writing, reading [2]uint64
 		for i, n := range []int{10, many} {
 			path := filepath.Join(t.TempDir(), "p"+f.extension)
@@ -202,7 +206,7 @@ func TestMemoryDoesNotGrowWithThePaths(t *testing.T) {
 }
 
 func TestReadingStopsWhenAsked(t *testing.T) {
-	for _, f := range formats {
+	for _, f := range writtenFormats {
 		path := filepath.Join(t.TempDir(), "p"+f.extension)
 		require.NoError(t, Write(path, twoPaths))
 		for points, err := range ReadSeq(path) {
@@ -219,7 +223,7 @@ func TestReadingStopsWhenAsked(t *testing.T) {
 }
 
 func TestEveryTruncationIsAnError(t *testing.T) {
-	for _, f := range formats[1:] { // a CSV file cut after a digit is whole
+	for _, f := range writtenFormats[1:] { // a CSV file cut after a digit is whole
 		whole := strings.TrimSuffix(written(t, "p"+f.extension, twoPaths), "\n")
 		for n := range len(whole) {
 			_, _, err := decoded(f.extension, []byte(whole[:n]))
@@ -229,9 +233,9 @@ func TestEveryTruncationIsAnError(t *testing.T) {
 }
 
 func TestAFileUnderAnotherFormatsNameIsAnError(t *testing.T) {
-	for _, content := range formats {
+	for _, content := range writtenFormats {
 		data := written(t, "p"+content.extension, twoPaths)
-		for _, name := range formats {
+		for _, name := range writtenFormats {
 			if name.extension != content.extension {
 				_, err := readText(t, "p"+name.extension, data)
 				assert.ErrorContains(t, err, "p"+name.extension+": ", content.extension)
@@ -246,7 +250,7 @@ func BenchmarkWriteSeq(b *testing.B) {
 	for i := range points {
 		points[i] = [3]float32{0.37 * float32(i), -91.3, 17.7}
 	}
-	for _, f := range formats {
+	for _, f := range writtenFormats {
 		b.Run(f.extension, func(b *testing.B) {
 			require.NoError(b, WriteSeq(filepath.Join(b.TempDir(), "p"+f.extension), repeated(points, b.N)))
 			b.ReportMetric(float64(b.N*len(points))/b.Elapsed().Seconds(), "points/s")
@@ -256,8 +260,8 @@ func BenchmarkWriteSeq(b *testing.B) {
 
 func TestANilWarningFunctionDropsWarnings(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "bare.csv")
-	require.NoError(t, os.WriteFile(path, []byte("0,1,2,3\n0,4,5,6\n"), 0o666))
+	require.NoError(t, os.WriteFile(path, []byte("0,1,2,7\n0,4,5,6\n"), 0o666))
 	paths, err := Read(path, WithWarnings(nil))
 	require.NoError(t, err)
-	assert.Equal(t, [][]volume.World{{{1, 2, 3}, {4, 5, 6}}}, paths)
+	assert.Equal(t, [][]volume.World{{{1, 2, 7}, {4, 5, 6}}}, paths)
 }

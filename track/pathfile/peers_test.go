@@ -41,7 +41,7 @@ func TestPeers(t *testing.T) {
 		readJSON(t, filepath.Join(dir, "points.json"), &truth)
 		theirs, err := filepath.Glob(filepath.Join(dir, "[ntv]*"))
 		require.NoError(t, err)
-		require.GreaterOrEqual(t, len(theirs), 13)
+		require.GreaterOrEqual(t, len(theirs), 26)
 		for _, file := range theirs {
 			paths, err := Read(file)
 			require.NoError(t, err)
@@ -49,7 +49,7 @@ func TestPeers(t *testing.T) {
 		}
 
 		grid := WithGrid(volume.Shape{truth.Dims[2], truth.Dims[1], truth.Dims[0]}, truth.Affine)
-		for _, f := range formats {
+		for _, f := range writtenFormats {
 			file := filepath.Join(dir, "clew"+f.extension)
 			if *casesFlag != "" {
 				require.NoError(t, Write(file, truth.Paths, grid))

@@ -29,8 +29,8 @@ func ReadPoints(path string, options ...Option) ([]volume.World, error) {
 func ReadPointsSeq(path string, options ...Option) iter.Seq2[volume.World, error] {
 	return func(yield func(volume.World, error) bool) {
 		var err error
-		if f, unknown := formatOf(path); unknown != nil || f.extension == ".csv" {
-			err = readError(path, readPointTable(path, yield))
+		if f, unknown := formatOf(path); unknown != nil || f.anyTable {
+			err = readError(path, readPointTable(path, options, yield))
 		} else {
 			err = readFile(path, false, options, func(points []volume.World) bool {
 				for _, p := range points {
@@ -48,7 +48,7 @@ func ReadPointsSeq(path string, options ...Option) iter.Seq2[volume.World, error
 }
 
 // readPointTable needs no length, so unlike readFile it takes a pipe or an empty file.
-func readPointTable(path string, yield func(volume.World, error) bool) error {
+func readPointTable(path string, options []Option, yield func(volume.World, error) bool) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -57,11 +57,11 @@ func readPointTable(path string, yield func(volume.World, error) bool) error {
 	if info, err := file.Stat(); err == nil && info.IsDir() {
 		return errors.New("it is a folder")
 	}
-	_, err = readTable(file, false, func(_ float64, p volume.World) error {
+	t := table{warn: warnAbout(path, options)}
+	return t.read(file, func(_ float64, p volume.World) error {
 		if !yield(p, nil) {
 			return errStopped
 		}
 		return nil
 	})
-	return err
 }

@@ -50,21 +50,20 @@ func TestPointsAsPeopleTypeThem(t *testing.T) {
 
 func TestAmbiguousPointsNameTheLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"1 2,o 3\n4 5 6\n":                       `line 1: "1 2,o 3" is neither three numbers nor a header`,
-		"i,j,k\n1,2,3\n":                         `line 1: "i,j,k" is neither`,
-		"1 2\n":                                  `line 1: "1 2" is neither`,
-		"1 2 3\n\n4 5\n":                         "line 3: line 1 has 3 columns, but this row has 2",
-		"x,y,z\n#DIV/0!,2,3\n":                   `line 2: x is "#DIV/0!"`,
-		"1;2;3\n#N/A;2;3\n":                      `line 2: x is "#N/A"`,
-		"1 2 3 4\n":                              "line 1: there are 4 columns and no header",
-		"1,5,2,5,3,5\n":                          "line 1: there are 6 columns and no header; name x, y and z in one, or with decimal commas",
-		"1.5;2;3\n1,234;2;3\n":                   `line 2: x is "1,234", but earlier numbers have '.'`,
-		"# in z y x order\n1 2 3\n":              "line 1: this comment suggests that the columns are not x, y and z",
-		"id x y z note\n1 2 3 4\n":               "line 2: the header has 5 columns, but this row has 4",
-		"1 2 3\n1e300 2 3\n":                     `line 2: x is "1e300", over the limit`,
-		"1\x00 \x002\x00":                        "this is not text",
-		"# Markups fiducial file version = 4.11": "this is a Slicer .fcsv file",
-		strings.Repeat("1", 2<<20):               "line 1 is over the limit",
+		"1 2,o 3\n4 5 6\n":          `line 1: "1 2,o 3" is neither three numbers nor a header`,
+		"i,j,k\n1,2,3\n":            `line 1: "i,j,k" is neither`,
+		"1 2\n":                     `line 1: "1 2" is neither`,
+		"1 2 3\n\n4 5\n":            "line 3: line 1 has 3 columns, but this row has 2",
+		"x,y,z\n#DIV/0!,2,3\n":      `line 2: x is "#DIV/0!"`,
+		"1;2;3\n#N/A;2;3\n":         `line 2: x is "#N/A"`,
+		"1 2 3 4\n":                 "line 1: there are 4 columns and no header",
+		"1,5,2,5,3,5\n":             "line 1: there are 6 columns and no header; name x, y and z in one, or with decimal commas",
+		"1.5;2;3\n1,234;2;3\n":      `line 2: x is "1,234", but earlier numbers have '.'`,
+		"# in z y x order\n1 2 3\n": "line 1: this comment suggests that the columns are not x, y and z",
+		"id x y z note\n1 2 3 4\n":  "line 2: the header has 5 columns, but this row has 4",
+		"1 2 3\n1e300 2 3\n":        `line 2: x is "1e300", over the limit`,
+		"1\x00 \x002\x00":           "this is not text",
+		strings.Repeat("1", 2<<20):  "line 1 is over the limit",
 	} {
 		_, err := readPointsText(t, text)
 		assert.ErrorContains(t, err, "seeds.txt: "+want)

@@ -44,11 +44,17 @@ func readFile(path string, keepsAll bool, options []Option, yield func([]volume.
 		return readError(path, err)
 	}
 	defer file.Close()
-	in := input{file: file, size: file.Size(), keepsAll: keepsAll, yield: yield, warn: func(string) {}}
-	if warn := newSettings(options).warn; warn != nil {
-		in.warn = func(message string) { warn(path + ": " + message) }
-	}
+	in := input{file: file, size: file.Size(), keepsAll: keepsAll, yield: yield, warn: warnAbout(path, options)}
 	return readError(path, in.decode(f))
+}
+
+func warnAbout(path string, options []Option) func(message string) {
+	warn := newSettings(options).warn
+	return func(message string) {
+		if warn != nil {
+			warn(path + ": " + message)
+		}
+	}
 }
 
 // errStopped unwinds a decoder when its caller wants no more.

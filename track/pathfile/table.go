@@ -1,195 +1,175 @@
 package pathfile
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/clew/clew/internal/typed"
 	"github.com/clew/clew/volume"
 )
 
-// maxTitleLines bounds the search for a header, so that a large file of something else fails at once.
-const maxTitleLines = 100
-
-// A table reads typed rows of points. It has no layout until its first row.
+// A table reads typed rows of points, once. It has no layout until its first row.
 type table struct {
 	wantsPaths bool
+	fiducials  bool // it is a Slicer .fcsv file, by its name or by its first comment
+	warn       func(message string)
 
-	header *layout // the last line above the rows that names the axes
-	titles int     // other lines since then, which are an error unless a header follows them
-	stray  error   // about the first of those
+	row   func(path float64, p volume.World) error
+	frame frame
+	top   top
 
-	layout      *layout
-	firstRow    int // its line
-	cells       []string
-	decimalMark byte    // the one that the rows have used so far
-	lastPath    float64 // in the row above
+	layout    *layout
+	firstRow  int // its line
+	rows      int
+	cells     []string
+	numerals  numerals
+	lastPath  float64            // in the row above
+	pathNames map[string]float64 // if the path column holds names
+	groups    []group
+	warned    bool // of a label that starts like a comment
 }
 
-// readTable calls row with the path number and RAS position in each row of r.
-func readTable(r io.Reader, wantsPaths bool, row func(path float64, p volume.World) error) (*table, error) {
-	t := &table{wantsPaths: wantsPaths}
-	err := typed.Lines(r, func(number int, line string) error {
-		line, isComment := cutComment(line)
-		if strings.TrimLeft(line, " \t,;\"\u00A0\x1A") == "" {
-			return nil
-		}
-		if t.layout == nil {
-			if err := t.readAbove(number, line, isComment); err != nil {
-				return err
-			}
-		}
-		if t.layout == nil || isComment {
-			return nil
-		}
-		path, p, err := t.readRow(line)
-		if err != nil {
-			return fmt.Errorf("line %d: %w", number, err)
-		}
-		return row(path, p)
-	})
-	if err == nil && t.layout == nil {
-		if err = t.stray; err == nil && t.header != nil && !t.header.inComment {
-			err = t.header.check(wantsPaths)
+// read calls row with the path number and RAS position in each row of r.
+func (t *table) read(r io.Reader, row func(path float64, p volume.World) error) error {
+	t.row = row
+	if err := records(r, t.readLine); err != nil {
+		return err
+	}
+	if t.layout == nil {
+		return t.checkWithoutRows()
+	}
+	return cmp.Or(t.numerals.doubt, t.checkGroups())
+}
+
+// maxCellLines bounds the search for the end of a quoted cell.
+const maxCellLines = 100
+
+var openCell = regexp.MustCompile(`(^|[,;\t|] *)"([^"]|"")*$`)
+
+// opensCell reports whether line ends inside a quoted cell. A quotation mark in a comment opens none.
+func opensCell(line string) bool {
+	if _, marked := cutMark(line); marked {
+		before, _, _ := strings.Cut(line, `"`)
+		if _, _, numbers := guessSeparator(before); before != "" && numbers < 3 {
+			return false
 		}
 	}
-	return t, err
+	return openCell.MatchString(line)
+}
+
+// records is [typed.Lines], but joins the lines of a quoted cell that holds line breaks.
+func records(r io.Reader, each func(number int, line string) error) error {
+	var open []string
+	var first int
+	unpaired := func() error { return fmt.Errorf("line %d: %w", first, errQuote) }
+	err := typed.Lines(r, func(number int, line string) error {
+		odd := strings.Count(line, `"`)%2 == 1
+		if open == nil {
+			if !odd || !opensCell(line) {
+				return each(number, line)
+			}
+			first, odd = number, false
+		}
+		if open = append(open, line); odd {
+			line, open = strings.Join(open, " "), nil
+			return each(first, line)
+		} else if len(open) > maxCellLines {
+			return unpaired()
+		}
+		return nil
+	})
+	if err == nil && open != nil {
+		return unpaired()
+	}
+	return err
+}
+
+func (t *table) readLine(number int, line string) error {
+	if strings.TrimLeft(line, " \t,;\"\u00A0\x1A") == "" || strings.HasPrefix(line, "```") {
+		return nil
+	}
+	if comment, marked := cutMark(line); marked {
+		if isRow, err := t.isLabelledRow(number, line, comment); err != nil {
+			return err
+		} else if !isRow {
+			return t.readComment(number, comment)
+		}
+	}
+	if t.layout == nil {
+		if err := t.readTop(number, line); err != nil || t.layout == nil {
+			return err
+		}
+	}
+	return t.readRow(number, line)
 }
 
 // spreadsheetError is a failed formula, such as #DIV/0!, whose row must not vanish as a comment.
 var spreadsheetError = regexp.MustCompile(`^#(N/A|NV|[\p{Lu}/0]+[!?])([,;\t]|$)`)
 
-// cutComment returns the text of a line that is all comment, and of any other line what precedes its comment.
-func cutComment(line string) (text string, isComment bool) {
-	start := strings.TrimLeft(line, " \t\u00A0\uFEFF")
-	if strings.HasPrefix(start, "#") && spreadsheetError.MatchString(start) {
-		return line, false
-	}
+// cutMark returns what follows the mark of a line that starts like a comment.
+func cutMark(line string) (comment string, marked bool) {
+	line = strings.TrimLeft(line, " \t\u00A0\uFEFF")
 	for _, mark := range []string{"#", `"#`, "//", "%"} {
-		if text, ok := strings.CutPrefix(start, mark); ok && !strings.HasPrefix(text, ",") {
-			return text, true
-		} else if ok { // a column named # numbers the rows
-			_, isHeader := parseHeader(start)
-			return start, !isHeader
+		if comment, ok := strings.CutPrefix(line, mark); ok {
+			if strings.HasPrefix(strings.TrimPrefix(comment, `"`), ",") { // a column named # numbers the rows
+				_, isHeader := parseHeader(line)
+				return comment, !isHeader
+			}
+			return comment, !spreadsheetError.MatchString(line)
 		}
 	}
+	return "", false
+}
+
+// cutComment parts a line from the comment at its end.
+func cutComment(line string) (text, comment string, found bool) {
 	if i := strings.IndexByte(line, '#'); i > 0 && isSpace(line[i-1]) && strings.Count(line[:i], `"`)%2 == 0 {
-		line = line[:i]
+		return line[:i], line[i+1:], true
 	}
-	return line, false
+	return line, "", false
 }
 
-// readAbove takes a line above the rows, or the first row, which settles the layout.
-func (t *table) readAbove(number int, line string, isComment bool) error {
-	if isComment && strings.Contains(line, "Markups fiducial file") {
-		return errors.New("this is a Slicer .fcsv file, whose frame depends on Slicer's version; save it as .mrk.json")
+// isLabelledRow tells a row whose label starts like a comment, such as #3, from a comment.
+func (t *table) isLabelledRow(number int, line, comment string) (bool, error) {
+	if t.fiducials { // to Slicer it is a comment
+		return false, nil
 	}
-	underHeader := t.header != nil && !t.header.inComment
-	if h, ok := parseHeader(line); ok && !(isComment && underHeader) {
-		h.line, h.inComment = number, isComment
-		t.header, t.titles, t.stray = &h, 0, nil
-		return nil
-	}
-	if isComment {
-		return nil
-	}
-	separator, cells, numbers := guessSeparator(line)
-	if !underHeader && numbers < 3 {
-		if t.stray == nil {
-			t.stray = fmt.Errorf("line %d: %s is neither three numbers nor a header that names x, y and z; mend it, or start it with #", number, excerpt(line))
+	quoted, spaced := strings.HasPrefix(strings.TrimSpace(line), `"`), comment == "" || isSpace(comment[0])
+	l := cmp.Or(t.layout, t.top.header)
+	if l == nil {
+		if separator, cells, numbers := guessSeparator(line); numbers >= 3 && (!spaced || quoted) && t.top.labelled == nil {
+			if plain, err := plainLayout(separator, cells, false); err == nil && plain.startsWithLabel() {
+				t.top.labelled = fmt.Errorf("line %d: %s may start a comment or label a point; add a header, such as label,x,y,z, or delete the line", number, excerpt(cells[0]))
+			}
 		}
-		if t.titles++; t.titles > maxTitleLines {
-			return t.stray
-		}
-		return nil
+		return false, nil
 	}
-	if t.stray != nil {
-		return t.stray
+	separator := l.separator
+	if t.layout == nil && !strings.ContainsRune(line, separator) {
+		separator, _, _ = guessSeparator(line)
 	}
-	t.firstRow = number
-
-	// NumPy writes its header as a comment, but other comments mention the axes too.
-	if h := t.header; h != nil && h.inComment && len(h.names) != len(cells) {
-		if h.lps || !slices.IsSorted(h.axes[:]) {
-			return fmt.Errorf("line %d: this comment suggests that the columns are not x, y and z; name them in a header, or remove it", h.line)
-		}
-		t.header = nil
+	cells, _ := splitCells(nil, line, separator)
+	// Two numbers are enough, so that a row with a bad one is an error and no comment.
+	if !l.startsWithLabel() || l.numbersIn(cells) < 2 || separator == ' ' && spaced && !quoted {
+		return false, nil
 	}
-	if t.header == nil {
-		l, err := plainLayout(separator, len(cells), t.wantsPaths)
-		if err != nil {
-			return fmt.Errorf("line %d: %w", number, err)
-		}
-		t.layout = &l
-		return nil
-	}
-	t.layout = t.header
-	if !strings.ContainsRune(line, t.layout.separator) || t.layout.separator == ' ' {
-		t.layout.separator = separator
-	}
-	return t.layout.check(t.wantsPaths)
-}
-
-func (t *table) readRow(line string) (path float64, p volume.World, err error) {
-	l := t.layout
-	if t.cells, err = splitCells(t.cells[:0], line, l.separator); err != nil {
-		return 0, p, err
-	}
-	if l.separator == '\t' && len(t.cells) > len(l.names) { // lined up with several tabs
-		t.cells = slices.DeleteFunc(t.cells, func(cell string) bool { return cell == "" })
-	}
-	needed := max(l.path, slices.Max(l.axes[:])) + 1
-	if l.separator == ' ' { // a missing cell would shift the rest
-		needed = len(l.names)
-	}
-	if len(t.cells) < needed || len(t.cells) > len(l.names) {
-		above := "the header"
-		if t.header == nil {
-			above = fmt.Sprint("line ", t.firstRow)
-		}
-		return 0, p, fmt.Errorf("%s has %d columns, but this row has %d", above, len(l.names), len(t.cells))
-	}
-	for axis, column := range l.axes {
-		if p[axis], err = t.number(column); err != nil {
-			return 0, p, err
-		}
-	}
-	if l.lps {
-		p = flip(p)
-	}
-	if l.path < 0 || !t.wantsPaths {
-		return 0, p, nil
-	}
-	if path, err = t.number(l.path); err != nil {
-		return 0, p, err
-	}
-	if step := path - t.lastPath; t.header == nil && step != 0 && step != 1 {
-		return 0, p, fmt.Errorf("there is no header, and the first of four columns is %s, so it does not count paths; name the columns, as in path,x,y,z", excerpt(t.cells[0]))
-	}
-	if path != math.Trunc(path) {
-		return 0, p, fmt.Errorf("path is %s, not a whole number", excerpt(t.cells[l.path]))
-	}
-	t.lastPath = path
-	return path, p, nil
-}
-
-func (t *table) number(column int) (float64, error) {
-	cell, name := t.cells[column], t.layout.names[column]
-	x, mark, ok := parseCell(cell)
 	switch {
-	case !ok:
-		return 0, fmt.Errorf("%s is %s, not a number like -12.5", name, excerpt(cell))
-	case !plausible(x):
-		return 0, fmt.Errorf("%s is %s, over the limit of %g", name, excerpt(cell), maxCoordinateMM)
-	case mark != 0 && t.decimalMark != 0 && mark != t.decimalMark:
-		return 0, fmt.Errorf("%s is %s, but earlier numbers have %q; use one decimal mark, and no thousands separator", name, excerpt(cell), t.decimalMark)
-	case mark != 0:
-		t.decimalMark = mark
+	case quoted:
+	case spaced:
+		return false, fmt.Errorf("line %d: %s may start a comment or label a point; delete the line, or put the label in quotation marks", number, excerpt(cells[0]))
+	case !t.warned:
+		t.warned = true
+		t.warn(fmt.Sprintf("line %d: taking %s and the like as the label of a point, not as a comment", number, excerpt(cells[0])))
 	}
-	return x, nil
+	return true, nil
+}
+
+func (t *table) readComment(number int, comment string) error {
+	if t.layout == nil {
+		t.readTopComment(number, comment)
+	}
+	return t.frame.note(number, comment)
 }

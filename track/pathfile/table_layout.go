@@ -1,13 +1,9 @@
 package pathfile
 
 import (
-	"encoding/csv"
-	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -17,131 +13,156 @@ type layout struct {
 	names     []string
 	path      int // the column of the path number, or -1 if all rows are one path
 	axes      [3]int
-	lps       bool
+	frame     string // that the names of the axes give, if any
+	guessed   []int  // the columns that are taken as text only because they are so in the first row
+
+	status   int      // the column in which Slicer says whether a point has been placed, if unplaced is set
+	unplaced []string // what it holds if not
 
 	line      int // of the header
 	inComment bool
 }
 
-var unitSuffix = regexp.MustCompile(`[\s_]*[(\[]mm[)\]]|_mm\b|\s+mm\b`)
+var (
+	// qualifier is a unit or a frame after a name, as in "x (mm)", "x_lps", or "x..mm." from R.
+	qualifier = regexp.MustCompile(`[ _]*[(\[](mm|lps|ras)([ ,]+(mm|lps|ras))?[)\]]|(_(mm|lps|ras))+\b| +(mm|lps|ras)\b|\.\.mm\.`)
+	// longAxis is a name such as "pos_x" or "X coordinate".
+	longAxis = regexp.MustCompile(`^(?:pos|position|coord|point|world)[ _.]?([xyz])$|^([xyz])[ _.-]?(?:pos|position|coord|coordinate|world)$`)
+	// numberedName is what pandas, R, MATLAB, Polars and Excel call a column that has no name.
+	numberedName = regexp.MustCompile(`^(?:v|x|var|var1_|column[ _]?)?(\d)$`)
+)
 
-// parseHeader reports whether line names the axes: as x, y and z, or as Slicer's tables do.
+// axisNames are those of most programs, of Slicer's tables, and of ParaView's.
+var axisNames = []struct {
+	names [3]string
+	frame string
+}{
+	{[3]string{"x", "y", "z"}, ""},
+	{[3]string{"r", "a", "s"}, ras},
+	{[3]string{"l", "p", "s"}, lps},
+	{[3]string{"points:0", "points:1", "points:2"}, ""},
+	{[3]string{"points_0", "points_1", "points_2"}, ""},
+}
+
+// parseHeader reports whether line names the axes.
 func parseHeader(line string) (layout, bool) {
-	line = unitSuffix.ReplaceAllString(strings.ToLower(line), "")
+	line = qualifier.ReplaceAllString(strings.ToLower(line), "")
 	for _, separator := range ",;\t| " {
-		names, err := splitCells(nil, line, separator)
-		if err != nil {
-			continue
-		}
+		names, _ := splitCells(nil, line, separator)
 		column := func(name string) int { return slices.Index(names, name) }
-		for _, letters := range []string{"xyz", "ras", "lps"} {
-			axes := [3]int{column(letters[:1]), column(letters[1:2]), column(letters[2:])}
-			if !slices.Contains(axes[:], -1) {
-				return layout{separator: separator, names: names, path: column("path"), axes: axes, lps: letters == "lps"}, true
+		for _, shorten := range []bool{false, true} {
+			for i := 0; shorten && i < len(names); i++ {
+				names[i] = longAxis.ReplaceAllString(names[i], "$1$2")
+			}
+			for _, a := range axisNames {
+				l := layout{separator: separator, names: names, path: column("path"), frame: a.frame}
+				if l.axes = [3]int{column(a.names[0]), column(a.names[1]), column(a.names[2])}; slices.Contains(l.axes[:], -1) {
+					continue
+				}
+				if l.status = column("defined"); l.status >= 0 {
+					l.unplaced = []string{"0"}
+				}
+				return l, true
 			}
 		}
 	}
 	return layout{}, false
 }
 
-// harmlessColumns say something of a point, and cannot be a path's number.
-var harmlessColumns = []string{"", "radius", "note", "notes", "comment", "description", "defined", "selected", "visible", "locked"}
-
-func (l *layout) check(wantsPaths bool) error {
-	for i, name := range l.names {
-		first := slices.Index(l.names, name)
-		known := first == l.path || slices.Contains(l.axes[:], first)
-		if known && first != i {
-			return fmt.Errorf("line %d: two columns are named %s", l.line, name)
+// parseCountingHeader reports whether line only counts the columns, as 0,1,2 and "","V1","V2","V3" do.
+func parseCountingHeader(line string) (layout, bool) {
+	for _, separator := range ",;\t| " {
+		names, _ := splitCells(nil, strings.ToLower(line), separator)
+		counted := names
+		if len(names) > 0 && names[0] == "" {
+			counted = names[1:]
 		}
-		// Ignoring a path column under another name would join separate paths.
-		slicersLabel := name == "label" && l.names[l.axes[0]] != "x"
-		if wantsPaths && l.path < 0 && !known && !slicersLabel && !slices.Contains(harmlessColumns, name) {
-			return fmt.Errorf("line %d: there is a column %s but none named path; use the header path,x,y,z", l.line, excerpt(name))
+		if len(counted) < 3 {
+			continue
+		}
+		var numbers string
+		for _, name := range counted {
+			if match := numberedName.FindStringSubmatch(name); match != nil {
+				numbers += match[1]
+			}
+		}
+		if len(numbers) == len(counted) && (strings.HasPrefix("012345", numbers) || !isNumber(counted[0]) && strings.HasPrefix("123456", numbers)) {
+			return layout{separator: separator, names: names, path: -1}, true
+		}
+	}
+	return layout{}, false
+}
+
+// plainLayout is that of a table whose columns have no names, from its first row.
+func plainLayout(separator rune, cells []string, wantsPaths bool) (layout, error) {
+	l := layout{separator: separator, names: make([]string, len(cells)), path: -1}
+	var numbers []int
+	for i, cell := range cells {
+		if isNumber(cell) {
+			numbers = append(numbers, i)
+		} else {
+			l.guessed = append(l.guessed, i)
+		}
+	}
+	if len(numbers) == 4 && len(cells) == 4 && wantsPaths {
+		l.path, l.names[0], numbers = 0, "path", numbers[1:]
+	}
+	if len(numbers) != 3 || numbers[2] != numbers[0]+2 {
+		if separator == ',' && len(cells) <= 6 {
+			return l, fmt.Errorf("there are %d columns and no header; name x, y and z in one, or with decimal commas put semicolons between the numbers", len(cells))
+		}
+		return l, fmt.Errorf("there are %d columns and no header; name x, y and z in one", len(cells))
+	}
+	l.axes = [3]int(numbers)
+	copy(l.names[numbers[0]:], axisNames[0].names[:])
+	return l, nil
+}
+
+// withRowNames adds the column that R's write.table leaves out of its header, if the first row has it.
+func (l layout) withRowNames(firstRow string) layout {
+	if cells, _ := splitCells(nil, firstRow, l.separator); len(cells) == len(l.names)+1 && strings.HasPrefix(firstRow, `"`) {
+		// R quotes the row's name and no number.
+		if last := cells[slices.Max(l.axes[:])+1]; isNumber(last) && !strings.Contains(firstRow, `"`+last+`"`) {
+			return l.shifted()
+		}
+	}
+	return l
+}
+
+// shifted returns l with a nameless column in front.
+func (l layout) shifted() layout {
+	l.names, l.guessed = slices.Concat([]string{""}, l.names), slices.Clone(l.guessed)
+	for _, columns := range [][]int{l.axes[:], l.guessed} {
+		for i := range columns {
+			columns[i]++
+		}
+	}
+	if l.status++; l.path >= 0 {
+		l.path++
+	}
+	return l
+}
+
+func (l *layout) check() error {
+	for i, name := range l.names {
+		if l.uses(i) && slices.Contains(l.names[i+1:], name) {
+			return fmt.Errorf("line %d: two columns are named %s", l.line, name)
 		}
 	}
 	return nil
 }
 
-// plainLayout is that of a table with no header.
-func plainLayout(separator rune, columns int, wantsPaths bool) (layout, error) {
-	switch {
-	case columns == 3:
-		return layout{separator: separator, names: []string{"x", "y", "z"}, path: -1, axes: [3]int{0, 1, 2}}, nil
-	case columns == 4 && wantsPaths:
-		return layout{separator: separator, names: []string{"path", "x", "y", "z"}, axes: [3]int{1, 2, 3}}, nil
-	case separator == ',' && columns <= 6:
-		return layout{}, fmt.Errorf("there are %d columns and no header; name x, y and z in one, or with decimal commas put semicolons between the numbers", columns)
-	}
-	return layout{}, fmt.Errorf("there are %d columns and no header; name x, y and z in one", columns)
-}
+// uses reports whether a column is an axis or the path.
+func (l *layout) uses(column int) bool { return column == l.path || slices.Contains(l.axes[:], column) }
 
-// guessSeparator returns the separator that finds the most numbers in line.
-func guessSeparator(line string) (separator rune, cells []string, numbers int) {
-	numbers = -1
-	for _, candidate := range ";,| " {
-		split, _ := splitCells(nil, line, candidate)
-		n := 0
-		for _, cell := range split {
-			if _, _, ok := parseCell(cell); ok {
-				n++
-			}
-		}
-		if n > numbers {
-			separator, cells, numbers = candidate, split, n
-		}
-	}
-	return separator, cells, numbers
-}
+func (l *layout) startsWithLabel() bool { return !l.uses(0) }
 
-// spaceAfterQuote is padding that the CSV reader would refuse.
-var spaceAfterQuote = regexp.MustCompile(`" +`)
-
-// splitCells appends the trimmed cells of line to cells, but for empty ones at its end.
-func splitCells(cells []string, line string, separator rune) ([]string, error) {
-	switch {
-	case strings.Contains(line, `"`):
-		if separator == ' ' {
-			line = strings.Join(strings.Fields(line), " ")
-		} else {
-			line = spaceAfterQuote.ReplaceAllString(line, `"`)
-		}
-		r := csv.NewReader(strings.NewReader(line))
-		r.Comma, r.TrimLeadingSpace = separator, separator != '\t'
-		quoted, err := r.Read()
-		if err != nil {
-			return nil, errors.New("a quotation mark is unpaired or inside a cell")
-		}
-		for _, cell := range quoted {
-			cells = append(cells, strings.TrimSpace(cell))
-		}
-	case separator == ' ':
-		for cell := range strings.FieldsSeq(line) {
-			cells = append(cells, cell)
-		}
-	default:
-		for more := true; more; {
-			var cell string
-			cell, line, more = strings.Cut(line, string(separator))
-			cells = append(cells, strings.TrimSpace(cell))
+// numbersIn counts the axes for which a row has a number.
+func (l *layout) numbersIn(cells []string) (n int) {
+	for _, column := range l.axes {
+		if column < len(cells) && isNumber(cells[column]) {
+			n++
 		}
 	}
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	return cells, nil
-}
-
-// parseCell also returns the number's decimal mark, or 0 if it has none.
-func parseCell(cell string) (x float64, mark byte, ok bool) {
-	if rest, typeset := strings.CutPrefix(cell, "\u2212"); typeset {
-		cell = "-" + rest
-	}
-	if strings.IndexByte(cell, '.') >= 0 {
-		mark = '.'
-	} else if i := strings.IndexByte(cell, ','); i > 0 && i < len(cell)-1 {
-		mark, cell = ',', cell[:i]+"."+cell[i+1:]
-	}
-	x, err := strconv.ParseFloat(cell, 64)
-	return x, mark, err == nil && !math.IsNaN(x) && !math.IsInf(x, 0) && strings.IndexByte(cell, '_') < 0
+	return n
 }

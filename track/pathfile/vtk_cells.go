@@ -3,25 +3,38 @@ package pathfile
 import (
 	"fmt"
 	"strings"
+
+	"github.com/clew/clew/volume"
 )
 
 func (f *vtkFile) readLines(words []string) error {
-	switch f.space {
-	case "":
-		f.in.warn("the file names no frame; taking it as LPS, as Slicer and DIPY do. If it is RAS, add SPACE=RAS to its second line")
-	case "RAS", "LPS":
-	default:
-		return fmt.Errorf("SPACE is %s; want RAS or LPS", excerpt(f.space))
+	if err := f.in.checkSpace(f.space, "add SPACE=RAS to its second line"); err != nil {
+		return err
 	}
-	return f.readCells(words, func(index int64) error {
-		if index >= int64(len(f.points)) {
-			return fmt.Errorf("a line uses point %d, but there are %d points", index, len(f.points))
-		}
-		if f.space == "RAS" {
-			return f.in.add(f.points[index])
-		}
-		return f.in.add(flip(f.points[index]))
-	}, f.in.endPath)
+	return f.readCells(words, func(index int64) error { return f.in.addIndexed(f.points, index, f.space) }, f.in.endPath)
+}
+
+// checkSpace takes the frame that a VTK file of either kind names, and says how to name RAS if it names none.
+func (in *input) checkSpace(space, howToNameRAS string) error {
+	switch space {
+	case "":
+		in.warn("the file names no frame; taking it as LPS, as Slicer and DIPY do. If it is RAS, " + howToNameRAS)
+	case ras, lps:
+	default:
+		return fmt.Errorf("SPACE is %s; want RAS or LPS", excerpt(space))
+	}
+	return nil
+}
+
+// addIndexed appends one of a VTK file's points to the current path.
+func (in *input) addIndexed(points []volume.World, index int64, space string) error {
+	if index >= int64(len(points)) {
+		return fmt.Errorf("a line uses point %d, but there are %d points", index, len(points))
+	}
+	if space == ras {
+		return in.add(points[index])
+	}
+	return in.add(flip(points[index]))
 }
 
 // readCells reads "LINES cells numbers", or from version 5 "LINES offsets indices", and what follows.

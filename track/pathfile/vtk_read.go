@@ -1,6 +1,7 @@
 package pathfile
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -22,7 +23,7 @@ type vtkFile struct {
 }
 
 func decodeVTK(in *input) error {
-	f := vtkFile{vtkScanner: vtkScanner{r: in.from(0), size: in.size}, in: in}
+	f := vtkFile{vtkScanner: vtkScanner{r: in.from(0), size: in.size, order: binary.BigEndian}, in: in}
 	if err := f.readHeader(); err != nil {
 		return err
 	}
@@ -80,7 +81,7 @@ func (f *vtkFile) readHeader() error {
 	if _, space, ok := strings.Cut(title, "SPACE="); ok {
 		f.space = space[:min(3, len(space))]
 	} else if title == "Data values for Tracks" { // from MRtrix's tckconvert
-		f.space = "RAS"
+		f.space = ras
 	}
 
 	words, err := f.section()
@@ -164,15 +165,6 @@ func (f *vtkFile) readPoints(words []string) error {
 	if err := checkHeld(n); err != nil {
 		return err
 	}
-	f.points = []volume.World{}
-	for range n {
-		var p volume.World
-		for i := range p {
-			if p[i], err = f.number(t); err != nil {
-				return err
-			}
-		}
-		f.points = append(f.points, p)
-	}
-	return nil
+	f.points, err = f.readWorld(n, t)
+	return err
 }

@@ -9,13 +9,17 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/clew/clew/volume"
 )
 
 // A vtkScanner reads a legacy VTK file: lines of keywords, each followed by numbers as text or big-endian.
+// It also reads the numbers in an array of a .vtp file.
 type vtkScanner struct {
 	r      *bufio.Reader
 	size   int64 // of the whole file
 	binary bool
+	order  binary.ByteOrder
 	word   []byte
 }
 
@@ -109,17 +113,35 @@ func (s *vtkScanner) number(t vtkType) (float64, error) {
 		return 0, err
 	}
 	if t.float {
-		return floatType{t.bytes, binary.BigEndian}.value(b), nil
+		return floatType{t.bytes, s.order}.value(b), nil
 	}
 	var bits uint64
-	for _, c := range b {
-		bits = bits<<8 | uint64(c)
+	for i, c := range b {
+		if s.order == binary.BigEndian {
+			i = len(b) - 1 - i
+		}
+		bits |= uint64(c) << (8 * i)
 	}
 	if t.unsigned {
 		return float64(bits), nil
 	}
 	unused := 64 - 8*t.bytes
 	return float64(int64(bits<<unused) >> unused), nil
+}
+
+// readWorld allocates as the points come, since n may be a lie. It never returns nil with no error.
+func (s *vtkScanner) readWorld(n int64, t vtkType) (points []volume.World, err error) {
+	points = []volume.World{}
+	for range n {
+		var p volume.World
+		for i := range p {
+			if p[i], err = s.number(t); err != nil {
+				return nil, err
+			}
+		}
+		points = append(points, p)
+	}
+	return points, nil
 }
 
 func (s *vtkScanner) parseNumber() (float64, error) {

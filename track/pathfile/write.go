@@ -27,7 +27,7 @@ func Write(path string, paths [][]volume.World, options ...Option) error {
 // with their number, and it keeps no slice, so the sequence may reuse one. If the sequence yields an error,
 // WriteSeq returns that error and leaves no file.
 func WriteSeq[P ~[3]F, F float32 | float64](path string, paths iter.Seq2[[]P, error], options ...Option) error {
-	f, err := formatOf(path)
+	f, err := formatAmong(writtenFormats, path)
 	if err != nil {
 		return err
 	}

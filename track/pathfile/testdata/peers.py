@@ -16,15 +16,19 @@ import sys
 import zipfile
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import jsonschema
 import nibabel as nib
 import numpy as np
 from trx import trx_file_memmap as trx
 from vtkmodules.util import numpy_support
+from vtkmodules.util.vtkAlgorithm import VTKPythonAlgorithmBase
 from vtkmodules.vtkCommonCore import vtkIdList, vtkPoints, vtkStringArray
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
+from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline
 from vtkmodules.vtkIOLegacy import vtkPolyDataReader, vtkPolyDataWriter
+from vtkmodules.vtkIOXML import vtkXMLPolyDataReader, vtkXMLPolyDataWriter
 
 Array = Any
 
@@ -92,31 +96,85 @@ def write_trx(case: Path, paths: list[Array], reference: Any) -> None:
         file.close()
 
 
-def write_vtk(case: Path, paths: list[Array]) -> None:
-    """Stores the points last to first, beside the vertices, fields and metadata that a reader must pass over."""
+def polydata(paths: list[Array], space: str, dtype: Any) -> Any:
+    """Stores the points last to first, beside the vertices and metadata that a reader must pass over."""
     flat = np.concatenate([np.zeros((0, 3)), *paths])[::-1]
+    points, lines, vertices, data = vtkPoints(), vtkCellArray(), vtkCellArray(), vtkPolyData()
+    points.SetData(numpy_support.numpy_to_vtk((flat if space == "RAS" else flat * TO_LPS).astype(dtype), deep=True))
+    points.GetData().GetRange(-1)  # which is then written as METADATA
+    indices = iter(range(len(flat) - 1, -1, -1))
+    for path in paths:
+        lines.InsertNextCell(len(path), list(itertools.islice(indices, len(path))))
+        vertices.InsertNextCell(1, [0])
+    data.SetPoints(points)
+    data.SetLines(lines)
+    data.SetVerts(vertices)
+    return data
+
+
+def add_fields(data: Any, space: str) -> None:
+    """Names the frame as Slicer does, after other fields."""
+    numbers = numpy_support.numpy_to_vtk(np.arange(6, dtype=np.int16).reshape(3, 2), deep=True)
+    numbers.SetName("numbers")
+    data.GetFieldData().AddArray(numbers)
+    for name, value in [("note", "long " * 20), ("SPACE", space)]:
+        strings = vtkStringArray()
+        strings.SetName(name)
+        strings.InsertNextValue(value)
+        data.GetFieldData().AddArray(strings)
+
+
+class Pieces(VTKPythonAlgorithmBase):  # type: ignore[misc]
+    """A source that hands a writer one piece at a time."""
+
+    def __init__(self, pieces: list[Any]) -> None:
+        super().__init__(nInputPorts=0, nOutputPorts=1, outputType="vtkPolyData")
+        self.pieces = pieces
+
+    def RequestInformation(self, request: Any, inputs: Any, outputs: Any) -> int:
+        outputs.GetInformationObject(0).Set(self.CAN_HANDLE_PIECE_REQUEST(), 1)
+        return 1
+
+    def RequestData(self, request: Any, inputs: Any, outputs: Any) -> int:
+        number = outputs.GetInformationObject(0).Get(vtkStreamingDemandDrivenPipeline.UPDATE_PIECE_NUMBER())
+        vtkPolyData.GetData(outputs).ShallowCopy(self.pieces[number])
+        return 1
+
+
+def write_vtp(case: Path, paths: list[Array], number: int) -> None:
+    """Each case has every way to store an array with every compressor. The other choices go round."""
+    stores = itertools.product(["binary", "base64", "raw"], ["None", "ZLib", "LZ4", "LZMA"])
+    others = list(itertools.product(["UInt32", "UInt64"], ["Little", "Big"], [np.float32, np.float64], [1, 2]))
+    for i, (store, compressor) in enumerate([("ascii", "None"), *stores]):
+        header, order, dtype, count = others[(7 * i + number) % len(others)]
+        space = ["RAS", "LPS", "unnamed"][(i + number // len(others)) % 3]
+        pieces = [polydata(part, space, dtype) for part in ([paths] if count == 1 else [paths[:1], paths[1:]])]
+        for piece in pieces:
+            radii = numpy_support.numpy_to_vtk(np.ones(piece.GetNumberOfPoints()), deep=True)
+            radii.SetName("MaximumInscribedSphereRadius")
+            piece.GetPointData().AddArray(radii)
+            if space != "unnamed":
+                add_fields(piece, space)
+        source, writer = Pieces(pieces), vtkXMLPolyDataWriter()
+        writer.SetInputConnection(source.GetOutputPort())
+        writer.SetNumberOfPieces(count)
+        mode = store.title() if store in ["ascii", "binary"] else "Appended"
+        for setting in [f"DataModeTo{mode}", f"CompressorTypeTo{compressor}", f"HeaderTypeTo{header}"]:
+            getattr(writer, f"Set{setting}")()
+        getattr(writer, f"SetByteOrderTo{order}Endian")()
+        writer.SetEncodeAppendedData(store == "base64")
+        writer.SetIdType(64 if header == "UInt64" else 32)
+        writer.SetBlockSize(48 if i % 2 else 32768)  # 48 bytes make several blocks, with a full or a short last one
+        writer.SetFileName(str(case / f"vtk-{store}-{compressor}-{header}-{order}-{count}-{space}.vtp"))
+        assert writer.Write(), case
+
+
+def write_vtk(case: Path, paths: list[Array]) -> None:
     for (version, space), binary in itertools.product([(42, "RAS"), (51, "LPS"), (51, "field")], [False, True]):
-        stored = (flat * TO_LPS if space == "LPS" else flat).astype(np.float32 if version == 42 else np.float64)
-        points, lines, vertices, data = vtkPoints(), vtkCellArray(), vtkCellArray(), vtkPolyData()
-        points.SetData(numpy_support.numpy_to_vtk(stored, deep=True))
-        points.GetData().GetRange(-1)  # which is then written as METADATA
-        indices = iter(range(len(flat) - 1, -1, -1))
-        for path in paths:
-            lines.InsertNextCell(len(path), list(itertools.islice(indices, len(path))))
-            vertices.InsertNextCell(1, [0])
-        data.SetPoints(points)
-        data.SetLines(lines)
-        data.SetVerts(vertices)
+        data = polydata(paths, "LPS" if space == "LPS" else "RAS", np.float32 if version == 42 else np.float64)
         writer = vtkPolyDataWriter()
         if space == "field":
-            numbers = numpy_support.numpy_to_vtk(np.arange(6, dtype=np.int16).reshape(3, 2), deep=True)
-            numbers.SetName("numbers")
-            data.GetFieldData().AddArray(numbers)
-            for name, value in [("note", "long " * 20), ("SPACE", "RAS")]:
-                strings = vtkStringArray()
-                strings.SetName(name)
-                strings.InsertNextValue(value)
-                data.GetFieldData().AddArray(strings)
+            add_fields(data, "RAS")
         else:
             writer.SetHeader(f"3D Slicer output. SPACE={space}")
         writer.SetInputData(data)
@@ -139,17 +197,24 @@ def write_case(case: Path, number: int) -> None:
     write_nibabel(case, paths, header, VOXEL_ORDERS if number else ["LAS", "RPI", "PSR"])
     write_trx(case, paths, nib.Nifti1Image(np.zeros(dims, np.uint8), affine))
     write_vtk(case, paths)
+    write_vtp(case, paths, number)
 
 
 def read_vtk(file: Path) -> list[Array]:
-    reader, ids, paths = vtkPolyDataReader(), vtkIdList(), []
+    is_xml = file.suffix == ".vtp"
+    reader, ids, paths = vtkXMLPolyDataReader() if is_xml else vtkPolyDataReader(), vtkIdList(), []
     complaints: list[str] = []
     for event in ["ErrorEvent", "WarningEvent"]:
         reader.AddObserver(event, lambda _, name: complaints.append(name))
     reader.SetFileName(str(file))
     reader.Update()
-    assert not complaints and "SPACE=RAS" in reader.GetHeader(), file
     data = reader.GetOutput()
+    assert not complaints, file
+    if is_xml:
+        ElementTree.parse(file)
+        assert data.GetFieldData().GetAbstractArray("SPACE").GetValue(0) == "RAS", file
+    else:
+        assert "SPACE=RAS" in reader.GetHeader(), file
     for i in range(data.GetNumberOfLines()):
         data.GetCellPoints(i, ids)
         paths.append([data.GetPoint(ids.GetId(j)) for j in range(ids.GetNumberOfIds())])
@@ -188,6 +253,7 @@ def check_case(case: Path, schema: dict[str, Any]) -> float:
         "trx": zipped.streamlines,
         "tck": nib.streamlines.load(case / "clew.tck").streamlines,
         "vtk": read_vtk(case / "clew.vtk"),
+        "vtp": read_vtk(case / "clew.vtp"),
         "mrk.json": read_markups(case / "clew.mrk.json", schema),
         "csv": read_csv(case / "clew.csv"),
     }.items():
