@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/clew/clew/track"
+	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"
 )
 
@@ -56,7 +57,8 @@ var (
 	anyFile     = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	folders     = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	caseFiles   = filesEndingIn("npz")
-	pathFiles   = filesEndingIn("csv", "mrk.json", "vtk", "tck", "trk", "trx")
+	pathFiles   = filesEndingIn(pathfile.WriteExtensions()...)
+	pathInputs  = filesEndingIn(pathfile.ReadExtensions()...)
 	volumeFiles = filesEndingIn(volume.Extensions()...)
 )
 
@@ -64,6 +66,7 @@ var (
 // its value. The first of those that it holds applies, and a flag with none, such as a number, is offered nothing.
 var flagCompletions = map[string]cobra.CompletionFunc{
 	"eval --method": listOf(track.Methods()...),
+	"export --path": pathInputs,
 	"prepare --out": caseFiles,
 
 	"--basis":    oneOf("descoteaux07_legacy", "descoteaux07", "tournier07", "tournier07_legacy"),
@@ -76,7 +79,7 @@ var flagCompletions = map[string]cobra.CompletionFunc{
 	"--rules":    oneOf("default", "reference"),
 	"--wall":     oneOf("auto", "dark", "bright", "edge"),
 
-	"--centerline": pathFiles,
+	"--centerline": pathInputs,
 	"--config":     filesEndingIn("toml"),
 	"--csv":        filesEndingIn("csv"),
 	"--ct":         volumeFiles,
@@ -144,9 +147,13 @@ func completionOf(cmd *cobra.Command, flag *pflag.Flag) cobra.CompletionFunc {
 	return nothing
 }
 
-// filesEndingIn also offers folders.
+// filesEndingIn also offers folders. An extension may start with its dot.
 func filesEndingIn(extensions ...string) cobra.CompletionFunc {
-	return cobra.FixedCompletions(extensions, cobra.ShellCompDirectiveFilterFileExt)
+	var bare []string
+	for _, extension := range extensions {
+		bare = append(bare, strings.TrimPrefix(extension, "."))
+	}
+	return cobra.FixedCompletions(bare, cobra.ShellCompDirectiveFilterFileExt)
 }
 
 // oneOf offers all the names, since a shell keeps only those that match what is typed.

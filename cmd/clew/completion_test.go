@@ -52,7 +52,8 @@ func TestCompletion(t *testing.T) {
 		"prepare --out ":          "npz " + offerExtensions,
 		"replay a.npz ":           "json " + offerExtensions,
 		"track a.npz ":            offerWords,
-		"track --out ":            "csv mrk.json vtk tck trk trx " + offerExtensions,
+		"track --out ":            "csv mrk.json vtk vtp tck trk trx " + offerExtensions,
+		"export --path ":          "csv mrk.json vtk vtp tck trk trx fcsv tsv txt " + offerExtensions,
 		"tracts --seeds ":         offerFiles,
 		"info ":                   offerFiles,
 	} {

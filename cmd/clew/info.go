@@ -43,7 +43,7 @@ func describe(cmd *cobra.Command, path string) error {
 		return describeCheckpoint(cmd, path)
 	case extension == ".npz":
 		return describeCase(cmd, path)
-	case pathfile.CheckExtension(path) == nil:
+	case pathfile.CanRead(path):
 		return describePaths(cmd, path)
 	}
 	if cases, err := casesAt(path); err == nil && cases[0] != filepath.Clean(path) {

@@ -16,7 +16,7 @@ func TestInfoCountsEveryPathFormat(t *testing.T) {
 		Streamlines, Points int
 		LengthMM            float64 `json:"length_mm"`
 	}
-	for _, extension := range []string{".csv", ".mrk.json", ".vtk", ".tck", ".trk", ".trx"} {
+	for _, extension := range pathfile.WriteExtensions() {
 		for want, paths := range map[counts][][]volume.World{{}: nil, {2, 3, 5}: {{{0, 0, 1}, {3, 4, 1}}, {{7, 8, 9}}}} {
 			file := filepath.Join(t.TempDir(), "p"+extension)
 			require.NoError(t, pathfile.Write(file, paths))

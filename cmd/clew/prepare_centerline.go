@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/clew/clew/track/pathfile"
@@ -13,16 +14,9 @@ import (
 // readSubjectCenterline fills in the subject's centreline from the file it names, or else from one in its folder.
 func readSubjectCenterline(s *prepare.Subject, options ...pathfile.Option) error {
 	if s.CenterlineFile == "" && s.Dir != "" {
-		var found []string
-		entries, _ := os.ReadDir(s.Dir) // preparing says what is wrong with the folder
-		for _, entry := range entries {
-			stem, _, _ := strings.Cut(strings.ToLower(entry.Name()), ".")
-			if (stem == "centerline" || stem == "centreline") && pathfile.CheckExtension(entry.Name()) == nil {
-				found, s.CenterlineFile = append(found, entry.Name()), filepath.Join(s.Dir, entry.Name())
-			}
-		}
-		if len(found) > 1 {
-			return fmt.Errorf("subject %s: it holds several centrelines, %s; keep one", s.Dir, strings.Join(found, " and "))
+		var err error
+		if s.CenterlineFile, err = findCenterline(s.Dir); err != nil {
+			return fmt.Errorf("subject %s: %w", s.Dir, err)
 		}
 	}
 	if s.CenterlineFile == "" {
@@ -37,4 +31,35 @@ func readSubjectCenterline(s *prepare.Subject, options ...pathfile.Option) error
 	}
 	s.Centerline = paths[0]
 	return nil
+}
+
+// centerlineSidecars end the names of files that go with a centreline and are none: Clew's doubts, Slicer's scene and
+// its description of a table, pictures, notes and an editor's backups.
+var centerlineSidecars = []string{
+	".doubts.mrk.json", ".mrml", ".schema.csv", ".schema.tsv",
+	".png", ".gif", ".jpg", ".jpeg", ".svg", ".pdf", ".html", ".md", ".log", ".bak", "~",
+}
+
+// findCenterline returns the centreline file in a subject's folder, or "" if it has none.
+func findCenterline(dir string) (string, error) {
+	var found []string
+	entries, _ := os.ReadDir(dir) // preparing says what is wrong with the folder
+	for _, entry := range entries {
+		name := strings.ToLower(entry.Name())
+		stem, _, hasExtension := strings.Cut(name, ".")
+		isSidecar := slices.ContainsFunc(centerlineSidecars, func(ending string) bool { return strings.HasSuffix(name, ending) })
+		if (stem == "centerline" || stem == "centreline") && !isSidecar && (hasExtension || !entry.IsDir()) {
+			found = append(found, entry.Name())
+		}
+	}
+	switch {
+	case len(found) == 0:
+		return "", nil
+	case len(found) > 1:
+		return "", fmt.Errorf("it holds several centrelines, %s; keep one, or name one with --centerline", strings.Join(found, " and "))
+	case !pathfile.CanRead(found[0]):
+		return "", fmt.Errorf("%s is in no path format; save it as one of %s, or rename it if it is not the true centreline",
+			found[0], strings.Join(pathfile.ReadExtensions(), ", "))
+	}
+	return filepath.Join(dir, found[0]), nil
 }

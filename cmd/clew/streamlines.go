@@ -64,7 +64,7 @@ func (f *streamlineFlags) check(cmd *cobra.Command) error {
 	case cmd.Flags().Changed("max-length") && f.options.MaxLengthMM == 0:
 		return usageErrorf("--max-length 0 leaves no streamline: give a positive number of millimetres")
 	case out == "":
-		return usageErrorf("--out is required: name a .tck, .trk, .trx, .vtk, .csv or .mrk.json file")
+		return usageErrorf("--out is required: name a file that ends in one of %s", strings.Join(pathfile.WriteExtensions(), ", "))
 	}
 	if err := f.options.Validate(); err != nil {
 		return usageErrorf("%w", err)

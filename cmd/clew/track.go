@@ -3,11 +3,13 @@ package main
 import (
 	"cmp"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/track"
+	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"
 )
 
@@ -21,7 +23,7 @@ By default it takes a centred minimal path where the mask is a clean tube, and f
 loops are fused. The verdict is sure or doubtful. Each doubt is printed with its place, and written
 beside the path as points for 3D Slicer. A doubtful path is written all the same.
 
-PATHFILE is a .mrk.json for 3D Slicer, or a .csv, .vtk, .tck, .trk or .trx.
+PATHFILE ends in one of ` + strings.Join(pathfile.WriteExtensions(), ", ") + `. Use .mrk.json for 3D Slicer.
 
 With --ct and --seg it first prepares the scan, as 'clew prepare' does. With no mask, or with
 --method policy and no --end, a policy tracks from --start until the tube seems to end.

@@ -33,7 +33,7 @@ func addTrackOutputs(cmd *cobra.Command) *trackOutputs {
 // check returns an error for a file that could not be written, before any work is done for it.
 func (o *trackOutputs) check(cmd *cobra.Command, set *output.Set) error {
 	if o.path == "" {
-		return usageErrorf("--out is required: name a .mrk.json, .csv, .vtk, .tck, .trk or .trx file")
+		return usageErrorf("--out is required: name a file that ends in one of %s", strings.Join(pathfile.WriteExtensions(), ", "))
 	}
 	if err := pathfile.CheckExtension(o.path); err != nil {
 		return usageErrorf("--out: %w", err)

@@ -153,7 +153,7 @@ func (t *table) isLabelledRow(number int, line, comment string) (bool, error) {
 	}
 	cells, _ := splitCells(nil, line, separator)
 	// Two numbers are enough, so that a row with a bad one is an error and no comment.
-	if !l.startsWithLabel() || l.numbersIn(cells) < 2 || separator == ' ' && spaced && !quoted {
+	if numbers := l.numbersIn(cells); !l.startsWithLabel() || numbers < 2 || spaced && !quoted && (numbers < 3 || separator == ' ') {
 		return false, nil
 	}
 	switch {

@@ -21,6 +21,7 @@ type layout struct {
 
 	line      int // of the header
 	inComment bool
+	quoted    bool
 }
 
 var (
@@ -55,7 +56,7 @@ func parseHeader(line string) (layout, bool) {
 				names[i] = longAxis.ReplaceAllString(names[i], "$1$2")
 			}
 			for _, a := range axisNames {
-				l := layout{separator: separator, names: names, path: column("path"), frame: a.frame}
+				l := layout{separator: separator, names: names, path: column("path"), frame: a.frame, quoted: strings.HasPrefix(line, `"`)}
 				if l.axes = [3]int{column(a.names[0]), column(a.names[1]), column(a.names[2])}; slices.Contains(l.axes[:], -1) {
 					continue
 				}
@@ -87,7 +88,7 @@ func parseCountingHeader(line string) (layout, bool) {
 			}
 		}
 		if len(numbers) == len(counted) && (strings.HasPrefix("012345", numbers) || !isNumber(counted[0]) && strings.HasPrefix("123456", numbers)) {
-			return layout{separator: separator, names: names, path: -1}, true
+			return layout{separator: separator, names: names, path: -1, quoted: strings.HasPrefix(line, `"`)}, true
 		}
 	}
 	return layout{}, false
@@ -120,8 +121,8 @@ func plainLayout(separator rune, cells []string, wantsPaths bool) (layout, error
 
 // withRowNames adds the column that R's write.table leaves out of its header, if the first row has it.
 func (l layout) withRowNames(firstRow string) layout {
-	if cells, _ := splitCells(nil, firstRow, l.separator); len(cells) == len(l.names)+1 && strings.HasPrefix(firstRow, `"`) {
-		// R quotes the row's name and no number.
+	if cells, _ := splitCells(nil, firstRow, l.separator); l.quoted && len(cells) == len(l.names)+1 && strings.HasPrefix(firstRow, `"`) {
+		// R quotes the header and the row's name, and no number.
 		if last := cells[slices.Max(l.axes[:])+1]; isNumber(last) && !strings.Contains(firstRow, `"`+last+`"`) {
 			return l.shifted()
 		}
