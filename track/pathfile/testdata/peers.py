@@ -124,7 +124,7 @@ def add_fields(data: Any, space: str) -> None:
         data.GetFieldData().AddArray(strings)
 
 
-class Pieces(VTKPythonAlgorithmBase):  # type: ignore[misc]
+class Pieces(VTKPythonAlgorithmBase):
     """A source that hands a writer one piece at a time."""
 
     def __init__(self, pieces: list[Any]) -> None:
