@@ -27,7 +27,7 @@ type Step struct {
 	// Return, WallSum and LengthMM add up the rewards of those steps, the largest wall value on each, and their lengths.
 	Return, WallSum, LengthMM *G.Node
 
-	// Writes are the nodes that store the lanes' state. A program compiled with graph.Only must list them.
+	// Writes are the last writes of the lanes' state. They run unless they are given to graph.Drop.
 	Writes []*G.Node
 }
 

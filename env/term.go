@@ -16,7 +16,8 @@ import (
 type Term struct {
 	// Name is its key in Step.Terms, and must differ from those of the other terms.
 	Name string
-	// Value builds the term from a move, as (N) float32. It is called once for each graph.
+	// Value builds the term from a move, as (N) float32. It is called once for each graph. It may keep state
+	// with graph.State: every write that it adds runs in each step.
 	Value func(m Move) (*G.Node, error)
 }
 
@@ -52,7 +53,8 @@ func (m *move) withOwnTerms(terms []term, cause expr.X) []term {
 		if err != nil {
 			m.Check(fmt.Errorf("the reward term %q: %w", t.Name, err))
 		}
-		terms = append(terms, term{t.Name, m.Wrap(value)})
+		// The product has memory of its own, where the value may be a version of state that the term goes on to write.
+		terms = append(terms, term{t.Name, m.Wrap(value).Mul(1)})
 	}
 	return terms
 }

@@ -76,3 +76,20 @@ func TestChannelsAndTermsAreSelectedByName(t *testing.T) {
 	_, err = e.Observe(step.Final, env.Scaling{}, "mask")
 	assert.ErrorContains(t, err, `no channel "mask": the channels are ["image" "wall" "path"]`)
 }
+
+func TestATermsOwnStateIsUpdatedByEachStep(t *testing.T) {
+	counts := tensor.New(tensor.Of(tensor.Float32), tensor.WithShape(1))
+	count := env.Term{Name: "count", Value: func(m env.Move) (*G.Node, error) {
+		s := expr.In(m.To.Graph())
+		count := s.State("count", counts)
+		count.Assign(count.Add(1))
+		return count.Node, s.Err()
+	}}
+	c := tube()
+	e, r := newRunner(t, env.Default(), env.Options{Lanes: 1, Terms: []env.Term{count}}, c)
+	w := walker{t, e, r, 4}
+	w.restart(c.Start)
+	for _, want := range []float32{0, 1, 2} {
+		assert.Equal(t, []float32{want}, w.move(0, 0, 2).Terms["count"])
+	}
+}

@@ -12,7 +12,7 @@ type Option func(*settings)
 
 type settings struct {
 	device                        Device
-	only, keep                    []*G.Node
+	only, keep, drop              []*G.Node
 	noFusion, noReuse             bool
 	allowCopies, allowFallback    bool
 	resident, strict, checkFinite bool
@@ -24,14 +24,16 @@ func On(d Device) Option { return func(s *settings) { s.device = d } }
 // Keep makes nodes hold their values after a run, as roots and gradients do.
 func Keep(nodes ...*G.Node) Option { return func(s *settings) { s.keep = append(s.keep, nodes...) } }
 
-// Only puts nodes in place of the graph's roots and gradients: the program computes them, and does only the
-// work that they depend on. It lets one graph give several programs.
-//
-// A write of state that no listed or kept node depends on is dropped, with no error, so list every write that you
-// want. [Program.State] shows which states a program writes.
+// Only puts nodes in place of the graph's roots and gradients: the program computes them and the graph's writes of
+// state, and does only the work that those depend on. With [Drop], it lets one graph give several programs.
 func Only(nodes ...*G.Node) Option {
 	return func(s *settings) { s.only = append(append([]*G.Node{}, s.only...), nodes...) }
 }
+
+// Drop leaves writes of state out of the program, which otherwise does every write in the graph, listed or not.
+// The earlier writes of the same state go too, unless something that the program computes depends on them. It is an
+// error if something depends on a write that is named here. [Program.State] shows which states a program writes.
+func Drop(writes ...*G.Node) Option { return func(s *settings) { s.drop = append(s.drop, writes...) } }
 
 // NoFusion gives every elementwise function a launch of its own, and skips none. The results are the same.
 func NoFusion() Option { return func(s *settings) { s.noFusion = true } }
@@ -85,9 +87,16 @@ func compile(g *G.ExprGraph, s settings) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := lowering{builder: newBuilder(), values: map[*G.Node]Value{}, allowFallback: s.allowFallback}
-	outputs, err := l.lowerAll(wanted)
+	writes, err := writesToRun(g, s.drop)
 	if err != nil {
+		return nil, err
+	}
+	l := lowering{builder: newBuilder(), values: map[*G.Node]Value{}, allowFallback: s.allowFallback}
+	outputs, err := l.lowerAll(wanted, writes)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.checkDropped(s.drop); err != nil {
 		return nil, err
 	}
 	outputs = append(outputs, l.gradientOutputs(wanted, outputs)...)

@@ -10,6 +10,7 @@
 // A [State] lives across runs. An op that writes it takes one version and yields the next as its node. The
 // compiler puts the readers of a version before the write that ends it. Where no such order exists the state
 // would have to be copied, and that is an error naming both nodes, unless [AllowCopies] is given.
+// A program does every write in its graph, but for those given to [Drop].
 //
 // # Writing an op
 //

@@ -17,11 +17,11 @@ type lowering struct {
 	allowFallback bool
 }
 
-// lowerAll lowers the wanted nodes and all they depend on, in the order the nodes were made.
-func (l *lowering) lowerAll(wanted []*G.Node) ([]output, error) {
+// lowerAll lowers the wanted nodes, the writes, and all they depend on, in the order the nodes were made.
+func (l *lowering) lowerAll(wanted, writes []*G.Node) ([]output, error) {
 	var nodes []*G.Node
 	children := map[*G.Node][]*G.Node{}
-	for stack := slices.Clone(wanted); len(stack) > 0; {
+	for stack := slices.Concat(wanted, writes); len(stack) > 0; {
 		n := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		if _, seen := children[n]; !seen {

@@ -96,7 +96,7 @@ func (o *orderer) next() int {
 }
 
 func twoWritesError(first, second, state *G.Node) error {
-	return fmt.Errorf("%s and %s both write the same version of state %q: give one of them the other's result",
+	return fmt.Errorf("%s and %s both write the same version of state %q: give one of them the other's result, or leave one out with Drop",
 		describe(first), describe(second), state.Name())
 }
 

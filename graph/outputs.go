@@ -27,7 +27,8 @@ func wantedNodes(g *G.ExprGraph, s settings) ([]*G.Node, error) {
 	if s.only != nil {
 		return slices.Concat(s.only, s.keep), nil
 	}
-	return append(slices.DeleteFunc(defaultOutputs(g), func(n *G.Node) bool { return !member[n] }), s.keep...), nil
+	unwanted := func(n *G.Node) bool { return !member[n] || slices.Contains(s.drop, n) }
+	return append(slices.DeleteFunc(defaultOutputs(g), unwanted), s.keep...), nil
 }
 
 // defaultOutputs returns the graph's roots, the gradients of its inputs, and the costs those were taken of.

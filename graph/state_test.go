@@ -235,11 +235,11 @@ func TestProgramsShareAState(t *testing.T) {
 	assert.Equal(t, []float64{7, 8}, elements(value))
 }
 
-func TestOnlyLeavesOutOtherWrites(t *testing.T) {
+func TestDropLeavesOutALaterWrite(t *testing.T) {
 	g, value := G.NewGraph(), vector(1, 2)
 	first := doubled(state(g, value))
-	bump(first)
-	assert.Equal(t, []float64{2, 4}, evaluate(t, first))
+	run(t, g, graph.Only(first), graph.Drop(bump(first)))
+	assert.Equal(t, []float64{2, 4}, elements(first.Value()))
 	assert.Equal(t, []float64{2, 4}, elements(value))
 }
 

@@ -69,7 +69,7 @@ type Advance struct {
 	// Tentative (L) bool may be nil. A tentative point is discarded if its half ends before a point that is not.
 	Tentative *G.Node
 
-	Writes []*G.Node    // the last versions of the getter's own states
+	Writes []*G.Node    // versions of the getter's own states to keep as results; its writes run, listed or not
 	Close  func() error // if not nil, called once the nodes will run no more
 }
 

@@ -99,8 +99,7 @@ func takeStep() (step *env.Step, observation *G.Node, _ error) {
 		return nil, nil, err
 	}
 
-	// A write that is not listed would be dropped.
-	results := slices.Concat([]*G.Node{observation, step.Position, step.Reward}, slices.Collect(maps.Values(step.Terms)), step.Writes)
+	results := slices.Concat([]*G.Node{observation, step.Position, step.Reward}, slices.Collect(maps.Values(step.Terms)))
 	program, err := graph.Compile(g, graph.On(device), graph.Only(results...))
 	if err != nil {
 		return nil, nil, err
