@@ -19,7 +19,7 @@ func Example() {
 		share := G.NewConstant(1 / float32(group.Size()))
 		loss := G.Must(G.Mul(G.Must(G.Square(G.Must(G.Sub(w, sample)))), share))
 
-		gradients, err := G.Grad(loss, w)
+		gradients, err := graph.Grad(loss, w)
 		if err != nil {
 			return err
 		}

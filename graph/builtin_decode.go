@@ -9,7 +9,7 @@ import (
 	"gorgonia.org/tensor"
 )
 
-// Gorgonia's ops are unexported types with unexported fields. This file is the only one that reads them, by
+// Gorgonia's ops are unexported types with unexported fields. This file is the only one that touches them, by
 // reflection. The tests of the built-in ops fail if a release of Gorgonia changes one.
 
 // A builtin is one of Gorgonia's own ops. Its name is that of its type, and empty for any other op.
@@ -114,6 +114,13 @@ var childrenField, _ = reflect.TypeFor[G.Node]().FieldByName("children")
 // another node's inputs once Gorgonia has deleted one.
 func ownChildren(n *G.Node) G.Nodes {
 	return *(*G.Nodes)(unsafe.Add(unsafe.Pointer(n), childrenField.Offset))
+}
+
+var derivField, _ = reflect.TypeFor[G.Node]().FieldByName("deriv")
+
+// setDeriv sets what n.Deriv returns. G.SetDerivOf cannot clear it.
+func setDeriv(n, gradient *G.Node) {
+	*(**G.Node)(unsafe.Add(unsafe.Pointer(n), derivField.Offset)) = gradient
 }
 
 // isLeftoverGradient reports whether G.Grad made n as the gradient of a node that nobody asked about.

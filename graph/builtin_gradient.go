@@ -33,7 +33,7 @@ func (l *lowering) mendGradient(n *G.Node, children []*G.Node) (v Value, ok bool
 		}
 		// No mend fits a term that has been differentiated, or has merged with a right one that has the same divisor.
 		merged := slices.ContainsFunc(grad.DerivOf(), func(z *G.Node) bool { return slices.Contains(childrenOf(z), children[1]) })
-		b.Check(n.Deriv() == nil && !merged,
+		b.Check(!differentiated(n) && !merged,
 			"Gorgonia's gradient of %s is wrong: write Log2 with G.Log, and InverseSqrt with G.Sqrt", describe(y))
 		dy, slope := alike(b, l.values[grad], slope)
 		return b.Reshape(b.Map(Mul, dy, slope), n.Shape()...), true
@@ -90,7 +90,7 @@ func checkPowerOfSoftmax(b *Builder, n *G.Node) {
 	bases := slices.DeleteFunc(usersOf(n), func(user *G.Node) bool { return !applies(user, "⊙") })
 	for _, base := range append(bases, n) {
 		users := usersOf(base)
-		raised := slices.ContainsFunc(users, func(y *G.Node) bool { return applies(y, "^") && y.Deriv() != nil && childrenOf(y)[0] == base })
+		raised := slices.ContainsFunc(users, func(y *G.Node) bool { return applies(y, "^") && childrenOf(y)[0] == base && differentiated(y) })
 		b.Check(!raised || slices.ContainsFunc(users, func(y *G.Node) bool { return applies(y, "ln") }),
 			"Gorgonia's gradient of Pow turns a softmax in its base into a LogSoftMax: %s", stabilizationMend)
 	}

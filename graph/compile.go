@@ -99,7 +99,10 @@ func compile(g *G.ExprGraph, s settings) (*Program, error) {
 	if err := l.checkDropped(s.drop); err != nil {
 		return nil, err
 	}
-	outputs = append(outputs, l.gradientOutputs(wanted, outputs)...)
+	if err := l.checkRepeatedGrad(g); err != nil {
+		return nil, err
+	}
+	outputs = append(outputs, l.gradientOutputs(g, wanted, outputs)...)
 	planned, err := makePlan(l.builder, l.inputs, outputs, s)
 	if err != nil {
 		return nil, err

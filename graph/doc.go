@@ -5,6 +5,11 @@
 // work, fuses elementwise chains, and plans one arena for every computed value. The [Program] it returns is a
 // G.VM. After a run, the graph's roots, its costs and gradients, and the nodes given to [Keep] hold their values.
 //
+// # Gradients
+//
+// [Grad] differentiates any number of costs over the same weights. G.Grad is right once for each node: a later call
+// passes over what an earlier one reached, and Compile refuses the gradients that this may have left wrong.
+//
 // # State
 //
 // A [State] lives across runs. An op that writes it takes one version and yields the next as its node. The
@@ -28,6 +33,7 @@
 // Other faults leave no trace in the graph, so a program computes what Gorgonia built:
 //   - G.Log of a SoftMax, or of a product with one, turns that node into a LogSoftMax for all its readers. To use both
 //     p and log p, call G.UseNonStable before building the graph.
+//   - G.Grad of a cost that was part of an earlier call's cost returns that call's gradients. [Grad] is right.
 //   - The gradient of Max goes in full to each of the elements that tie.
 //   - Nodes that differ can merge: SoftMax and LogSoftMax of one node, two Dropouts of one node, slices whose bounds
 //     are equal modulo 256, unnamed inputs of one shape, and constants that print alike. No node made by Apply or

@@ -18,7 +18,7 @@ func Example() {
 	y := graph.Input(g, "y", tensor.New(tensor.WithBacking([]float32{1, 3, 5})))
 	w := G.NewVector(g, tensor.Float32, G.WithShape(2), G.WithName("w"), G.WithInit(G.Zeroes()))
 	cost := G.Must(G.Mean(G.Must(G.Square(G.Must(G.Sub(G.Must(G.Mul(x, w)), y))))))
-	if _, err := G.Grad(cost, w); err != nil {
+	if _, err := graph.Grad(cost, w); err != nil {
 		log.Fatal(err)
 	}
 

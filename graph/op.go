@@ -22,7 +22,8 @@ type Op struct {
 	Lower func(b *Builder, in []Value) Value
 
 	// Grad returns the gradient with respect to input i, given the gradient of the output. It is asked only
-	// about float inputs that are not in Fixed. If it is nil, the op's result counts as a constant.
+	// about float inputs that are not in Fixed. If it is nil, the op's result counts as a constant,
+	// unless another op's Grad applied it: a second derivative through it is then an error.
 	Grad func(i int, in []*G.Node, out, grad *G.Node) (*G.Node, error)
 
 	// Fixed lists the inputs that get no gradient.
@@ -125,6 +126,10 @@ type nodeOp struct {
 	state   *G.Node   // the input that the result is a version of, if any
 	version *G.Node   // the earlier node whose version the result is, if the op only passes it on
 	ends    []*G.Node // the versions that the op writes; nil stands for one that it made itself
+
+	seed     bool                // it is the 1 that Grad starts from
+	backward bool                // another op's Grad made it
+	terms    map[*G.Node]G.Nodes // what SymDiff gave for each gradient of the result
 }
 
 var _ G.SDOp = (*nodeOp)(nil)
@@ -177,13 +182,31 @@ func (op *nodeOp) String() string        { return op.Name }
 func (op *nodeOp) DiffWRT(inputs int) []bool {
 	differentiable := make([]bool, inputs)
 	for i, n := range op.inputs {
-		differentiable[i] = op.Grad != nil && kindOf(op.result.Dtype).isFloat() && kindOf(n.Dtype()).isFloat() &&
+		differentiable[i] = (op.Grad != nil || op.backward) && kindOf(op.result.Dtype).isFloat() && kindOf(n.Dtype()).isFloat() &&
 			!slices.Contains(op.Fixed, i)
 	}
 	return differentiable
 }
 
 func (op *nodeOp) SymDiff(inputs G.Nodes, output, grad *G.Node) (G.Nodes, error) {
+	if op.Grad == nil {
+		return nil, fmt.Errorf("%s is part of a gradient, and has none of its own: for a second derivative, use Gorgonia's own ops", op.Name)
+	}
+	first := len(output.Graph().AllNodes())
+	terms, err := op.symDiff(inputs, output, grad)
+	for _, n := range output.Graph().AllNodes()[min(first, len(output.Graph().AllNodes())):] {
+		if made, ours := n.Op().(*nodeOp); ours {
+			made.backward = true
+		}
+	}
+	if op.terms == nil {
+		op.terms = map[*G.Node]G.Nodes{}
+	}
+	op.terms[grad] = terms
+	return terms, err
+}
+
+func (op *nodeOp) symDiff(inputs G.Nodes, output, grad *G.Node) (G.Nodes, error) {
 	// The 1 that G.Grad starts from merges with any constant that prints as 1, whatever its dtype.
 	grad, err := conformed(grad, op.result)
 	if err != nil {

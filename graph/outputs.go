@@ -42,30 +42,31 @@ func defaultOutputs(g *G.ExprGraph) []*G.Node {
 		}
 	}
 	var outputs []*G.Node
+	gradients := gradientsOf(g)
 	for _, n := range nodes {
-		switch gradient := n.Deriv(); {
+		switch {
 		case n.Op() == nil:
-			if gradient != nil {
-				outputs = append(outputs, gradient)
-			}
-		case !used[n] && !isLeftoverGradient(n), gradient != nil && isConstant(gradient.Op()):
+			outputs = append(outputs, gradients[n]...)
+		case !used[n] && !isLeftoverGradient(n), slices.ContainsFunc(gradients[n], isSeed):
 			outputs = append(outputs, n)
 		}
 	}
 	return outputs
 }
 
-// gradientOutputs returns what Node.Grad gives for each input whose gradient is wanted.
+// gradientOutputs returns what Node.Grad gives for each input of which one gradient is wanted.
 //
 // A G.Solver scales a gradient and then clears it, in place, so each input's needs memory of its own. Gorgonia
 // gives both terms of a sum one gradient, which can even be its package-level constant 1.
-func (l *lowering) gradientOutputs(wanted []*G.Node, outputs []output) []output {
+func (l *lowering) gradientOutputs(g *G.ExprGraph, wanted []*G.Node, outputs []output) []output {
 	var gradients []output
+	all := gradientsOf(g)
 	for _, a := range l.inputs {
-		node := a.input.Deriv()
-		if !slices.Contains(wanted, node) {
+		own := slices.DeleteFunc(all[a.input], func(n *G.Node) bool { return !slices.Contains(wanted, n) })
+		if len(own) != 1 {
 			continue
 		}
+		node := own[0]
 		v := l.values[node]
 		if i := slices.IndexFunc(outputs, func(o output) bool { return o.node == node }); i >= 0 {
 			v = outputs[i].value

@@ -12,7 +12,7 @@ import (
 
 // Map applies an elementwise function. Unlike Gorgonia's own, it takes integers and bools, and broadcasts by
 // NumPy's rule over any number of axes. Where Min or Max has a tie, the first operand gets the gradient.
-// Trigamma, ReLUGrad and GELUGrad have no gradient, and G.Grad through them is an error.
+// Trigamma, ReLUGrad and GELUGrad have no gradient, and graph.Grad through them is an error.
 func Map(fn graph.Fn, operands ...*G.Node) (*G.Node, error) {
 	return apply(graph.Op{
 		Name:  fn.String(),

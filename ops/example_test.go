@@ -46,7 +46,7 @@ func Example_training() {
 	miss := check(G.Sub(check(ops.Dense(hidden, head, nil)), target))
 	loss := check(G.Mean(check(G.Square(miss))))
 
-	gradients := check(G.Grad(loss, weights...))
+	gradients := check(graph.Grad(loss, weights...))
 	factor, _, err := ops.ClipGradients(gradients, 1)
 	if err != nil {
 		log.Fatal(err)

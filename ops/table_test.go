@@ -88,7 +88,7 @@ func total(x *G.Node) *G.Node {
 // pullBack returns the gradients of some inputs, by G.Grad, given that of y.
 func pullBack(y *G.Node, dy array, inputs ...*G.Node) []*G.Node {
 	cost := total(must(ops.Map(graph.Mul, y, graph.Input(y.Graph(), "dy", dy.value()))))
-	return must(G.Grad(cost, inputs...))
+	return must(graph.Grad(cost, inputs...))
 }
 
 // differentiated returns the case whose outputs are the gradients of a random weighting of c's first output,

@@ -67,7 +67,7 @@ func (p PPO) descend(s *expr.Scope, group *cluster.Group, loss expr.X, parameter
 	if s.Err() != nil {
 		return loss, loss
 	}
-	gradients, err := G.Grad(loss.Node, parameters...)
+	gradients, err := graph.Grad(loss.Node, parameters...)
 	s.Check(err)
 	gradients, err = group.Sum(gradients...)
 	s.Check(err)

@@ -32,9 +32,9 @@ func TestThreeStepsMatchPyTorch(t *testing.T) {
 		}
 		return s.Input(name, tensor.New(tensor.WithShape(shape...), tensor.WithBacking(single)))
 	}
-	matches := func(name string, n *G.Node, tolerance float64) {
+	matches := func(name string, v G.Value, tolerance float64) {
 		_, want := load(name)
-		got := graph.DataOf(n.Value()).([]float32)
+		got := graph.DataOf(v).([]float32)
 		require.Len(t, got, len(want), name)
 		assert.InDeltaSlice(t, want, got, tolerance, name)
 	}
@@ -70,11 +70,13 @@ func TestThreeStepsMatchPyTorch(t *testing.T) {
 		assert.InEpsilon(t, wantNorm[step], graph.DataOf(norm.Node.Value()), 1e-5)
 		if step == 0 {
 			for i, name := range names {
-				matches("grad_"+name, w[i].Deriv(), 1e-5)
+				gradient, err := w[i].Grad()
+				require.NoError(t, err)
+				matches("grad_"+name, gradient, 1e-5)
 			}
 		}
 	}
 	for i, name := range names {
-		matches("after_"+name, w[i], 2e-6)
+		matches("after_"+name, w[i].Value(), 2e-6)
 	}
 }

@@ -42,7 +42,7 @@ func returnsOn(device graph.Device, rewards *tensor.Dense, gamma float32) (retur
 	if err != nil {
 		return nil, nil, err
 	}
-	gradients, err := G.Grad(G.Must(G.Sum(sums)), x)
+	gradients, err := graph.Grad(G.Must(G.Sum(sums)), x)
 	if err != nil {
 		return nil, nil, err
 	}

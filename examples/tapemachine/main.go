@@ -66,7 +66,7 @@ func fit(steps int) (patches, offsets []float32, _ error) {
 	weights := G.NewVector(g, tensor.Float32, G.WithShape(height*width), G.WithName("weights"), G.WithInit(G.Zeroes()))
 	guess := G.Must(G.Mul(G.Must(G.Reshape(patch, tensor.Shape{lanes, height * width})), weights))
 	cost := G.Must(G.Mean(G.Must(G.Square(G.Must(G.Sub(guess, target))))))
-	if _, err := G.Grad(cost, weights); err != nil {
+	if _, err := graph.Grad(cost, weights); err != nil {
 		return nil, nil, err
 	}
 

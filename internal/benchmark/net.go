@@ -70,7 +70,7 @@ func Net(ctx context.Context, name string, batch int, minTime time.Duration, dev
 		return forward, both, err
 	}
 	inActor := s.Graph.ExactSubgraphRoots(loss.Node).AllNodes()
-	gradients, err := G.Grad(loss.Node, slices.DeleteFunc(model.Parameters, func(n *G.Node) bool { return !inActor.Contains(n) })...)
+	gradients, err := graph.Grad(loss.Node, slices.DeleteFunc(model.Parameters, func(n *G.Node) bool { return !inActor.Contains(n) })...)
 	if err != nil {
 		return forward, both, err
 	}
