@@ -14,7 +14,7 @@ import (
 //go:embed ptx/beta.ptx
 var betaPTX string
 
-// betaMargin keeps samples off 0 and 1, where the log density has no finite value.
+// betaMargin keeps samples off 0 and 1, where the log density is seldom finite.
 const betaMargin = 1e-4
 
 // betaAttempts bounds the rejection loop of one gamma draw. Each attempt succeeds over 95% of the time.
@@ -34,25 +34,31 @@ func betaFormula(formula func(a algebra, v []value) value) func(b *builder, in [
 	}
 }
 
-// BetaLogProb returns the log density at x of Beta(alpha, beta), element by element. x must be in (0, 1).
+// BetaLogProb returns the log density at x of Beta(alpha, beta), element by element. It is NaN outside [0, 1].
+// At 0 it is finite if alpha is 1, and at 1 if beta is: as in PyTorch, 0·log 0 counts as 0, in the gradients too.
 func BetaLogProb(alpha, beta, x *G.Node) (*G.Node, error) {
-	logs := func(a algebra, x value) [2]value {
-		return [2]value{a.Map(graph.Log, x), a.Map(graph.Log, a.sub(a.number(1), x))}
+	// The density is a product of two powers: of x for alpha, and of 1 - x for beta. This writes 0⁰ as 1⁰.
+	power := func(a algebra, v []value, i int) (base, exponent value) {
+		zero, one := a.number(0), a.number(1)
+		base, exponent = []value{v[2], a.sub(one, v[2])}[i], a.sub(v[i], one)
+		bothZero := a.Map(graph.And, a.Map(graph.Equal, base, zero), a.Map(graph.Equal, exponent, zero))
+		return a.Map(graph.Select, bothZero, one, base), exponent
 	}
 	return apply(graph.Op{
 		Name: "BetaLogProb",
 		Lower: betaFormula(func(a algebra, v []value) value {
-			one, log := a.number(1), logs(a, v[2])
-			return a.sub(a.add(a.mul(a.sub(v[0], one), log[0]), a.mul(a.sub(v[1], one), log[1])), logBeta(a, v[0], v[1]))
+			log := func(base, exponent value) value { return a.mul(exponent, a.Map(graph.Log, base)) }
+			return a.sub(a.add(log(power(a, v, 0)), log(power(a, v, 1))), logBeta(a, v[0], v[1]))
 		}),
 		Grad: func(i int, in []*G.Node, _, grad *G.Node) (*G.Node, error) {
 			return gradientOp("BetaLogProbGrad", betaFormula(func(a algebra, v []value) value {
 				if i == 2 {
-					one := a.number(1)
-					return a.mul(v[3], a.sub(a.div(a.sub(v[0], one), v[2]), a.div(a.sub(v[1], one), a.sub(one, v[2]))))
+					slope := func(base, exponent value) value { return a.div(exponent, base) }
+					return a.mul(v[3], a.sub(slope(power(a, v, 0)), slope(power(a, v, 1))))
 				}
+				base, _ := power(a, v, i)
 				both := a.Map(graph.Digamma, a.add(v[0], v[1]))
-				return a.mul(v[3], a.add(logs(a, v[2])[i], a.sub(both, a.Map(graph.Digamma, v[i]))))
+				return a.mul(v[3], a.add(a.Map(graph.Log, base), a.sub(both, a.Map(graph.Digamma, v[i]))))
 			}), in[0], in[1], in[2], grad)
 		},
 	}, input{"alpha", alpha}, input{"beta", beta}, input{"x", x})

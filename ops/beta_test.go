@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 	G "gorgonia.org/gorgonia"
 
+	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/philox"
 	"github.com/clew/clew/ops"
 )
@@ -71,7 +72,36 @@ func betaCases(r source) (cases []opCase) {
 			},
 		})
 	}
-	return cases
+	return append(cases, betaAtTheEnds())
+}
+
+// betaAtTheEnds has SciPy's log densities and PyTorch's gradients. Where PyTorch's for x is NaN, it has the limit.
+func betaAtTheEnds() opCase {
+	rows := [][7]float64{ // alpha, beta, x, the log density, and its three gradients
+		{1, 8, 0, 2.07944154, 2.71785714, 0.125, -7},
+		{8, 1, 1, 2.07944154, 0.125, 2.71785714, 7},
+		{1, 1, 0, 0, 1, 1, 0},
+		{1, 1, 1, 0, 1, 1, 0},
+		{0.5, 1, 1, -0.69314718, 2, 0.61370564, -0.5},
+		{1, 8, 1, -inf, 2.71785714, -inf, -inf},
+		{8, 1, 0, -inf, -inf, 2.71785714, inf},
+		{2, 3, 0, -inf, -inf, 0.58333333, inf},
+		{2, 3, 1, -inf, 1.08333333, -inf, -inf},
+		{0.5, 3, 0, inf, -inf, 0.18037231, -inf},
+		{3, 0.5, 1, inf, 0.18037231, -inf, inf},
+	}
+	var columns []array
+	for j := range rows[0] {
+		columns = append(columns, filled(f32, []int{len(rows)}, func(i int) float64 { return rows[i][j] }))
+	}
+	return opCase{
+		name: "BetaLogProb/at 0 and 1", inputs: columns[:3], tolerance: 1e-6,
+		build: func(in []*G.Node) []*G.Node {
+			y := must(ops.BetaLogProb(in[0], in[1], in[2]))
+			return append([]*G.Node{y}, must(graph.Grad(total(y), in...))...)
+		},
+		reference: func([]array) []array { return columns[3:] },
+	}
 }
 
 func betaSamples(t *testing.T, s ops.Stream, alpha, beta float64, shape ...int) []float64 {
