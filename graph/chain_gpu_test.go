@@ -28,6 +28,7 @@ func TestGPUPassesTheCPUsTests(t *testing.T) {
 		"RunCarriesState": TestRunCarriesStateOn, "SharedState": TestProgramsShareAState, "LetMovesState": TestLetMovesAState,
 		"Swap": TestSwapOfTwoStatesTakesOneCopy, "FusedWrites": TestWritesThatAChainOverwritesAreOneLaunch,
 		"CheckFinite": TestCheckFiniteNamesTheFirstNodeToGoWrong, "Profile": TestProfileRunsTheProgramAndListsEveryStep,
+		"WrittenInput": TestAKernelThatWritesItsInputIsAnError, "WatchedRuns": TestAWatchedProgramMakesEveryRun,
 	} {
 		t.Run(name, test)
 	}

@@ -3,6 +3,7 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 )
@@ -54,7 +55,7 @@ func Resident() Option { return func(s *settings) { s.resident = true } }
 
 // Strict forbids any wait, transfer or fallback inside the program. Compile refuses a plan that has one, and
 // a run refuses to upload an input that the host has changed since the first. On the CPU only fallbacks and
-// [Builder.OnHost] arise.
+// [Builder.OnHost] arise. The first run's check of your own kernels, which [Call] describes, is allowed its waits.
 func Strict() Option { return func(s *settings) { s.strict = true } }
 
 // CheckFinite is for debugging: a run stops at the first node that gives NaN or an infinity, and names it.
@@ -112,6 +113,7 @@ func compile(g *G.ExprGraph, s settings) (*Program, error) {
 	if p.device == nil {
 		p.device, p.ownsDevice = NewCPU(0), true
 	}
+	p.unwatched = p.device.IsGPU() && slices.ContainsFunc(planned.launches, readsByUsersKernel)
 	if p.executable, err = p.device.load(planned); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}

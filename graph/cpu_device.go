@@ -59,20 +59,22 @@ func (d *cpu) load(p *plan) (executable, error) {
 		return nil, fmt.Errorf("the computed values do not fit, so use smaller shapes: %w", err)
 	}
 	return &cpuExecutable{
-		device: d,
-		plan:   p,
-		arena:  memory.Dense[byte](p.arena.bytes),
-		inputs: map[*G.Node][]byte{},
-		tasks:  make([][]work.Task, len(p.launches)),
+		device:  d,
+		plan:    p,
+		arena:   memory.Dense[byte](p.arena.bytes),
+		inputs:  map[*G.Node][]byte{},
+		tasks:   make([][]work.Task, len(p.launches)),
+		watches: make([]watch, len(p.launches)),
 	}, nil
 }
 
 type cpuExecutable struct {
-	device *cpu
-	plan   *plan
-	arena  []byte
-	inputs map[*G.Node][]byte
-	tasks  [][]work.Task // by launch; nil until the launch is bound to its memory
+	device  *cpu
+	plan    *plan
+	arena   []byte
+	inputs  map[*G.Node][]byte
+	tasks   [][]work.Task // by launch; nil until the launch is bound to its memory
+	watches []watch       // by launch
 }
 
 func (e *cpuExecutable) bind(input *G.Node, data []byte) {
@@ -112,7 +114,7 @@ func (e *cpuExecutable) read(v Value) []byte {
 	return data
 }
 
-func (e *cpuExecutable) bindLaunch(l *launch) []work.Task {
+func (e *cpuExecutable) bindLaunch(l *launch) ([]work.Task, watch) {
 	var args Args
 	for _, v := range l.in {
 		args.In = append(args.In, Buffer{e.read(v)})
@@ -124,12 +126,12 @@ func (e *cpuExecutable) bindLaunch(l *launch) []work.Task {
 			args.Out = append(args.Out, Buffer{e.memoryOf(a)})
 		}
 	}
-	tasks := []work.Task{}
+	tasks, w := []work.Task{}, newWatch(l, args.In)
 	for _, t := range l.kernel.CPU(args) {
 		e.device.pool.Reserve(t.Scratch)
 		tasks = append(tasks, work.Task(t))
 	}
-	return tasks
+	return tasks, w
 }
 
 func (e *cpuExecutable) run(ctx context.Context, times int) error {
@@ -161,13 +163,17 @@ func (e *cpuExecutable) runSteps(ctx context.Context, times, first, end int) (er
 		}
 		for i := first; i < end; i++ {
 			if current = e.plan.launches[i]; e.tasks[i] == nil {
-				e.tasks[i] = e.bindLaunch(current)
+				e.tasks[i], e.watches[i] = e.bindLaunch(current)
 			}
 			if !e.holds(current.guard) {
 				continue
 			}
+			e.watches[i].before()
 			for j := range e.tasks[i] {
 				e.device.pool.Run(&e.tasks[i][j])
+			}
+			if j := e.watches[i].changed(); j >= 0 {
+				panic(wroteInputError(current, j))
 			}
 		}
 	}

@@ -20,7 +20,8 @@ type Kernel interface {
 type Call struct {
 	// Kernel is the code to run.
 	Kernel Kernel
-	// In holds the values that it reads.
+	// In holds the values that it reads. A run fails if it finds that the kernel has changed one. The CPU looks in
+	// every run at a value of up to 64 KiB, and in runs 1, 2, 4, 8 and so on at a larger one. A GPU looks in the first.
 	In []Value
 	// State holds the versions of state that it reads and writes in place.
 	State []Value

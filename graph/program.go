@@ -24,6 +24,7 @@ type Program struct {
 	executable   executable // nil once closed
 	plan         *plan
 	checkFinite  bool
+	unwatched    bool // it is on a GPU, has a user's kernel, and has not passed runWatched
 	report       Report
 	costs        []Cost
 	launchCounts []int
@@ -54,6 +55,14 @@ func (p *Program) RunAll() error { return p.Run(context.Background(), 1) }
 // If ctx ends, it stops between two runs. After any error, state holds what had been written by then, and the
 // nodes' values are not to be used.
 func (p *Program) Run(ctx context.Context, times int) error {
+	if p.unwatched && times > 0 && p.executable != nil {
+		if err := p.runWatched(ctx, choose(p.checkFinite, p.checkedStep, p.executable.step)); err != nil {
+			return err
+		}
+		if p.unwatched, times = false, times-1; times == 0 {
+			return nil
+		}
+	}
 	if p.checkFinite {
 		return p.runBy(ctx, times, p.checkedStep)
 	}
