@@ -11,6 +11,8 @@ import (
 
 // A Getter tells a Propagator where streamlines go. It adds nodes to the Propagator's graphs, so it runs on any
 // device. Begin and Advance are each called once for each device, never at the same time, and with different graphs.
+// A getter that wraps a policy's may get one more call of each first, which ends in an error from the policy's getter:
+// pass that on, and the Propagator starts again with the policy's limits.
 //
 // Points are float32 voxel coordinates (z, y, x). Directions and headings are three float32 that mean what the
 // getter likes: the Propagator only keeps and negates them. A row's results must not depend on any other row.

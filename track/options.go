@@ -23,7 +23,7 @@ type PropagatorOptions struct {
 	Group *cluster.Group
 
 	MinLengthMM float64 // shorter streamlines are dropped
-	MaxLengthMM float64 // 0 means DefaultMaxLengthMM, or PolicyMaxLengthMM for a policy
+	MaxLengthMM float64 // 0 means DefaultMaxLengthMM, or PolicyMaxLengthMM for a policy's getter or one that wraps it
 	KeepLong    bool    // keep what was tracked of a streamline that passes the maximum, marked TooLong
 	Seed        uint64  // keys Lanes.Random
 
@@ -73,14 +73,14 @@ type sizes struct {
 // pointsPerSeed sizes the pool. Chunks shrink to fit it if their seeds make more.
 const pointsPerSeed = 256
 
-func (o PropagatorOptions) sizes(getter Getter, threads int) sizes {
+func (o PropagatorOptions) sizes(own ownSizes, threads int) sizes {
 	gpu := slices.ContainsFunc(o.Devices, graph.Device.IsGPU)
 	s := sizes{chunk: 1024, lanes: 64, burst: 8, maxLengthMM: DefaultMaxLengthMM}
 	if gpu {
 		s.chunk, s.lanes, s.burst = 1<<16, 1<<14, 32
 	}
-	if own, ok := getter.(interface{ sizes(gpu bool) sizes }); ok {
-		s = own.sizes(gpu)
+	if own != nil {
+		s = own(gpu)
 	}
 	if workers := cmp.Or(len(o.Devices), threads); o.SeedCount > 0 {
 		if s.sharedCPU && len(o.Devices) == 0 {

@@ -57,12 +57,18 @@ func (g *policyGetter) sizes(gpu bool) sizes {
 func nearestVoxels(points expr.X) expr.X { return points.Add(0.5).Int() }
 
 func (g *policyGetter) Begin(seeds Seeds) (Beginnings, error) {
+	if err := demand(seeds.Points.Graph(), g.sizes); err != nil {
+		return Beginnings{}, err
+	}
 	s, n := expr.In(seeds.Points.Graph()), seeds.Points.Shape()[0]
 	moves, open := clearestMoves(s, g.openness, nearestVoxels(s.Wrap(seeds.Points)), n)
 	return Beginnings{Directions: moves.Float().Reshape(n, 1, 3).Node, Counts: open.Int().Node}, s.Err()
 }
 
 func (g *policyGetter) Advance(l Lanes) (Advance, error) {
+	if err := demand(l.Points.Graph(), g.sizes); err != nil {
+		return Advance{}, err
+	}
 	e, err := env.New([]*volume.Case{g.c}, env.Exploring(g.policy.Geometry), env.Options{Lanes: l.Points.Shape()[0], Device: l.Device})
 	if err != nil {
 		return Advance{}, err

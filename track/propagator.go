@@ -74,33 +74,22 @@ func NewPropagator(getter Getter, o PropagatorOptions) (*Propagator, error) {
 	if err := affine.Validate(); err != nil {
 		return nil, fmt.Errorf("the getter's grid: %w", err)
 	}
-	threads := cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
-	s := o.sizes(getter, threads)
-	if o.MinLengthMM > s.maxLengthMM {
-		return nil, fmt.Errorf("the minimum length, %g mm, is over the default maximum, %g mm: raise that", o.MinLengthMM, s.maxLengthMM)
-	}
-	p := &Propagator{affine: affine, sizes: s, group: (*ranks.Group)(o.Group), grid: lanes.NewGrid(shape, affine, o.MinLengthMM, s.maxLengthMM, o.KeepLong)}
-
-	for _, device := range o.Devices {
-		p.workers = append(p.workers, &worker{device: device, burst: s.burst})
-	}
-	if len(o.Devices) == 0 {
-		// Threads on separate chunks never wait for each other.
-		devices, each := threads, 1
-		if s.sharedCPU {
-			devices, each = 1, threads
-		}
-		for range devices {
-			device := graph.NewCPU(each)
-			p.workers = append(p.workers, &worker{device: device, burst: s.burst, closers: []func() error{device.Close}})
+	p := &Propagator{affine: affine, group: (*ranks.Group)(o.Group)}
+	var d demands
+	err := p.setUp(getter, shape, o, &d)
+	if d.sizes != nil {
+		d.met = true
+		if err = p.Close(); err == nil {
+			err = p.setUp(getter, shape, o, &d)
 		}
 	}
-	for _, w := range p.workers {
-		if err := w.setUp(getter, p.grid, s, o.Seed); err != nil {
-			return nil, errors.Join(err, p.Close())
-		}
+	s := p.sizes
+	if err == nil && o.MinLengthMM > s.maxLengthMM {
+		err = fmt.Errorf("the minimum length, %g mm, is over the default maximum, %g mm: raise that", o.MinLengthMM, s.maxLengthMM)
 	}
-	var err error
+	if err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
 	if p.channels, err = p.meet(o.Seed); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
@@ -113,6 +102,34 @@ func NewPropagator(getter Getter, o PropagatorOptions) (*Propagator, error) {
 		p.chunks = append(p.chunks, newChunk(s, p.workers[0].state.Rows))
 	}
 	return p, nil
+}
+
+// setUp makes a worker for each device, at the sizes that the getter has demanded so far.
+func (p *Propagator) setUp(getter Getter, shape volume.Shape, o PropagatorOptions, d *demands) error {
+	threads := cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
+	s := o.sizes(d.sizes, threads)
+	p.sizes, p.grid = s, lanes.NewGrid(shape, p.affine, o.MinLengthMM, s.maxLengthMM, o.KeepLong)
+
+	for _, device := range o.Devices {
+		p.workers = append(p.workers, &worker{device: device, burst: s.burst, demands: d})
+	}
+	if len(o.Devices) == 0 {
+		// Threads on separate chunks never wait for each other.
+		devices, each := threads, 1
+		if s.sharedCPU {
+			devices, each = 1, threads
+		}
+		for range devices {
+			device := graph.NewCPU(each)
+			p.workers = append(p.workers, &worker{device: device, burst: s.burst, demands: d, closers: []func() error{device.Close}})
+		}
+	}
+	for _, w := range p.workers {
+		if err := w.setUp(getter, p.grid, s, o.Seed); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Batches yields the streamlines of the seeds in seed order, packed, while the devices work on the seeds after them.

@@ -16,9 +16,10 @@ import (
 
 // A worker tracks chunks on one device.
 type worker struct {
-	device graph.Device
-	state  *lanes.State
-	burst  int
+	device  graph.Device
+	state   *lanes.State
+	burst   int
+	demands *demands
 
 	seeds   [][3]float32
 	indices []int64
@@ -76,6 +77,7 @@ func (w *worker) compileOp(build func(*G.ExprGraph, lanes.Nodes) (*G.Node, error
 
 func (w *worker) compileBegin(getter Getter, s sizes) error {
 	g := G.NewGraph()
+	defer w.demands.listen(g)()
 	w.seeds, w.indices = make([][3]float32, s.chunk), make([]int64, s.chunk)
 	points := graph.Input(g, "seeds", tensor.New(tensor.WithShape(s.chunk, 3), tensor.WithBacking(memory.As[float32](w.seeds))))
 	indices := graph.Input(g, "seed indices", tensor.New(tensor.WithShape(s.chunk), tensor.WithBacking(w.indices)))
@@ -102,6 +104,7 @@ func (w *worker) compileBegin(getter Getter, s sizes) error {
 
 func (w *worker) compileStep(getter Getter, grid lanes.Grid, seed uint64) error {
 	g := G.NewGraph()
+	defer w.demands.listen(g)()
 	state := w.state.In(g)
 	v, err := state.View()
 	if err != nil {
