@@ -63,6 +63,9 @@ func (t Tracker) explore(ctx context.Context, c *volume.Case, from volume.Voxel)
 	if err := checkPolicy(t.Policy, c); err != nil {
 		return nil, err
 	}
+	if err := checkRoom(c); err != nil {
+		return nil, err
+	}
 	rules := env.Exploring(t.Policy.Geometry)
 	rules.WallLimit = 1 // never passed: the critic tells a wall from the edge of a gas pocket, which the wall map cannot
 	rollouts, err := t.rollouts(ctx, c, rules, env.Start{Voxel: from})

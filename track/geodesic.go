@@ -22,6 +22,9 @@ func newTube(ctx context.Context, c *volume.Case) (*tube, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
+	if err := checkRoom(c); err != nil {
+		return nil, err
+	}
 	t := &tube{Case: c, lumen: lumen.New(onUnitScale(c))}
 	if t.minimal = t.along(t.lumen.Route(t.searchEnds())); t.minimal.leftOut() > 0 {
 		t.lumen = t.lumen.AsFused()

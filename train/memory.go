@@ -12,6 +12,9 @@ import (
 	"github.com/clew/clew/volume"
 )
 
+// storedBytes counts a voxel's four float arrays, its mask, and a true path or lumen.
+const storedBytes = 4*4 + 2
+
 // A need is one part of a run's memory, with what would shrink it.
 type need struct {
 	part  string
@@ -23,6 +26,20 @@ type need struct {
 // nil. If it cannot have so many, the error gives the size of each part. [New] and [Run] check it; call it yourself
 // before reading the cases.
 func (c Config) CheckMemory(cases, heldOut []volume.Shape, group *cluster.Group) (bytes int, _ error) {
+	return c.checkMemory(cases, heldOut, group, 0)
+}
+
+// checkMemoryFor is CheckMemory for cases that have been read, and so are in use already.
+func (c Config) checkMemoryFor(cases, heldOut []*volume.Case, group *cluster.Group) error {
+	shapes, heldOutShapes, read := shapesOf(cases), shapesOf(heldOut), 0
+	for _, s := range slices.Concat(shapes, heldOutShapes) {
+		read += storedBytes * s.Len()
+	}
+	_, err := c.checkMemory(shapes, heldOutShapes, group, read)
+	return err
+}
+
+func (c Config) checkMemory(cases, heldOut []volume.Shape, group *cluster.Group, read int) (bytes int, _ error) {
 	if err := c.Validate(); err != nil {
 		return 0, err
 	}
@@ -40,7 +57,7 @@ func (c Config) CheckMemory(cases, heldOut []volume.Shape, group *cluster.Group)
 			sizes = append(sizes, n.part+" "+memory.Size(n.bytes))
 		}
 	}
-	if err := memory.CheckFits(total); err != nil {
+	if err := memory.CheckFits(total - read); err != nil {
 		largest := slices.MaxFunc(needs, func(a, b need) int { return a.bytes - b.bytes })
 		return total, fmt.Errorf("the run does not fit: %w (%s); %s", err, strings.Join(sizes, ", "), largest.mend)
 	}
@@ -78,8 +95,7 @@ func (c Config) needs(cases, heldOut []volume.Shape, own share) ([]need, error) 
 
 // caseBytes counts the cases, and what the environment makes of those that it trains on.
 func (c Config) caseBytes(cases, heldOut []volume.Shape) (bytes int) {
-	const stored = 4*4 + 2 // a voxel's four float arrays, its mask, and a true path or lumen
-	derived := 1.5         // its peak, and its bits
+	derived := 1.5 // its peak, and its bits
 	if c.Rules == "default" && c.Default.Progress == env.Centerline {
 		derived += 2 * 4
 	}
@@ -90,10 +106,10 @@ func (c Config) caseBytes(cases, heldOut []volume.Shape) (bytes int) {
 		}
 	}
 	for _, s := range cases {
-		bytes += int(float64(s.Len()) * (stored + derived))
+		bytes += int(float64(s.Len()) * (storedBytes + derived))
 	}
 	for _, s := range heldOut {
-		bytes += s.Len() * stored
+		bytes += s.Len() * storedBytes
 	}
 	return bytes
 }

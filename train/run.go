@@ -126,7 +126,7 @@ func newRun(dir string, cases []*volume.Case, config Config, o RunOptions) (_ *r
 			return nil, err
 		}
 	}
-	if _, err := config.CheckMemory(shapesOf(cases), shapesOf(o.HeldOut), o.Group); err != nil {
+	if err := config.checkMemoryFor(cases, o.HeldOut, o.Group); err != nil {
 		return nil, err
 	}
 	r := &run{RunOptions: o, folder: folder(dir), cases: cases, config: config.resolved()}

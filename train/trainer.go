@@ -55,7 +55,7 @@ func New(cases []*volume.Case, config Config, o Options) (*Trainer, error) {
 
 // newFrom is New, but takes up a snapshot unless that is nil.
 func newFrom(from *snapshot, cases []*volume.Case, config Config, o Options) (*Trainer, error) {
-	if _, err := config.CheckMemory(shapesOf(cases), nil, o.Group); err != nil {
+	if err := config.checkMemoryFor(cases, nil, o.Group); err != nil {
 		return nil, err
 	}
 	own, err := config.shareOf(o.Group)

@@ -14,8 +14,8 @@ import (
 const (
 	// maxListValues bounds each array of a case that is not a volume.
 	maxListValues = 1 << 24
-	// caseVoxelBytes is what a Case holds for each voxel: four float32 arrays and a mask.
-	caseVoxelBytes = 17
+	// caseVoxelBytes is what reading a Case takes for each voxel: four float32 arrays, three masks, and one to validate them.
+	caseVoxelBytes = 20
 )
 
 // ReadCase reads and validates the .npz case file at path. Its arrays may have any real dtype, byte order and

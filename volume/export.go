@@ -1,6 +1,10 @@
 package volume
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/clew/clew/internal/memory"
+)
 
 // outsideMM stands for -Inf in a view of a geodesic map, since viewers cannot window an infinity.
 const outsideMM = -1
@@ -21,9 +25,12 @@ func (c *Case) Views(pathMask []bool) ([]View, error) {
 	if pathMask != nil && len(pathMask) != c.Shape.Len() {
 		return nil, fmt.Errorf("the path mask has %d values for shape %v", len(pathMask), c.Shape)
 	}
+	if err := memory.CheckFits(4 * c.Shape.Len()); err != nil {
+		return nil, fmt.Errorf("there is no room for a view of case %s: %w", c.Name, err)
+	}
 	of := func(at func(i int) float32) func() *Volume {
 		return func() *Volume {
-			v := &Volume{Shape: c.Shape, Affine: c.Affine, Data: make([]float32, c.Shape.Len())}
+			v := &Volume{Shape: c.Shape, Affine: c.Affine, Data: memory.Large[float32](c.Shape.Len())}
 			for i := range v.Data {
 				v.Data[i] = at(i)
 			}

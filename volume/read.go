@@ -12,7 +12,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/clew/clew/internal/dtype"
 	"github.com/clew/clew/internal/inputfile"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/volume/internal/dicom"
 	"github.com/clew/clew/volume/internal/nifti"
 	"github.com/clew/clew/volume/internal/voxels"
@@ -77,6 +79,18 @@ func Files(path string) ([]string, error) {
 	return files.paths, nil
 }
 
+func load(image *voxels.Image) error {
+	const floatBytes = 4
+	n, err := dtype.Count(image.Shape)
+	if err != nil {
+		return err
+	}
+	if err := memory.CheckFits(floatBytes * n); err != nil {
+		return fmt.Errorf("shape %v: %w", image.Shape, err)
+	}
+	return image.Load()
+}
+
 // beside returns the path of a file that a header names.
 func beside(header, name string) string {
 	if filepath.IsAbs(name) {
@@ -104,7 +118,7 @@ func (r Reader) read(ctx context.Context, path string, withData bool) (_ *Volume
 		err = Affine(image.Affine).Validate()
 	}
 	if err == nil && withData {
-		err = image.Load()
+		err = load(image)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, cmp.Or(ctx.Err(), err))

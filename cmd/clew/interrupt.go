@@ -19,7 +19,7 @@ const grace = 600 * time.Millisecond
 type patience int32
 
 const (
-	never patience = iota
+	_ patience = iota // never
 	// onTerminate is for a command that saves its work: a scheduler sends SIGTERM early, and kills later by itself.
 	onTerminate
 	always

@@ -8,7 +8,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,7 +22,7 @@ const (
 )
 
 func main() {
-	collectBeforeTheLimit()
+	memory.CollectOften()
 	v := &invocation{args: os.Args[1:], stdout: os.Stdout, stderr: os.Stderr}
 	os.Exit(v.execute(v.interruptible(), newRoot(commands)))
 }
@@ -94,12 +93,4 @@ type usageError struct{ error }
 // usageErrorf returns an error that ends the program with the status for bad usage.
 func usageErrorf(format string, args ...any) error {
 	return usageError{fmt.Errorf(format, args...)}
-}
-
-// collectBeforeTheLimit tells the collector how much memory there is. Left alone, it lets garbage grow as large as
-// what is in use, and a job that fits is killed.
-func collectBeforeTheLimit() {
-	if limit := memory.Limit(); limit > 0 {
-		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), int64(limit/10*9)))
-	}
 }

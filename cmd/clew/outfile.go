@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,12 +53,15 @@ func outputsOf(cmd *cobra.Command) *output.Set {
 
 // filesBehind returns the files that an input stands for: itself, a volume's detached data, or a folder's cases or run.
 func filesBehind(path string) []string {
-	if !output.Exists(path) {
-		return nil
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil // the command says what is wrong with an input when it reads it
 	}
-	parts, _ := volume.Files(path) // the command says what is wrong with an input when it reads it
-	cases, _ := casesAt(path)
-	files := slices.Concat(parts, cases, []string{path})
+	if !info.IsDir() {
+		parts, _ := volume.Files(path)
+		return append(parts, path)
+	}
+	files, _ := casesAt(path)
 	if isRunFolder(path) {
 		for _, name := range train.RunFiles() {
 			files = append(files, filepath.Join(path, name))

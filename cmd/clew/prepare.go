@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -75,8 +74,6 @@ Of several subjects, --json lists the failures even if no other is left.`,
 			}
 		}
 
-		// The heap is a few huge arrays, so collecting often costs little, and it keeps the peak near what is in use.
-		defer debug.SetGCPercent(debug.SetGCPercent(10))
 		result, err := prepareSubjects(cmd, subjects, files, files[0] == *out, options)
 		if err != nil {
 			return err

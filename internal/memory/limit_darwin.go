@@ -2,7 +2,7 @@ package memory
 
 import "golang.org/x/sys/unix"
 
-func findLimit() limit {
+func findLimits() []limit {
 	bytes, _ := unix.SysctlUint64("hw.memsize") // 0, which is unknown, on an error
-	return limit{bytes, installedWords}
+	return []limit{{bytes, installedWords, resident}}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,21 +13,36 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func findLimit() limit {
+func findLimits() (limits []limit) {
 	var info unix.Sysinfo_t
-	if unix.Sysinfo(&info) != nil {
-		return limit{}
-	}
-	swap := uint64(info.Totalswap) * uint64(info.Unit)
-	l := limit{uint64(info.Totalram)*uint64(info.Unit) + swap, installedWords}
-	if bytes := cgroupLimit(os.DirFS("/"), swap); bytes < l.bytes {
-		l = limit{bytes, "the %s of memory that this container or job may use"}
+	if unix.Sysinfo(&info) == nil {
+		swap := uint64(info.Totalswap) * uint64(info.Unit)
+		l := limit{uint64(info.Totalram)*uint64(info.Unit) + swap, installedWords, resident}
+		if bytes := cgroupLimit(os.DirFS("/"), swap); bytes < l.bytes {
+			l = limit{bytes, "the %s of memory that this container or job may use", resident}
+		}
+		limits = append(limits, l)
 	}
 	var addresses unix.Rlimit
-	if unix.Getrlimit(unix.RLIMIT_AS, &addresses) == nil && addresses.Cur < l.bytes {
-		l = limit{addresses.Cur, "the %s of memory that ulimit -v allows"}
+	if unix.Getrlimit(unix.RLIMIT_AS, &addresses) == nil && addresses.Cur != unix.RLIM_INFINITY {
+		limits = append(limits, limit{addresses.Cur, "the %s of memory that ulimit -v allows, over 1 GB of which Go reserves for itself", mapped})
 	}
-	return l
+	return limits
+}
+
+// mapped is the cost of a heap in addresses. The runtime reserves many that it never uses, and gives none back.
+func mapped(inUse, more int) int {
+	const (
+		threadBytes  = 72 << 20 // the C library gives each a stack and an arena
+		spareThreads = 5        // beside one for each processor
+		arenaBytes   = 64 << 20 // by which the heap grows
+	)
+	status := numbersIn(os.DirFS("/"), "proc/self/status")
+	heap := readMetrics("/memory/classes/heap/objects:bytes", "/memory/classes/heap/unused:bytes",
+		"/memory/classes/heap/free:bytes", "/memory/classes/heap/released:bytes")
+	others := 1024*status["VmSize:"] - heap + threadBytes*max(runtime.GOMAXPROCS(0)+spareThreads-status["Threads:"], 0)
+	// An array needs its room in one piece, so some of the heap stays in holes.
+	return others + max(heap, inUse+more+more/2+garbage(inUse+more)) + arenaBytes
 }
 
 // unlimited leaves room to add the swap.

@@ -35,11 +35,11 @@ func TestCgroupLimit(t *testing.T) {
 	}
 }
 
-func TestCheckFitsNamesBothSizes(t *testing.T) {
-	assert.NoError(t, CheckFits(int(Limit())))
-	err := CheckFits(1e15)
-	assert.ErrorContains(t, err, "1000000.0 GB is more than ")
-	assert.ErrorContains(t, err, Size(int(Limit()))+" of memory")
+func TestCheckFitsCountsWhatIsInUse(t *testing.T) {
+	limits := []limit{{1e9, installedWords, resident}}
+	assert.NoError(t, checkLimits(limits, 0, 8e8))
+	assert.EqualError(t, checkLimits(limits, 4e8, 8e8), "it needs about 1.4 GB, which is more than this machine's 1.0 GB of memory")
+	assert.ErrorContains(t, CheckFits(1e15), "it needs about 1050000.")
 }
 
 func TestFreeIsTheAvailableMemoryAndSwap(t *testing.T) {

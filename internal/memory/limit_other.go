@@ -2,4 +2,4 @@
 
 package memory
 
-func findLimit() limit { return limit{words: installedWords} }
+func findLimits() []limit { return []limit{{0, installedWords, resident}} }

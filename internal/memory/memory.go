@@ -9,7 +9,7 @@ const Alignment = 64
 // The system commits pages as they are first written, so the untouched part of a block costs nothing.
 func Zeros[T any](n int) []T {
 	var zero T
-	raw := make([]byte, n*int(unsafe.Sizeof(zero))+Alignment)
+	raw := Large[byte](n*int(unsafe.Sizeof(zero)) + Alignment)
 	skip := -uintptr(unsafe.Pointer(&raw[0])) % Alignment
 	return unsafe.Slice((*T)(unsafe.Pointer(&raw[skip])), n)
 }

@@ -1,6 +1,7 @@
 package npz
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/clew/clew/internal/dtype"
 	"github.com/clew/clew/internal/memory"
@@ -53,9 +55,6 @@ func describe(r io.Reader, size int64) (a *array, dataBytes int, err error) {
 	case int64(dataBytes) < rest.N:
 		return nil, 0, fmt.Errorf("it holds %d bytes, but its header describes only %d", rest.N, dataBytes)
 	}
-	if err := memory.CheckFits(dataBytes); err != nil {
-		return nil, 0, fmt.Errorf("shape %v: %w", a.shape, err)
-	}
 	return a, dataBytes, nil
 }
 
@@ -68,11 +67,15 @@ func readArray(r io.Reader, size int64) (*array, error) {
 	if a.data, err = dtype.ReadBytes(r, dataBytes); err != nil {
 		return nil, err
 	}
-	// A zip entry's checksum is only verified once its end is read.
-	if _, err := io.CopyN(io.Discard, r, 1); err != nil && err != io.EOF {
-		return nil, err
+	return a, readEnd(r)
+}
+
+// readEnd has a zip entry's checksum verified, which happens only once its end is read.
+func readEnd(r io.Reader) error {
+	if _, err := io.CopyN(io.Discard, r, 1); err != io.EOF {
+		return err
 	}
-	return a, nil
+	return nil
 }
 
 func readHeader(r io.Reader) (*array, error) {
@@ -145,26 +148,52 @@ func (a *array) text() string {
 	return strings.TrimRight(text.String(), "\x00")
 }
 
-// values converts the array's numbers and returns them in C order.
-func values[T any](a *array, convert func(float64) T) []T {
-	out := make([]T, len(a.data)/a.dtype.Size)
-	if !a.fortran || len(a.shape) < 2 {
-		a.dtype.Each(a.data, func(first int, block []float64) {
-			for i, v := range block {
-				out[first+i] = convert(v)
-			}
-		})
-		return out
+// values reads the numbers that follow a header, and returns them in C order. It decodes a block at a time, so that
+// the file's bytes are never held whole.
+func values[T any](a *array, r io.Reader, dataBytes int, convert func(float64) T) ([]T, error) {
+	const blockValues = 1 << 14
+	var zero T
+	if err := memory.CheckFits(dataBytes / a.dtype.Size * int(unsafe.Sizeof(zero))); err != nil {
+		return nil, fmt.Errorf("shape %v: %w", a.shape, err)
 	}
+	// A part must arrive before all are given memory, so that a header that overstates their number costs little.
+	lead, err := dtype.ReadBytes(r, dataBytes/32)
+	if err != nil {
+		return nil, err
+	}
+	r = io.MultiReader(bytes.NewReader(lead), r)
+	out := memory.Large[T](dataBytes / a.dtype.Size)
+	raw, store := make([]byte, min(len(out), blockValues)*a.dtype.Size), storer(a, out, convert)
+	for left := dataBytes; left > 0; left -= len(raw) {
+		raw = raw[:min(len(raw), left)]
+		if got, err := io.ReadFull(r, raw); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil, fmt.Errorf("the data is cut short: %d bytes of %d", dataBytes-left+got, dataBytes)
+		} else if err != nil {
+			return nil, err
+		}
+		a.dtype.Each(raw, func(_ int, block []float64) { store(block) })
+	}
+	return out, readEnd(r)
+}
 
+// storer returns a function that puts each next block of an array's values in its place.
+func storer[T any](a *array, out []T, convert func(float64) T) func(block []float64) {
+	at := 0
+	if !a.fortran || len(a.shape) < 2 {
+		return func(block []float64) {
+			for i, v := range block {
+				out[at+i] = convert(v)
+			}
+			at += len(block)
+		}
+	}
 	strides, index := make([]int, len(a.shape)), make([]int, len(a.shape))
 	stride := 1
 	for axis, size := range slices.Backward(a.shape) {
 		strides[axis] = stride
 		stride *= size
 	}
-	at := 0
-	a.dtype.Each(a.data, func(_ int, block []float64) {
+	return func(block []float64) {
 		for _, v := range block {
 			out[at] = convert(v)
 			for axis, size := range a.shape {
@@ -176,8 +205,7 @@ func values[T any](a *array, convert func(float64) T) []T {
 				index[axis] = 0
 			}
 		}
-	})
-	return out
+	}
 }
 
 // header returns the bytes that precede a C-ordered array's data, padded to a multiple of 64.

@@ -114,6 +114,8 @@ func FuzzReadArray(f *testing.F) {
 		for _, size := range a.shape {
 			n *= size
 		}
-		require.Len(t, values(a, func(v float64) float64 { return v }), n)
+		found, err := values(a, bytes.NewReader(a.data), len(a.data), func(v float64) float64 { return v })
+		require.NoError(t, err)
+		require.Len(t, found, n)
 	})
 }

@@ -71,14 +71,22 @@ func (a *Archive) Float64(name string) ([]int, []float64, error) {
 
 // Read returns the shape of the named array and its values, each passed through convert.
 func Read[T any](a *Archive, name string, convert func(float64) T) ([]int, []T, error) {
-	found, err := a.read(name)
+	shape, err := a.Shape(name)
 	if err != nil {
 		return nil, nil, err
 	}
-	if found.isText() {
-		return nil, nil, fmt.Errorf("array %s holds text, not numbers", name)
+	var out []T
+	err = a.use(name, func(r io.Reader, size int64) error {
+		found, dataBytes, err := describe(r, size)
+		if err == nil {
+			out, err = values(found, r, dataBytes, convert)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
 	}
-	return found.shape, values(found, convert), nil
+	return shape, out, nil
 }
 
 // Text returns the one string that the named array holds.

@@ -54,6 +54,9 @@ func NewField(sh, stop *volume.Volume, basis Basis, frame Frame) (*Field, error)
 
 	f := &Field{shape: sh.Shape, affine: sh.Affine, basis: basis, frame: frame, order: order}
 	voxels, count, channels := sh.Shape.Len(), coefficientsOf(order), channelsFor(order)
+	if err := memory.CheckFits(4 * voxels * (channels + 1)); err != nil {
+		return nil, fmt.Errorf("there is no room for the field: %w", err)
+	}
 	f.coefficients, f.stop = memory.Dense[float32](voxels*channels), make([]float32, voxels)
 	const block = 256 // voxels, so that they are checked while in the cache
 	for lo := 0; lo < voxels; lo += block {

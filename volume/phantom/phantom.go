@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/clew/clew/internal/imaging/mask"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/internal/wallmap"
 	"github.com/clew/clew/volume/prepare"
@@ -65,6 +66,10 @@ func Generate(o Options) (*volume.Case, error) {
 		return nil, err
 	}
 	size := cmp.Or(o.Size, standardSize)
+	const voxelBytes = 48 // the most that any kind takes while it is made
+	if err := memory.CheckFits(voxelBytes * size * size * size); err != nil {
+		return nil, fmt.Errorf("there is no room for a phantom of size %d: %w", size, err)
+	}
 	random := rand.New(rand.NewPCG(o.Seed, uint64(size)))
 	r := recipeFor(o.Kind, random)
 	t := newTube(random, size, r)

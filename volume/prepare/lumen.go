@@ -7,6 +7,7 @@ import (
 	"github.com/clew/clew/internal/imaging/filter"
 	"github.com/clew/clew/internal/imaging/mask"
 	"github.com/clew/clew/internal/imaging/parallel"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/volume"
 )
 
@@ -70,7 +71,7 @@ func (t *tube) onto(g grid) *lumen {
 
 // covered returns the voxels of g that are at least half inside the tube.
 func (t *tube) covered(g grid) *mask.Mask {
-	share := make([]float32, len(t.Inside))
+	share := memory.Large[float32](len(t.Inside))
 	for i, set := range t.Inside {
 		if set {
 			share[i] = 1

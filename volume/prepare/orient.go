@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clew/clew/internal/imaging/parallel"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/volume"
 )
 
@@ -12,24 +13,28 @@ import (
 // file's order of axes would otherwise decide.
 var nearlyRAS = [3][3]float64{{1, 1e-4, -2e-4}, {-1e-4, 1, 4e-4}, {2e-4, -4e-4, 1}}
 
-// reorient permutes and flips a volume's axes to lie as near to RAS as they can, so that a case does not depend
-// on the order in which its scan was saved. If it may consume v, flips take no new memory.
-// A header with no Data gets the same grid as the whole volume.
-func reorient(v *volume.Volume, consume bool) *volume.Volume {
-	spacing := v.Affine.SpacingMM()
-	var order [3]int // for each of R, A and S, the affine's column that runs along it
+// axisOrder returns, for each of R, A and S, the affine's column that runs along it.
+func axisOrder(affine volume.Affine) (order [3]int) {
+	spacing := affine.SpacingMM()
 	best := -1.0
 	for _, o := range [][3]int{{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}} {
 		alignment := 0.0
 		for row, column := range o {
 			along := nearlyRAS[row]
-			alignment += math.Abs(along[0]*v.Affine[0][column]+along[1]*v.Affine[1][column]+along[2]*v.Affine[2][column]) / spacing[2-column]
+			alignment += math.Abs(along[0]*affine[0][column]+along[1]*affine[1][column]+along[2]*affine[2][column]) / spacing[2-column]
 		}
 		if alignment > best {
 			order, best = o, alignment
 		}
 	}
+	return order
+}
 
+// reorient permutes and flips a volume's axes to lie as near to RAS as they can, so that a case does not depend
+// on the order in which its scan was saved. If it may consume v, flips take no new memory.
+// A header with no Data gets the same grid as the whole volume.
+func reorient(v *volume.Volume, consume bool) *volume.Volume {
+	order := axisOrder(v.Affine)
 	out := &volume.Volume{Affine: v.Affine, Labels: v.Labels, Warnings: v.Warnings}
 	var first volume.Voxel // the voxel of v that comes first in out
 	var strides [3]int     // in v, along out's axes
@@ -59,7 +64,7 @@ func reorient(v *volume.Volume, consume bool) *volume.Volume {
 		out.Data = v.Data
 		return out
 	}
-	out.Data = make([]float32, len(v.Data))
+	out.Data = memory.Large[float32](len(v.Data))
 	parallel.Ranges(out.Shape[0], func(lo, hi int) {
 		for z := lo; z < hi; z++ {
 			for y := range out.Shape[1] {

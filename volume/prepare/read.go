@@ -49,12 +49,10 @@ func (m *member) readMask(s source) (structure, *[2]neighbour, error) {
 
 // readScan starts to read a member's scan, and returns a function that waits for it.
 func (j *job) readScan(m *member) func() (*volume.Volume, error) {
-	if j.scan != nil {
-		if j.scanOf == m.subject {
-			return j.scan
-		}
-		j.dropScan() // a failed subject's scan may still be on its way, and only one is to be in memory
+	if j.scan != nil && j.scanOf == m.subject {
+		return j.scan
 	}
+	j.forgetScan()
 	path, given := m.CT, j.subjects[m.subject].CTVolume
 	ctx, stop := context.WithCancel(j.ctx)
 	scan := sync.OnceValues(func() (scan *volume.Volume, err error) {
@@ -81,6 +79,14 @@ func (j *job) readScan(m *member) func() (*volume.Volume, error) {
 		go scan()
 	}
 	return scan
+}
+
+// forgetScan frees the last scan, which for a failed subject may still be on its way. Only one is to be in memory.
+func (j *job) forgetScan() {
+	if j.scan != nil {
+		j.dropScan()
+		j.scan, j.dropScan = nil, nil
+	}
 }
 
 func (j *job) scanReader() volume.Reader { return volume.Reader{Series: j.options.Series} }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/internal/wallmap"
 )
@@ -20,6 +21,9 @@ func Scan(scan *volume.Volume, p volume.Preparation) (*volume.Case, error) {
 	if err := scan.Validate(); err != nil {
 		return nil, fmt.Errorf("the scan cannot be prepared: %w", err)
 	}
+	if err := memory.CheckFits(floatBytes * len(scan.Data)); err != nil { // for turning it
+		return nil, fmt.Errorf("there is no room to prepare the scan: %w", err)
+	}
 	scan, err := unshear(reorient(scan, false))
 	if err != nil {
 		return nil, fmt.Errorf("the scan cannot be prepared: %w", err)
@@ -30,6 +34,9 @@ func Scan(scan *volume.Volume, p volume.Preparation) (*volume.Case, error) {
 	}
 	if g.voxels() > maxCaseVoxels {
 		return nil, fmt.Errorf("at a spacing of %g mm the scan would exceed the limit of %d voxels; crop it, or give a mask", p.SpacingMM, maxCaseVoxels)
+	}
+	if err := checkRoomToBuild(g, nil); err != nil {
+		return nil, err
 	}
 	return g.channels(scan, p), nil
 }

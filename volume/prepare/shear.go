@@ -8,6 +8,7 @@ import (
 
 	"github.com/clew/clew/internal/imaging/filter"
 	"github.com/clew/clew/internal/imaging/parallel"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/volume"
 )
 
@@ -45,7 +46,10 @@ func unshear(scan *volume.Volume) (*volume.Volume, error) {
 	}
 	out.Affine = rescale(out.Affine, lo, [3]float64{1, 1, 1})
 	out.Shape = volume.Shape{int(hi[0]-lo[0]) + 1, int(hi[1]-lo[1]) + 1, int(hi[2]-lo[2]) + 1}
-	out.Data = make([]float32, out.Shape.Len())
+	if err := memory.CheckFits(floatBytes * out.Shape.Len()); err != nil {
+		return nil, fmt.Errorf("there is no room to square its sheared axes: %w", err)
+	}
+	out.Data = memory.Large[float32](out.Shape.Len())
 	toScan := between(out.Affine, scan.Affine)
 	parallel.Ranges(len(out.Data), func(first, last int) {
 		for i := first; i < last; i++ {

@@ -15,6 +15,12 @@ func (j *job) survey(m *member) error {
 		return err
 	}
 	m.CT, m.Seg = s.CT, s.Seg
+	if j.scan == nil || j.scanOf != m.subject {
+		j.forgetScan()
+		if err := j.checkRoomToRead(s); err != nil {
+			return err
+		}
+	}
 	// One gzip stream can use only one processor, so the two files are read side by side. The mask is the quicker,
 	// and a fault in it, or in how it fits the scan, is told without waiting for the scan's voxels.
 	awaitScan := j.readScan(m)
@@ -42,6 +48,9 @@ func (j *job) survey(m *member) error {
 		return err
 	}
 	m.warnOf(s.CT, scan)
+	if err := checkRoomToMeasure(whole, neighbours != nil); err != nil {
+		return fmt.Errorf("%s: %w", s.Seg, err)
+	}
 	mended := newMender(whole, scan)
 	if err := mended.mend(j.ctx); err != nil {
 		return err
@@ -74,6 +83,9 @@ func (j *job) resample(m *member) error {
 	}
 	var cropped bool
 	if m.grid, cropped, err = caseGrid(scan, m.tube, spacingMM); err != nil {
+		return fmt.Errorf("%s: %w", m.CT, err)
+	}
+	if err := checkRoomToBuild(m.grid, m.tube); err != nil {
 		return fmt.Errorf("%s: %w", m.CT, err)
 	}
 	if cropped {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clew/clew/internal/imaging/parallel"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/internal/simd"
 	"github.com/clew/clew/volume"
 )
@@ -116,7 +117,7 @@ type term [3]*operator
 func apply(src []float32, tone Tone, shape volume.Shape, terms []term, combine func(dst []float32, results [][]float32)) []float32 {
 	out := volume.Shape{len(*terms[0][0]), len(*terms[0][1]), len(*terms[0][2])}
 	plane := out[1] * out[2]
-	dst := make([]float32, out.Len())
+	dst := memory.Large[float32](out.Len())
 	parallel.Ranges(out[0], func(lo, hi int) {
 		var toned []float32
 		afterZ := make([]float32, shape[1]*shape[2])

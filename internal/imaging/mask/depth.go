@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/clew/clew/internal/imaging/parallel"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/volume"
 )
 
@@ -25,7 +26,7 @@ func (m *Mask) Clearance(height func(i int) float64, spacing [3]float64) []float
 }
 
 func transform(inside []bool, shape volume.Shape, height func(i int) float64, spacing [3]float64) []float32 {
-	squared := make([]float32, len(inside))
+	squared := memory.Large[float32](len(inside))
 	eachSet := func(do func(i int) float64) {
 		parallel.Ranges(len(inside), func(lo, hi int) {
 			for i, set := range inside[lo:hi] {

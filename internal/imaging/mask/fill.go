@@ -2,9 +2,9 @@ package mask
 
 import (
 	"math"
-	"slices"
 
 	"github.com/clew/clew/internal/imaging/parallel"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/volume"
 )
 
@@ -23,7 +23,7 @@ func (m *Mask) Fill(c *volume.Case) {
 
 // Paste returns a grid of the given shape that holds the values on the mask's set voxels and fill elsewhere.
 func Paste[T any](m *Mask, values []T, shape volume.Shape, fill T) []T {
-	grid := slices.Repeat([]T{fill}, shape.Len())
+	grid := memory.Filled(shape.Len(), fill)
 	for i, set := range m.Inside {
 		if set {
 			grid[shape.Index(m.Voxel(i))] = values[i]

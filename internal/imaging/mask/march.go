@@ -4,13 +4,15 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/clew/clew/internal/memory"
 )
 
 // Geodesic returns the distance through the mask from the set voxel at source, in the unit of spacing, and -Inf
 // wherever the mask does not lead. It is found by fast marching, second-order where the mask leaves room.
 // Every voxel reached, but the source, has a face neighbour that is nearer.
 func (m *Mask) Geodesic(source int, spacing [3]float64) []float32 {
-	arrival := slices.Repeat([]float32{float32(math.Inf(-1))}, len(m.Inside))
+	arrival := memory.Filled(len(m.Inside), float32(math.Inf(-1)))
 	strides, faces := m.strides(), m.Faces()
 	var weights [3]float64
 	for axis, step := range spacing {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clew/clew/internal/imaging/parallel"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/volume"
 )
 
@@ -72,7 +73,7 @@ func New(lo, hi volume.Voxel) *Mask {
 	for axis := range lo {
 		m.Origin[axis], m.Shape[axis] = lo[axis]-1, hi[axis]-lo[axis]+3
 	}
-	m.Inside = make([]bool, m.Shape.Len())
+	m.Inside = memory.Large[bool](m.Shape.Len())
 	return m
 }
 

@@ -1,11 +1,15 @@
 package mask
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/clew/clew/internal/memory"
+)
 
 // Pieces numbers the connected pieces from 1, in the order of their first voxels. It returns each voxel's
 // number, 0 where unset, and the size of piece n at sizes[n-1].
 func (m *Mask) Pieces() (labels []int32, sizes []int) {
-	labels = make([]int32, len(m.Inside))
+	labels = memory.Large[int32](len(m.Inside))
 	faces := m.Faces()
 	var stack []int
 	for seed, set := range m.Inside {

@@ -3,6 +3,8 @@ package mask
 import (
 	"iter"
 	"math"
+
+	"github.com/clew/clew/internal/memory"
 )
 
 // Routes holds the way from every voxel of a piece to one source, along the middle of the mask.
@@ -16,28 +18,28 @@ type Routes struct {
 func (m *Mask) Routes(source int, depth []float32, spacing [3]float64) Routes {
 	r := Routes{m.Neighbours(spacing), make([]int8, len(m.Inside))}
 	// Costs span many orders of magnitude: sums are kept in float64, and only their order is rounded.
-	// An unset voxel costs 0, so the test that skips a finished neighbour skips it too.
-	cost := make([]float64, len(m.Inside))
-	for i, set := range m.Inside {
-		if set && i != source {
-			cost[i] = math.Inf(1)
-		}
-	}
+	numbers := m.Numbering()
+	cost := memory.Filled(numbers.Len, math.Inf(1))
+	cost[numbers.Of(source)] = 0
 	var front queue
 	for front.push(0, source); front.len > 0; {
 		queued, at := front.pop()
-		here := cost[at]
+		here := cost[numbers.Of(at)]
 		if queued > float32(here) {
 			continue
 		}
 		for k, n := range r.neighbours {
 			next := at - n.Offset
-			if cost[next] <= here {
+			if !m.Inside[next] {
+				continue
+			}
+			there := &cost[numbers.Of(next)]
+			if *there <= here {
 				continue
 			}
 			d := float64(depth[at]+depth[next]) / 2
-			if through := here + n.Distance/(d*d*d*d); through < cost[next] {
-				cost[next], r.back[next] = through, int8(k+1)
+			if through := here + n.Distance/(d*d*d*d); through < *there {
+				*there, r.back[next] = through, int8(k+1)
 				front.push(float32(through), next)
 			}
 		}

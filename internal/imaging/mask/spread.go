@@ -2,7 +2,8 @@ package mask
 
 import (
 	"math"
-	"slices"
+
+	"github.com/clew/clew/internal/memory"
 )
 
 // A Source is a set voxel that a front starts from, after a delay that is not negative.
@@ -15,7 +16,7 @@ type Source struct {
 // time, and which source it came from. Where none does, these are +Inf and -1. It steps to all 26 neighbours, so a distance
 // may be up to 13% too long.
 func (m *Mask) Spread(sources []Source, spacing [3]float64) (arrival []float32, from []int32) {
-	arrival, from = slices.Repeat([]float32{float32(math.Inf(1))}, len(m.Inside)), slices.Repeat([]int32{-1}, len(m.Inside))
+	arrival, from = memory.Filled(len(m.Inside), float32(math.Inf(1))), memory.Filled(len(m.Inside), int32(-1))
 	var front queue
 	for i, s := range sources {
 		if s.Delay < arrival[s.At] {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/clew/clew/internal/imaging/curve"
+	"github.com/clew/clew/internal/imaging/mask"
 	"github.com/clew/clew/volume"
 )
 
@@ -32,13 +33,13 @@ const (
 	clearVox  = 4
 )
 
-func (l *Lumen) costsBetweenWalls() []float64 {
+func (l *Lumen) costsBetweenWalls(numbers mask.Numbering) []float64 {
 	wall := func(i int) float64 { return float64(min(max(l.c.Wall[l.c.Shape.Index(l.Voxel(i))], 0), 1)) }
 	clearance := l.Clearance(func(i int) float64 { return onWallVox + clearVox*max(1-wall(i)/wallLevel, 0) }, l.spacing)
-	costs := make([]float64, len(l.Inside))
+	costs := make([]float64, numbers.Len)
 	for i, set := range l.Inside {
 		if set {
-			costs[i] = math.Exp(wallGain*wall(i)) * math.Pow(float64(l.depth[i]), -depthPower) * math.Pow(float64(clearance[i]), -clearancePower)
+			costs[numbers.Of(i)] = math.Exp(wallGain*wall(i)) * math.Pow(float64(l.depth[i]), -depthPower) * math.Pow(float64(clearance[i]), -clearancePower)
 		}
 	}
 	return costs
@@ -47,19 +48,21 @@ func (l *Lumen) costsBetweenWalls() []float64 {
 // RouteBetweenWalls is [Lumen.Route] that also keeps off what the wall map marks. It is Dijkstra's search over the 26
 // neighbours of each voxel.
 func (l *Lumen) RouteBetweenWalls(ctx context.Context, from, to volume.Voxel) (curve.Curve, error) {
-	costs, steps := l.costsBetweenWalls(), l.Neighbours(l.spacing)
+	numbers := l.Numbering()
+	costs, steps := l.costsBetweenWalls(numbers), l.Neighbours(l.spacing)
 	total := slices.Repeat([]sum{{high: math.Inf(1)}}, len(costs))
-	arrivedBy := make([]uint8, len(costs))
+	arrivedBy := make([]uint8, len(l.Inside))
 	// Searching from the far end leaves the way in the order of travel.
 	source, target := l.Index(to), l.Index(from)
-	total[source] = sum{}
+	total[numbers.Of(source)] = sum{}
 	front := frontier{{at: source}}
 	for visits := 0; front[0].at != target; visits++ {
 		if visits%(1<<14) == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		here := heap.Pop(&front).(reached)
-		if total[here.at].less(here.total) {
+		from := numbers.Of(here.at)
+		if total[from].less(here.total) {
 			continue
 		}
 		for k, s := range steps {
@@ -67,8 +70,9 @@ func (l *Lumen) RouteBetweenWalls(ctx context.Context, from, to volume.Voxel) (c
 			if !l.Inside[next] {
 				continue
 			}
-			if through := here.total.plus(s.Distance * (costs[here.at] + costs[next]) / 2); through.less(total[next]) {
-				total[next], arrivedBy[next] = through, uint8(k)
+			to := numbers.Of(next)
+			if through := here.total.plus(s.Distance * (costs[from] + costs[to]) / 2); through.less(total[to]) {
+				total[to], arrivedBy[next] = through, uint8(k)
 				heap.Push(&front, reached{through, next})
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/clew/clew/internal/dtype"
 	"github.com/clew/clew/volume/internal/voxels"
 )
 
@@ -52,7 +53,7 @@ func (s *series) openSlices(ctx context.Context, program string) (*voxels.Image,
 	}
 	image := &voxels.Image{Grid: [3]int{s.columns, s.rows, k.layers}, Affine: s.affine(k), Warnings: k.warnings}
 	image.Shape = []int{s.columns, s.rows, k.layers}
-	if _, err := voxels.Count([]int{s.columns, s.rows, max(k.layers, len(s.slices))}); err != nil {
+	if _, err := dtype.Count([]int{s.columns, s.rows, max(k.layers, len(s.slices))}); err != nil {
 		return nil, err
 	}
 	image.Load = func() error {

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clew/clew/internal/dtype"
 	"github.com/clew/clew/volume/internal/voxels"
 )
 
@@ -168,7 +169,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if image, err := decode(text); err == nil {
-			n, err := voxels.Count(image.Shape)
+			n, err := dtype.Count(image.Shape)
 			require.NoError(t, err)
 			require.Len(t, image.Data, n)
 			require.Zero(t, n%(image.Grid[0]*image.Grid[1]*image.Grid[2]))

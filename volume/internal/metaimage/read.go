@@ -21,7 +21,7 @@ func Open(file *io.SectionReader, open func(name string) (*io.SectionReader, err
 	if channels := h.integers("ElementNumberOfChannels", 1, 1, 1, dtype.MaxValues); channels[0] > 1 {
 		image.Shape, spatial = append(channels, sizes...), []int{1, 2, 3}[:len(spatial)]
 	}
-	n, err := voxels.Count(image.Shape)
+	n, err := dtype.Count(image.Shape)
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func Open(file *io.SectionReader, pair func() (*io.SectionReader, error)) (*voxe
 	if err != nil {
 		return nil, err
 	}
-	n, err := voxels.Count(image.Shape)
+	n, err := dtype.Count(image.Shape)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/clew/clew/internal/dtype"
 	"github.com/clew/clew/internal/seeded"
 	"github.com/clew/clew/volume/internal/voxels"
 )
@@ -211,7 +212,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		n, err := voxels.Count(image.Shape)
+		n, err := dtype.Count(image.Shape)
 		require.NoError(t, err)
 		require.Len(t, image.Data, n)
 		layer := image.Grid[0] * image.Grid[1] * image.Grid[2]

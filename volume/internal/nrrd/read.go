@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/clew/clew/internal/dtype"
 	"github.com/clew/clew/volume/internal/voxels"
 )
 
@@ -24,7 +25,7 @@ func Open(file *io.SectionReader, open func(name string) (*io.SectionReader, err
 	if err != nil {
 		return nil, err
 	}
-	n, err := voxels.Count(shape)
+	n, err := dtype.Count(shape)
 	if err != nil {
 		return nil, err
 	}

@@ -38,18 +38,6 @@ const (
 	trustedShare = 32
 )
 
-// Count returns the number of values in an array, or an error if it is over the limit or the machine's memory.
-func Count(shape []int) (int, error) {
-	n, err := dtype.Count(shape)
-	if err != nil {
-		return 0, err
-	}
-	if err := memory.CheckFits(4 * n); err != nil {
-		return 0, fmt.Errorf("shape %v: %w", shape, err)
-	}
-	return n, nil
-}
-
 // Read returns n values, each times slope plus intercept. It decodes a block at a time, so that the file's bytes
 // are never held whole.
 func Read(s *Stream, t dtype.Type, n int, slope, intercept float64) ([]float32, error) {
@@ -66,7 +54,7 @@ func Read(s *Stream, t dtype.Type, n int, slope, intercept float64) ([]float32, 
 		r = io.MultiReader(lead, s)
 	}
 
-	data, raw := make([]float32, n), make([]byte, min(n, blockValues)*t.Size)
+	data, raw := memory.Large[float32](n), make([]byte, min(n, blockValues)*t.Size)
 	zeros := make([]byte, len(raw))
 	for first := 0; first < n; first += blockValues {
 		block := data[first:min(first+blockValues, n)]
