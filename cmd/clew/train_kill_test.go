@@ -32,7 +32,7 @@ func TestAsClew(t *testing.T) {
 	if n, _ := strconv.ParseUint(limit, 10, 64); n > 0 {
 		require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: n, Max: n}))
 	}
-	os.Args = append(os.Args[:1], flag.Args()...)
+	os.Args, commands = append(os.Args[:1], flag.Args()...), append(commands, newDeafCommand)
 	main()
 }
 
