@@ -288,7 +288,7 @@ func TestAProgramLargerThanMemoryIsAnError(t *testing.T) {
 		t.Skip("the size of memory is known only on Linux")
 	}
 	y := broadcast(input(G.NewGraph(), f64, counting(1)), 1<<21, 1<<21)
-	assert.ErrorContains(t, errorOf(graph.Compile(y.Graph())), "35184.4 GB is more than this machine's")
+	assert.ErrorContains(t, errorOf(graph.Compile(y.Graph())), "it needs about 3694")
 }
 
 func TestDeviceNames(t *testing.T) {

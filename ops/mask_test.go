@@ -191,5 +191,5 @@ func TestNewMaskStoreRefusesWhatCannotFit(t *testing.T) {
 	shapes := []point{cube(512)}
 	lanes := bytes / must(ops.NewMaskStore(shapes, 1, 64)).BytesPerLane()
 	_, err := ops.NewMaskStore(shapes, lanes, 64)
-	assert.ErrorContains(t, err, "do not fit: 137.4 GB is more than this machine's")
+	assert.ErrorContains(t, err, "do not fit: it needs about 144.")
 }

@@ -13,19 +13,20 @@ import (
 func checkRoom(c *volume.Case) error {
 	const (
 		caseBytes    = 4  // masks of the whole case, for the environment and the metrics
-		lumenBytes   = 18 // for each voxel of the tube's box: its depth and outline, and a search through it
+		lumenBytes   = 14 // for each voxel of the tube's box: its depth and outline, and a search through it
 		examineBytes = 14 // and for each path that is being examined, what it leaves out
+		tubeBytes    = 48 // for each voxel of the mask: a search's costs, and lists
 		mostAtOnce   = 2 * DefaultRollouts
 		programs     = 96 << 20 // the policy's, and pictures
 	)
-	box := c.Shape.Len() / 8 // of a path with no mask, as a guess
+	box, set := c.Shape.Len()/8, 0 // of a path with no mask, as a guess
 	if len(c.Seg) == c.Shape.Len() {
 		if m := mask.Crop(c.Shape, c.Seg); m != nil {
-			box = len(m.Inside)
+			box, set = len(m.Inside), m.Count()
 		}
 	}
 	atOnce := min(runtime.GOMAXPROCS(0), mostAtOnce)
-	if err := memory.CheckFits(caseBytes*c.Shape.Len() + (lumenBytes+examineBytes*atOnce)*box + programs); err != nil {
+	if err := memory.CheckFits(caseBytes*c.Shape.Len() + (lumenBytes+examineBytes*atOnce)*box + tubeBytes*set + programs); err != nil {
 		return fmt.Errorf("there is no room to track %s: %w; allow more, or prepare it at a larger spacing", c.Name, err)
 	}
 	return nil

@@ -17,7 +17,7 @@ func TestTooManyCasesAreRefusedWithTheSizes(t *testing.T) {
 	}
 	scans := slices.Repeat([]volume.Shape{{1000, 500, 500}}, 1000)
 	_, err := DefaultConfig().CheckMemory(scans, scans[:100], nil)
-	assert.Regexp(t, `^the run does not fit: 5325\.\d GB is more than .*B of memory.* \(cases 5325.0 GB, masks .* MB, storage .* MB, `+
+	assert.Regexp(t, `^the run does not fit: it needs about 559\d\.\d GB, which is more than .*B of memory.* \(cases 5325.0 GB, masks .* MB, storage .* MB, `+
 		`network .* MB, rollout .* MB, update .* MB\); there are 1100 cases: use fewer`, err)
 }
 

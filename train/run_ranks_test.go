@@ -13,6 +13,7 @@ import (
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/cluster"
 	"github.com/clew/clew/env"
+	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/ranks"
 	"github.com/clew/clew/internal/ranks/rankstest"
 	"github.com/clew/clew/volume"
@@ -120,7 +121,7 @@ func TestACheckpointRefusesRanksWhoseWeightsDiffer(t *testing.T) {
 	errs := rankstest.Goroutines(rankstest.Loopback(2), time.Minute, func(g *ranks.Group) error {
 		trainer, err := newFrom(nil, cases, shortConfig(), Options{nil, (*cluster.Group)(g)})
 		require.NoError(t, err)
-		weights := trainer.weights[1].Data().([]float32)
+		weights := graph.DataOf(trainer.weights[1]).([]float32)
 		weights[0] = math.Nextafter32(weights[0], float32(1-2*g.Rank()))
 		_, err = trainer.gatherSnapshot()
 		return errors.Join(err, trainer.Close())

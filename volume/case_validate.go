@@ -127,25 +127,32 @@ func (c *Case) checkEnds() error {
 // endsConnect reports whether Seg joins Start to End. Touching at a corner is enough, as it is for an agent's move.
 func (c *Case) endsConnect() bool {
 	unseen := slices.Clone(c.Seg)
-	for stack := []Voxel{c.Start}; len(stack) > 0; {
-		v := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		if v == c.End {
-			return true
+	rowOf := func(z, y int) []bool { return unseen[c.Shape.Index(Voxel{z, y, 0}):][:c.Shape[2]] }
+	// It floods whole runs along x, which keeps the stack far smaller than the mask.
+	type run struct{ z, y, first, end int }
+	take := func(z, y, x int) run {
+		row, r := rowOf(z, y), run{z, y, x, x}
+		for ; r.end < len(row) && row[r.end]; r.end++ {
 		}
-		for z := max(v[0]-1, 0); z < min(v[0]+2, c.Shape[0]); z++ {
-			for y := max(v[1]-1, 0); y < min(v[1]+2, c.Shape[1]); y++ {
-				row := unseen[c.Shape.Index(Voxel{z, y, 0}):]
-				for x := max(v[2]-1, 0); x < min(v[2]+2, c.Shape[2]); x++ {
+		for ; r.first > 0 && row[r.first-1]; r.first-- {
+		}
+		clear(row[r.first:r.end])
+		return r
+	}
+	for stack := []run{take(c.Start[0], c.Start[1], c.Start[2])}; len(stack) > 0 && unseen[c.Shape.Index(c.End)]; {
+		r := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		for z := max(r.z-1, 0); z < min(r.z+2, c.Shape[0]); z++ {
+			for y := max(r.y-1, 0); y < min(r.y+2, c.Shape[1]); y++ {
+				for x, row := max(r.first-1, 0), rowOf(z, y); x < min(r.end+1, len(row)); x++ {
 					if row[x] {
-						row[x] = false
-						stack = append(stack, Voxel{z, y, x})
+						stack = append(stack, take(z, y, x))
 					}
 				}
 			}
 		}
 	}
-	return false
+	return !unseen[c.Shape.Index(c.End)]
 }
 
 func (c *Case) checkPoints() error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/internal/picture"
 	"github.com/clew/clew/internal/report"
 	"github.com/clew/clew/track"
@@ -94,6 +95,10 @@ An earlier demo there is replaced, and any other files of those names are kept.`
 }
 
 func demoCases(cmd *cobra.Command, seed uint64, count int) (cases []*volume.Case, err error) {
+	const phantomBytes = 64 * 64 * 64 * 20
+	if err := memory.CheckFits(count * phantomBytes); err != nil {
+		return nil, fmt.Errorf("there is no room for %d phantoms: %w", count, err)
+	}
 	bar := newProgress(cmd, "phantoms")
 	defer bar.finish()
 	for c, err := range phantom.Set(cmd.Context(), phantom.Options{Seed: seed}, count) {

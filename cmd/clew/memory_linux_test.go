@@ -23,15 +23,18 @@ func within(t *testing.T, gigabytes float64, text string) outcome {
 
 func TestAJobTooLargeForUlimitIsRefusedWithWhatItNeeds(t *testing.T) {
 	inWard(t)
-	const tight = 2.3
+	const tight = 1.8
 	within(t, tight, "phantom --size 400 --count 1 --out cases").fails(t, exitError, "needs about", "ulimit -v")
 	within(t, tight, "track --spacing 0.07 --out a.csv --ct a/ct.nii --start -10,-10,9").fails(t, exitError, "needs about", "ulimit -v")
 
-	const prepare = "prepare a --spacing 0.09 --out cases"
+	within(t, tight, "track --out a.csv"+looseFiles("a")).ok(t)
+
+	const prepare = "prepare a --spacing 0.11 --wall edge --start -10,-10,3 --end -10,-10,46 --out cases"
 	o := within(t, tight, prepare)
 	o.fails(t, exitError, "no room for a case", "ulimit -v")
 	assert.NoDirExists(t, "cases")
 	needed, err := strconv.ParseFloat(regexp.MustCompile(`needs about ([\d.]+) GB`).FindStringSubmatch(o.stderr)[1], 64)
 	require.NoError(t, err)
-	assert.Less(t, needed, 2*tight)
+	assert.Less(t, needed, 1.5*tight)
+	within(t, needed, prepare).ok(t)
 }

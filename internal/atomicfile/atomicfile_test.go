@@ -82,4 +82,3 @@ func TestRotateKeepsBothFilesWhenTheDiskFills(t *testing.T) {
 	requireOnly(t, path, "3")
 	requireOnly(t, previous, "2")
 }
-

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -31,6 +32,8 @@ bench) set -- "$@" --seconds 0 ;;
 esac
 exec "$0.real" "$@"
 `
+
+var phantomsMade = regexp.MustCompile(`clew phantom --out (cases|unseen)\b`)
 
 // A shell runs pages with a freshly built clew.
 type shell struct {
@@ -67,6 +70,9 @@ func (s shell) run(t *testing.T, p page) (string, error) {
 			require.NoError(t, os.WriteFile(filepath.Join(dir, b.argument), []byte(b.code), 0o666))
 		case b.language != "sh", b.marker == "not run", b.marker == "needs" && !withMPI:
 		default:
+			for _, made := range phantomsMade.FindAllStringSubmatch(b.code, -1) { // in place of the stand-ins
+				require.NoError(t, os.RemoveAll(filepath.Join(dir, made[1])))
+			}
 			cmd := exec.CommandContext(t.Context(), "bash", "-euxo", "pipefail", "-c", b.code)
 			cmd.Dir = dir
 			cmd.Env = append(cmd.Environ(), "HOME="+dir, "PATH="+filepath.Dir(s.binary)+":"+os.Getenv("PATH"))

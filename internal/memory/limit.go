@@ -66,11 +66,21 @@ func CheckFits(bytes int) error {
 func checkLimits(limits []limit, inUse, more int) error {
 	for _, l := range limits {
 		if need := l.cost(inUse, more); l.bytes > 0 && uint64(need) > l.bytes {
-			const roundUp = 50e6 // so that allowing what is printed is enough
-			return fmt.Errorf("it needs about %s, which is more than "+l.words, Size(need+roundUp), Size(int(l.bytes)))
+			return &NoRoomError{need, l}
 		}
 	}
 	return nil
+}
+
+// A NoRoomError is the error of [CheckFits].
+type NoRoomError struct {
+	need  int
+	limit limit
+}
+
+func (e *NoRoomError) Error() string {
+	const roundUp = 100e6 // so that allowing what is printed is enough
+	return fmt.Sprintf("it needs about %s, which is more than "+e.limit.words, Size(e.need+roundUp), Size(int(e.limit.bytes)))
 }
 
 func heapInUse() int { return readMetrics("/memory/classes/heap/objects:bytes") }

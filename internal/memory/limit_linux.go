@@ -33,16 +33,20 @@ func findLimits() (limits []limit) {
 // mapped is the cost of a heap in addresses. The runtime reserves many that it never uses, and gives none back.
 func mapped(inUse, more int) int {
 	const (
-		threadBytes  = 72 << 20 // the C library gives each a stack and an arena
+		stackBytes   = 9 << 20
 		spareThreads = 5        // beside one for each processor
-		arenaBytes   = 64 << 20 // by which the heap grows
+		arenaBytes   = 64 << 20 // by which the heap grows, and which the C library gives each thread
 	)
+	threadBytes := stackBytes + arenaBytes
+	if os.Getenv("MALLOC_ARENA_MAX") == "1" {
+		threadBytes = stackBytes
+	}
 	status := numbersIn(os.DirFS("/"), "proc/self/status")
 	heap := readMetrics("/memory/classes/heap/objects:bytes", "/memory/classes/heap/unused:bytes",
 		"/memory/classes/heap/free:bytes", "/memory/classes/heap/released:bytes")
 	others := 1024*status["VmSize:"] - heap + threadBytes*max(runtime.GOMAXPROCS(0)+spareThreads-status["Threads:"], 0)
 	// An array needs its room in one piece, so some of the heap stays in holes.
-	return others + max(heap, inUse+more+more/2+garbage(inUse+more)) + arenaBytes
+	return others + max(heap, inUse+more+more/3+garbage(inUse+more)) + arenaBytes
 }
 
 // unlimited leaves room to add the swap.

@@ -68,10 +68,10 @@ func surveyTable(in *input, t table) (together bool, err error) {
 			runs++
 		}
 		together, previous = together && number >= previous, number
-		if rows++; !together {
-			return checkHeld(rows)
+		if rows++; !together || in.keepsAll {
+			return checkCounted(rows, 1)
 		}
-		return in.expect(rows)
+		return nil
 	})
 	switch {
 	case err != nil:

@@ -65,8 +65,10 @@ func (in *input) emit(points []volume.World) error {
 	}
 	in.paths++
 	in.points += len(points)
-	if err := in.expect(int64(in.points)); err != nil {
-		return err
+	if in.keepsAll {
+		if err := checkCounted(int64(in.points), int64(len(points))); err != nil {
+			return err
+		}
 	}
 	if !in.yield(points) {
 		return errStopped

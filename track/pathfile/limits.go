@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/volume"
 )
 
@@ -33,9 +34,23 @@ func checkPath(index int, points []volume.World) error {
 // plausible is false for NaN.
 func plausible(mm float64) bool { return math.Abs(mm) <= maxCoordinateMM }
 
+// checkHeld returns an error if so many points may not be taken into memory.
 func checkHeld(points int64) error {
+	const pointBytes = 30 // with room for a list to grow
 	if points > maxHeldPoints {
 		return fmt.Errorf("the file is over the limit of %d points in memory", maxHeldPoints)
+	}
+	if err := memory.CheckFits(pointBytes * int(points)); err != nil {
+		return fmt.Errorf("there is no room for %d points: %w", points, err)
+	}
+	return nil
+}
+
+// checkCounted is checkHeld for a count that has just grown by some points. It asks for memory only now and then.
+func checkCounted(points, added int64) error {
+	const every = 1 << 18
+	if points > maxHeldPoints || points%every < added {
+		return checkHeld(points)
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ func ReadPoints(path string, options ...Option) ([]volume.World, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := checkHeld(int64(len(points)) + 1); err != nil {
+		if err := checkCounted(int64(len(points))+1, 1); err != nil {
 			return nil, readError(path, err)
 		}
 		points = append(points, p)

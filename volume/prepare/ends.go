@@ -1,6 +1,11 @@
 package prepare
 
-import "github.com/clew/clew/volume"
+import (
+	"errors"
+
+	"github.com/clew/clew/internal/memory"
+	"github.com/clew/clew/volume"
+)
 
 // endNames go with arrays of the two ends.
 var endNames = [2]string{"start", "end"}
@@ -23,7 +28,9 @@ func (m *member) findEnds(s Subject, piece structure, depthMM []float32, neighbo
 		case neighbours != nil:
 			n := neighbours[i]
 			at, contacts, err := n.junction(piece, depthMM, ends[1-i])
-			if err != nil {
+			if _, noRoom := errors.AsType[*memory.NoRoomError](err); noRoom { // the ends must not depend on the machine
+				return ends, err
+			} else if err != nil {
 				*from = "mask"
 				m.warnf("%s: the %s is a tip of the mask, and may not be the organ's, since %v", m.Seg, endNames[i], err)
 				continue

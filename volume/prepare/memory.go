@@ -9,7 +9,10 @@ import (
 
 // Each of these checks comes as soon as the sizes that it needs are known, and covers the work up to the next.
 
-const floatBytes = 4
+const (
+	floatBytes = 4
+	tubeBytes  = 40 // for each set voxel of a mask: lists of them, with room to grow
+)
 
 // checkRoomToRead covers reading a subject's two files side by side. It leaves a bad file for the reading to name.
 func (j *job) checkRoomToRead(s source) error {
@@ -48,16 +51,10 @@ func checkRoomToMeasure(whole structure, withNeighbours bool) error {
 	const (
 		boxBytes       = 2*floatBytes + 3 // a depth and a geodesic, two masks and the routes
 		neighbourBytes = 2 * floatBytes   // a second geodesic, and the distance to an organ
-		tubeBytes      = 40               // lists of the set voxels, with room to grow
 	)
-	bytes := boxBytes * len(whole.Inside)
+	bytes := boxBytes*len(whole.Inside) + tubeBytes*whole.Count()
 	if withNeighbours {
 		bytes += neighbourBytes * len(whole.Inside)
-	}
-	for _, set := range whole.Inside {
-		if set {
-			bytes += tubeBytes
-		}
 	}
 	if err := memory.CheckFits(bytes); err != nil {
 		return fmt.Errorf("there is no room to measure a mask that spans %v voxels: %w; allow more, or resample the mask", whole.Shape, err)
@@ -77,8 +74,9 @@ func checkRoomToBuild(g grid, t *tube) error {
 	if t != nil {
 		lo, hi := t.bounds(g)
 		box := volume.Shape{hi[0] - lo[0] + 3, hi[1] - lo[1] + 3, hi[2] - lo[2] + 3}.Len()
+		set := int(float64(t.Count()) * voxelML(t.affine) / voxelML(g.affine))
 		// Resampling the tube takes two arrays on its own grid, which are gone before the case is made.
-		bytes = max(bytes+maskBytes*g.shape.Len()+boxBytes*box+pictures, 2*floatBytes*len(t.Inside)+box)
+		bytes = max(bytes+maskBytes*g.shape.Len()+boxBytes*box+tubeBytes*set+pictures, 2*floatBytes*len(t.Inside)+box)
 	}
 	if err := memory.CheckFits(bytes); err != nil {
 		return fmt.Errorf("there is no room for a case of %v voxels: %w; allow more, or use a larger spacing", g.shape, err)

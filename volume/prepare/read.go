@@ -9,8 +9,8 @@ import (
 )
 
 // readMask returns the tube's mask, and its neighbours if they are to give it an end.
-func (m *member) readMask(s source) (structure, *[2]neighbour, error) {
-	file, err := readUnlessGiven(s.Seg, s.SegVolume)
+func (m *member) readMask(ctx context.Context, s source) (structure, *[2]neighbour, error) {
+	file, err := readUnlessGiven(ctx, s.Seg, s.SegVolume)
 	if err != nil {
 		return structure{}, nil, err
 	}
@@ -115,11 +115,11 @@ func readScalars(path string) (*volume.Volume, error) {
 	return scalars(path, v, true)
 }
 
-func readUnlessGiven(path string, given *volume.Volume) (*volume.Volume, error) {
+func readUnlessGiven(ctx context.Context, path string, given *volume.Volume) (*volume.Volume, error) {
 	if given != nil {
 		return given, nil
 	}
-	return volume.Read(path)
+	return volume.Reader{}.Read(ctx, path)
 }
 
 // scalars checks that a volume has one finite value in each voxel, and reorders its axes, so that nothing after

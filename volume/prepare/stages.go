@@ -24,7 +24,7 @@ func (j *job) survey(m *member) error {
 	// One gzip stream can use only one processor, so the two files are read side by side. The mask is the quicker,
 	// and a fault in it, or in how it fits the scan, is told without waiting for the scan's voxels.
 	awaitScan := j.readScan(m)
-	whole, neighbours, err := m.readMask(s)
+	whole, neighbours, err := m.readMask(j.ctx, s)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,16 @@ type word struct {
 	before int
 }
 
+// Count returns the number of set voxels.
+func (m *Mask) Count() (n int) {
+	for _, set := range m.Inside {
+		if set {
+			n++
+		}
+	}
+	return n
+}
+
 // Numbering numbers the voxels that are set now.
 func (m *Mask) Numbering() Numbering {
 	n := Numbering{words: make([]word, (len(m.Inside)+63)/64)}
