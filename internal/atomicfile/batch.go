@@ -49,13 +49,14 @@ func (b *Batch) stage(c change) (temporary string, err error) {
 	return c.temporary, nil
 }
 
-// Scratch returns a path inside dir for temporary work, which Discard removes.
+// Scratch makes a private folder inside dir for temporary work, which Discard removes.
 func (b *Batch) Scratch(dir string) (string, error) {
 	s, err := b.stageIn(filepath.Clean(dir))
 	if err != nil {
 		return "", failure(dir, err)
 	}
-	return filepath.Join(s.path, scratchName), nil
+	path := filepath.Join(s.path, scratchName)
+	return path, os.Mkdir(path, 0o777)
 }
 
 func (b *Batch) stageIn(dir string) (*stage, error) {

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/clew/clew/internal/atomicfile"
 	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/track"
@@ -33,11 +34,12 @@ func Track(ctx context.Context, shape volume.Shape) (r Tracked, err error) {
 	if err := memory.CheckFits(shape.Len() * 4 * floatBytes); err != nil {
 		return r, fmt.Errorf("--shape %d,%d,%d: %w", shape[2], shape[1], shape[0], err)
 	}
-	dir, err := os.MkdirTemp("", "clew-bench-")
+	var scratch atomicfile.Batch
+	defer scratch.Discard()
+	dir, err := scratch.Scratch(os.TempDir())
 	if err != nil {
 		return r, err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	s := abdomen(shape, fused)
 	r.TrueLengthMM = curve.Of(coil(s.CTVolume.Affine.ToWorld(volume.Voxel(shape).Point()), fused)).Length()
 	s.CT, s.Seg = filepath.Join(dir, "ct.nii.gz"), filepath.Join(dir, "mask.nii.gz")

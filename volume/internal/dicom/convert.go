@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clew/clew/internal/atomicfile"
 	"github.com/clew/clew/internal/inputfile"
 	"github.com/clew/clew/volume/internal/nifti"
 	"github.com/clew/clew/volume/internal/voxels"
@@ -30,12 +31,14 @@ func findProgram() (string, error) {
 // convert returns the voxels of one file. The program works on a copy in a folder of its own, so it sees none of the
 // user's names, which it could take for flags or lists, and cannot write beside their files.
 func convert(ctx context.Context, program, path string) (image *voxels.Image, err error) {
-	dir, err := os.MkdirTemp("", "clew-dicom-")
+	var scratch atomicfile.Batch // which outlasts neither an interrupt nor, for long, a kill
+	defer scratch.Discard()
+	dir, err := scratch.Scratch(os.TempDir())
 	if err != nil {
 		return nil, fmt.Errorf("reading DICOM needs a temporary folder: %w", err)
 	}
 	defer func() {
-		if err = errors.Join(err, os.RemoveAll(dir)); err != nil {
+		if err != nil {
 			err = cmp.Or(ctx.Err(), fmt.Errorf("%s: %w", path, err))
 		}
 	}()

@@ -114,7 +114,7 @@ func (s *Set) Write(path string, stamp *Stamp, write func(temporary string) erro
 	return atomicfile.Unstaged(err)
 }
 
-// Scratch returns the path of a folder, yet to be made, that lies inside dir and goes with Commit or Discard.
+// Scratch makes a folder that lies inside dir and goes with Commit or Discard.
 func (s *Set) Scratch(dir string) (string, error) { return s.batch.Scratch(dir) }
 
 // Remove has Commit remove a checked file, which would be stale beside the others.
