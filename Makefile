@@ -11,7 +11,7 @@ SIMULATOR := $(TOOLS)/cudasim
 WITH_CUDA := CUDA_HOME=$(CUDA) CLEW_NVCC_HOME=$(CUDA) scripts/with-cuda
 ON_SIMULATOR := LD_LIBRARY_PATH=$(SIMULATOR)
 # The packages with tests named TestGPU, which run on the simulator and on hardware alike.
-GPU_TESTS := ./graph ./graph/cuda ./ops ./env ./internal/trace ./train ./track ./track/internal/lanes ./track/fodf ./cmd/clew ./examples/customop
+GPU_TESTS := ./graph ./graph/cuda ./ops ./env ./cmd/clew/internal/trace ./train ./track ./track/internal/lanes ./track/fodf ./cmd/clew ./examples/customop
 # The packages with tests named TestRanks, whose ranks are goroutines, or under the tag mpi processes.
 RANK_TESTS := ./internal/ranks ./cluster ./train ./track ./cmd/clew
 # The packages with .cu files.
@@ -21,7 +21,7 @@ BUNDLE := bin/clew-gpu-check.tar.xz
 STATICCHECK := go run honnef.co/go/tools/cmd/staticcheck@v0.8.2
 LINTERS := $(TOOLS)/ruff-0.16-mypy-1.20
 PATH_PEERS ?= $(TOOLS)/nibabel-trx-vtk
-CONCURRENT := ./internal/ranks/... ./internal/work/... ./internal/gemm/... ./internal/conv/... ./graph/... ./ops/... ./env/... ./train/... ./track ./track/internal/lumen ./volume/... ./internal/imaging/...
+CONCURRENT := ./internal/ranks/... ./internal/simd/work ./graph/... ./ops/... ./env/... ./train/... ./track ./track/internal/lumen ./volume/... ./internal/imaging/...
 
 ARM64 := GOARCH=arm64 CGO_ENABLED=0
 TEST_ARM64 = $(ARM64) go test -short $(if $(filter arm64,$(shell go env GOHOSTARCH)),,-exec qemu-aarch64)
@@ -47,7 +47,7 @@ test-noasm:
 test-arm64:
 	$(ARM64) go vet ./internal/simd
 	go run -exec 'env $(ARM64)' $(lastword $(STATICCHECK)) ./internal/simd
-	$(TEST_ARM64) ./internal/simd ./internal/gemm ./internal/conv ./internal/groupnorm ./internal/trace
+	$(TEST_ARM64) ./internal/simd ./graph/internal/gemm ./ops/internal/conv ./ops/internal/groupnorm ./cmd/clew/internal/trace
 	$(TEST_ARM64) -run '$(ARM64_PICKS)' ./graph ./ops ./env ./train
 
 test-race:
@@ -56,7 +56,7 @@ test-race:
 # Real ranks on this host, on the CPU and on the simulator, and the manual's commands that need them.
 test-mpi: mpi-library simulator
 	go test -count=1 -p 1 -tags mpi -run '^TestRanks' $(RANK_TESTS)
-	go test -count=1 -tags mpi -run 'Commands/docs_clusters' ./internal/manual
+	go test -count=1 -tags mpi -run 'Commands/docs_clusters' ./internal/checks/manual
 	$(ON_SIMULATOR) $(WITH_CUDA) go test -count=1 -p 1 -tags gpu,mpi -run '^TestGPURanks' ./train ./cmd/clew
 
 mpi-library:
@@ -95,7 +95,7 @@ generate: ptx
 # It also fails if ptxas reports a spill.
 ptx: cuda-toolkit
 	rm -f $(KERNELS:=/ptx/*.ptx)
-	go build -o bin/nvcc ./internal/nvcc
+	go build -o bin/nvcc ./internal/gpu/nvcc
 	for package in $(KERNELS); do (cd $$package && CLEW_NVCC_HOME=$(CUDA) $(CURDIR)/bin/nvcc); done
 	CLEW_NVCC_HOME=$(CUDA) bin/nvcc -table docs/gpu.md graph/ptx/*.ptx ops/ptx/*.ptx track/internal/lanes/ptx/*.ptx track/fodf/ptx/*.ptx
 
@@ -136,10 +136,10 @@ gpu:
 cuda-toolkit: | $(CUDA)/bin/nvcc
 
 simulator: cuda-toolkit
-	$(WITH_CUDA) bash -c 'go run ./internal/cudasim/build -include "$$CUDA_INCLUDE" -out $(SIMULATOR)'
+	$(WITH_CUDA) bash -c 'go run ./internal/gpu/cudasim/build -include "$$CUDA_INCLUDE" -out $(SIMULATOR)'
 
 test-gpu-sim: simulator
-	$(ON_SIMULATOR) $(WITH_CUDA) go test -count=1 -tags gpu ./internal/cudasim/...
+	$(ON_SIMULATOR) $(WITH_CUDA) go test -count=1 -tags gpu ./internal/gpu/cudasim/...
 	$(ON_SIMULATOR) $(WITH_CUDA) go test -count=1 -tags gpu -run '^TestGPU' $(GPU_TESTS)
 
 gpu-check: cuda-toolkit

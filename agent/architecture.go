@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops/expr"
 )
 
 // An architecture is a network apart from its weights.
@@ -70,7 +70,7 @@ func architectureNamed(name string) (architecture, error) {
 func meanAndConcentration(logits expr.X) (alpha, beta expr.X) {
 	mean := logits.Columns(0, 3).Map(graph.Sigmoid)
 	concentration := logits.Columns(3, 6).Clamp(-3, 1).Map(graph.Exp).Mul(12)
-	return mean.Mul(concentration).Add(1), mean.From(1).Mul(concentration).Add(1)
+	return mean.Mul(concentration).Add(1), mean.RSub(1).Mul(concentration).Add(1)
 }
 
 // softplusPair is the head of the published trainer.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops/expr"
 )
 
 func cube(side int) env.Geometry { return box(side, side, side) }

@@ -47,9 +47,9 @@ func (h *cohort) addChannels(g Geometry, hiddenShare float64) (err error) {
 		case "mask":
 			h.shownMask, err = ops.NewRegions(h.shapes, shown)
 		case coarse + "image":
-			h.volumes[name], err = h.halved(func(c, i int) float32 { return h.courses[c].Image[i] })
+			h.volumes[name], err = h.halved(func(c, i int) float32 { return h.tubes[c].Image[i] })
 		case coarse + "wall":
-			h.volumes[name], err = h.halved(func(c, i int) float32 { return h.courses[c].Wall[i] })
+			h.volumes[name], err = h.halved(func(c, i int) float32 { return h.tubes[c].Wall[i] })
 		case coarse + "mask":
 			h.volumes[name], err = h.halved(func(c, i int) float32 {
 				if shown[c][i] {
@@ -67,8 +67,8 @@ func (h *cohort) addChannels(g Geometry, hiddenShare float64) (err error) {
 
 // shownMasks returns the cases' masks, blank in the given share of them, spread evenly.
 func (h *cohort) shownMasks(hiddenShare float64) [][]bool {
-	shown := make([][]bool, len(h.courses))
-	for i, k := range h.courses {
+	shown := make([][]bool, len(h.tubes))
+	for i, k := range h.tubes {
 		if shown[i] = k.Seg; k.Seg == nil || math.Floor(float64(i+1)*hiddenShare) > math.Floor(float64(i)*hiddenShare) {
 			shown[i] = make([]bool, k.Shape.Len())
 		}

@@ -16,7 +16,7 @@ const maxPeakBricks = 4096
 
 // A cohort is the cases in the form that ops read. It shares their float arrays.
 type cohort struct {
-	courses       []*course
+	tubes       []*tube
 	shapes        [][3]int
 	coverageCases int
 
@@ -53,11 +53,11 @@ func newCohort(cases []*volume.Case, g Geometry, t teaching) (*cohort, error) {
 		if err := checkCase(c, g, t); err != nil {
 			return nil, err
 		}
-		k, err := newCourse(c, t.progress)
+		k, err := newTube(c, t.progress)
 		if err != nil {
 			return nil, err
 		}
-		h.courses, h.shapes = append(h.courses, k), append(h.shapes, c.Shape)
+		h.tubes, h.shapes = append(h.tubes, k), append(h.shapes, c.Shape)
 		h.peakBricks = min(max(h.peakBricks, len(c.Peaks)), maxPeakBricks)
 	}
 	h.addTables()
@@ -87,7 +87,7 @@ func checkCase(c *volume.Case, g Geometry, t teaching) error {
 func (h *cohort) addTables() {
 	var shape, byCoverage []int32
 	var voxelMM, spacing, segVoxels, wallScale []float32
-	for i, k := range h.courses {
+	for i, k := range h.tubes {
 		for axis, mm := range k.Affine.SpacingMM() {
 			shape, voxelMM = append(shape, int32(k.Shape[axis])), append(voxelMM, float32(mm))
 		}
@@ -98,7 +98,7 @@ func (h *cohort) addTables() {
 			h.coverageCases++
 		}
 	}
-	n := len(h.courses)
+	n := len(h.tubes)
 	h.shape, h.voxelMM = newTable("case shapes", shape, n, 3), newTable("case voxel sizes", voxelMM, n, 3)
 	h.spacing, h.segVoxels = newTable("case spacings", spacing, n), newTable("case mask sizes", segVoxels, n)
 	h.wallScale, h.byCoverage = newTable("case wall scales", wallScale, n), newTable("cases by coverage", byCoverage, n)
@@ -107,7 +107,7 @@ func (h *cohort) addTables() {
 func (h *cohort) addArrays(withProgress bool) error {
 	var image, wall, fromStart, fromEnd [][]float32
 	var seg, peaks [][]bool
-	for _, k := range h.courses {
+	for _, k := range h.tubes {
 		image, wall = append(image, k.Image), append(wall, k.Wall)
 		fromStart, fromEnd = append(fromStart, k.fromStart), append(fromEnd, k.fromEnd)
 		seg, peaks = append(seg, k.Seg), append(peaks, k.peakVolume())

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clew/clew/env"
-	"github.com/clew/clew/internal/gputest"
+	"github.com/clew/clew/internal/gpu/gputest"
 )
 
 func TestGPUEpisodesEqualTheCPUsBitForBit(t *testing.T) {

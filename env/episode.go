@@ -3,7 +3,7 @@ package env
 import (
 	"gorgonia.org/tensor"
 
-	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops/expr"
 )
 
 // An episode is what each lane remembers, besides its masks.

@@ -7,8 +7,8 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/ops"
+	"github.com/clew/clew/ops/expr"
 )
 
 // A move is one step of every lane, as the rules see it. A node that no rule uses costs nothing.
@@ -36,7 +36,7 @@ func (n *nodes) newMove(actions expr.X) *move {
 	m := &move{nodes: n, before: n.now, after: n.now, oldPath: n.path, from: n.now.position}
 
 	m.isNaN = actions.Map(graph.NotEqual, actions).Fold(graph.Or, 1)
-	m.offset = actions.Clamp(0, 1).Mul(2).Sub(1).Mul(g.MaxStepVox).Map(graph.Round).Int().Unless(m.isNaN.Expand(1), 0)
+	m.offset = actions.Clamp(0, 1).Mul(2).Sub(1).Mul(g.MaxStepVox).Map(graph.Round).Int().MaskedFill(m.isNaN.Expand(1), 0)
 	if n.env.rules.restarts().hasSymmetries() {
 		m.offset = n.Of(ops.Orient(m.offset.Node, m.before.symmetry.Node))
 	}
@@ -80,7 +80,7 @@ func (m *move) cause(endings []ending) expr.X {
 	all := append(slices.Clone(endings), ending{MaskFull, m.maskFull}, ending{TimeLimit, m.after.steps.AtLeast(m.before.limit)})
 	cause := m.Number(tensor.Int32, float64(Running))
 	for _, e := range slices.Backward(all) {
-		cause = cause.Unless(e.holds, int(e.cause))
+		cause = cause.MaskedFill(e.holds, int(e.cause))
 	}
 	return cause
 }

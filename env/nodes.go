@@ -8,8 +8,8 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
-	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/ops"
+	"github.com/clew/clew/ops/expr"
 )
 
 // A Batch is an Env's lanes as nodes of one graph. Step moves it on to the next version of their state.

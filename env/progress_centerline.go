@@ -13,7 +13,7 @@ const startEvery = 3
 
 // followCenterline gives each voxel of the tube the arc length of the nearest point of the centreline. The tube
 // is the case's true lumen if it has one, so that a move into a wall that the mask includes is a failure.
-func (k *course) followCenterline() error {
+func (k *tube) followCenterline() error {
 	var arcs []float64
 	for i, p := range k.Centerline {
 		if !k.Shape.Contains(p.Voxel()) {
@@ -61,7 +61,7 @@ func evenLine(points []volume.Point, start, end volume.Point) (line []volume.Poi
 
 // nearestPoints returns the index of the nearest point of the line for each voxel of the tube, and -1 elsewhere.
 // Each voxel offers its point to those that share a face with it, so the cost follows the tube and not the volume.
-func (k *course) nearestPoints() []int32 {
+func (k *tube) nearestPoints() []int32 {
 	nearest := slices.Repeat([]int32{-1}, k.Shape.Len())
 	var queue []volume.Voxel
 	offer := func(v volume.Voxel, n int) {
@@ -92,7 +92,7 @@ func (k *course) nearestPoints() []int32 {
 	return nearest
 }
 
-func (k *course) nearestPoint(v volume.Voxel) (nearest int) {
+func (k *tube) nearestPoint(v volume.Voxel) (nearest int) {
 	least := math.Inf(1)
 	for n, p := range k.line {
 		if d := distance(p, v.Point()); d < least {
@@ -102,14 +102,14 @@ func (k *course) nearestPoint(v volume.Voxel) (nearest int) {
 	return nearest
 }
 
-func (k *course) alongCenterline() (voxels []volume.Voxel) {
+func (k *tube) alongCenterline() (voxels []volume.Voxel) {
 	for n := 0; n < len(k.line); n += startEvery {
 		voxels = append(voxels, k.line[n].Voxel())
 	}
 	return voxels
 }
 
-func (k *course) centerlineTail(s Start, length int) []volume.Voxel {
+func (k *tube) centerlineTail(s Start, length int) []volume.Voxel {
 	tail, n, back := make([]volume.Voxel, length), k.nearestPoint(s.Voxel), -1
 	if s.Reversed {
 		back = 1

@@ -17,14 +17,14 @@ const (
 )
 
 // wallAt returns the wall map in 0..1, counting all outside the mask as wall.
-func (k *course) wallAt(v volume.Voxel) float64 {
+func (k *tube) wallAt(v volume.Voxel) float64 {
 	if !k.Shape.Contains(v) || !k.Seg[k.Shape.Index(v)] {
 		return 1
 	}
 	return float64(k.Wall[k.Shape.Index(v)] / k.wallScale)
 }
 
-func (k *course) wallAround(v volume.Voxel) float64 {
+func (k *tube) wallAround(v volume.Voxel) float64 {
 	sum := k.wallAt(v)
 	for next := range neighbours(k.Shape, v) {
 		sum += k.wallAt(next)
@@ -33,7 +33,7 @@ func (k *course) wallAround(v volume.Voxel) float64 {
 }
 
 // peaksOffWalls slides each peak down the wall map, and keeps those that come to lie clear of it.
-func (k *course) peaksOffWalls() (voxels []volume.Voxel) {
+func (k *tube) peaksOffWalls() (voxels []volume.Voxel) {
 	const slideVox = 4
 	for _, v := range k.Peaks {
 		least := k.wallAround(v)
@@ -52,7 +52,7 @@ func (k *course) peaksOffWalls() (voxels []volume.Voxel) {
 }
 
 // lumenTail follows the clearest way from a start, or for a reversed one the way opposite to that.
-func (k *course) lumenTail(s Start, length int) []volume.Voxel {
+func (k *tube) lumenTail(s Start, length int) []volume.Voxel {
 	at := s.Voxel.Point()
 	heading := k.clearestWay(at, volume.Point{})
 	if s.Reversed {
@@ -71,7 +71,7 @@ func (k *course) lumenTail(s Start, length int) []volume.Voxel {
 
 // clearestWay returns the unit direction with the least wall along it: of all if the heading is zero, and else of
 // those within about 35° of it.
-func (k *course) clearestWay(from, heading volume.Point) (best volume.Point) {
+func (k *tube) clearestWay(from, heading volume.Point) (best volume.Point) {
 	const side = 5 // of the cube whose voxels give the directions
 	least := math.Inf(1)
 	for i := range side * side * side {

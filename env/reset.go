@@ -3,8 +3,8 @@ package env
 import (
 	"gorgonia.org/tensor"
 
-	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/ops"
+	"github.com/clew/clew/ops/expr"
 )
 
 // startStream is the ID of the random stream that picks starts. Package train uses those after it.
@@ -14,7 +14,7 @@ const startStream = 0
 func (n *nodes) randomStarts() (rows, symmetry expr.X) {
 	e, restarts := n.env, n.env.rules.restarts()
 	u := n.Of(ops.Uniform(ops.Stream{Seed: e.seed, ID: startStream}, n.clock.Node, e.lanes, 5))
-	span := n.table(e.startSpans).Take(u.Column(0).Mul(len(e.cohort.courses)).Int())
+	span := n.table(e.startSpans).Take(u.Column(0).Mul(len(e.cohort.tubes)).Int())
 	end, other := u.Column(1).Mul(2).Int(), u.Column(1).Mul(span.Column(1).Float()).Int().Add(2)
 	index := span.Column(0).Add(end.Where(u.Column(2).Less(restarts.fromEnd), other))
 	symmetry = u.Column(3).Mul(ops.Symmetries).Int().Where(u.Column(4).Less(restarts.turned), 0)

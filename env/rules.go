@@ -3,7 +3,7 @@ package env
 import (
 	"reflect"
 
-	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops/expr"
 )
 
 // Rules say where episodes start, what a move earns and what ends an episode.
@@ -16,13 +16,13 @@ type Rules interface {
 	restarts() restarts
 	teaching() teaching
 	// starts lists where episodes of a case can begin besides its two ends.
-	starts(k *course, index int) []Start
+	starts(k *tube, index int) []Start
 	// timeLimit returns the most steps that an episode from s may take.
-	timeLimit(k *course, s Start) int
+	timeLimit(k *tube, s Start) int
 	// allows returns which lanes' moves are drawn into the path mask.
 	allows(m *move) expr.X
 	// judge is called once the move is drawn.
-	judge(m *move) verdict
+	judge(m *move) judgement
 }
 
 // byValue returns a copy of rules that are given by a pointer, so that the caller cannot change them under an Env.
@@ -54,8 +54,8 @@ type teaching struct {
 	hiddenMasks float64  // the share of the cases whose mask the observation leaves blank
 }
 
-// A verdict is what the rules make of a move.
-type verdict struct {
+// A judgement is what the rules make of a move.
+type judgement struct {
 	terms   []term
 	endings []ending // the first that holds is the cause
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops/expr"
 )
 
 func (r DefaultRules) restarts() restarts {
@@ -15,7 +15,7 @@ func (r DefaultRules) restarts() restarts {
 func (r DefaultRules) teaching() teaching { return teaching{r.Progress, r.HiddenMaskShare} }
 
 // starts leaves out a voxel that is cut off from the end behind it, or that is at or past a goal.
-func (r DefaultRules) starts(k *course, index int) []Start {
+func (r DefaultRules) starts(k *tube, index int) []Start {
 	var starts []Start
 	for _, v := range k.middles() {
 		for _, reversed := range []bool{false, true} {
@@ -33,7 +33,7 @@ func (r DefaultRules) starts(k *course, index int) []Start {
 	return starts
 }
 
-func (r DefaultRules) timeLimit(k *course, s Start) int {
+func (r DefaultRules) timeLimit(k *tube, s Start) int {
 	lengthVox := k.progressVox(s, s.goal(k.Case))
 	if k.progress == Coverage {
 		lengthVox = float64(k.segVoxels) / float64(r.StallVoxels)
@@ -85,7 +85,7 @@ func (r DefaultRules) advance(m *move) advance {
 	switch h.coverageCases {
 	case 0:
 		return r.alongMap(m)
-	case len(h.courses):
+	case len(h.tubes):
 		return r.byCoverage(m)
 	}
 	a, b, covers := r.byCoverage(m), r.alongMap(m), m.perCase(h.byCoverage).Equal(1)
@@ -96,9 +96,9 @@ func (r DefaultRules) advance(m *move) advance {
 	}
 }
 
-func (r DefaultRules) judge(m *move) verdict {
+func (r DefaultRules) judge(m *move) judgement {
 	a := r.advance(m)
-	m.after.stalled = m.before.stalled.Add(1).Unless(a.gains, 0)
+	m.after.stalled = m.before.stalled.Add(1).MaskedFill(a.gains, 0)
 	endings := slices.Concat(m.invalidMoves(), []ending{
 		{LeftTube, m.leavesTube()}, {Jump, a.jumps}, {HitWall, a.hitsWall},
 		{Goal, m.distanceSquaredToGoal().AtMost(r.GoalRadiusVox * r.GoalRadiusVox)},
@@ -107,14 +107,14 @@ func (r DefaultRules) judge(m *move) verdict {
 	cause := m.cause(endings)
 	failed := fails(cause)
 
-	earned := func(x expr.X) expr.X { return x.Unless(failed, 0) }
-	return verdict{endings: endings, terms: []term{
+	earned := func(x expr.X) expr.X { return x.MaskedFill(failed, 0) }
+	return judgement{endings: endings, terms: []term{
 		{"progress", earned(a.progress)},
 		{"coverage", earned(a.coverage)},
 		{"peaks", earned(a.peaks)},
 		{"wall", earned(m.scaledWall().Mul(-r.WallCost))},
-		{"revisit", earned(m.zeros().Unless(a.revisits, -r.RevisitCost))},
+		{"revisit", earned(m.zeros().MaskedFill(a.revisits, -r.RevisitCost))},
 		{"goal", m.dice.Mul(r.GoalReward).Where(cause.Equal(int(Goal)), 0)},
-		{"failure", m.zeros().Unless(failed, -r.FailureCost)},
+		{"failure", m.zeros().MaskedFill(failed, -r.FailureCost)},
 	}}
 }

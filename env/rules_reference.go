@@ -6,8 +6,8 @@ import (
 
 	"gorgonia.org/tensor"
 
-	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/internal/setting"
+	"github.com/clew/clew/ops/expr"
 )
 
 // ReferenceRules reproduce the published JAX small-bowel environment step by step, with its names for the
@@ -62,7 +62,7 @@ func (r ReferenceRules) restarts() restarts { return restarts{fromEnd: r.EndStar
 
 func (r ReferenceRules) teaching() teaching { return teaching{progress: Geodesic} }
 
-func (r ReferenceRules) starts(k *course, index int) []Start {
+func (r ReferenceRules) starts(k *tube, index int) []Start {
 	var starts []Start
 	for _, peak := range k.Peaks {
 		for _, reversed := range []bool{false, true} {
@@ -76,14 +76,14 @@ func (r ReferenceRules) starts(k *course, index int) []Start {
 	return starts
 }
 
-func (r ReferenceRules) timeLimit(*course, Start) int { return r.MaxSteps + 1 }
+func (r ReferenceRules) timeLimit(*tube, Start) int { return r.MaxSteps + 1 }
 
 func (r ReferenceRules) allows(m *move) expr.X { return m.isZero.Or(m.leavesVolume).Not() }
 
-func (r ReferenceRules) judge(m *move) verdict {
+func (r ReferenceRules) judge(m *move) judgement {
 	there := m.progressAt(m.to)
 	gain := there.Sub(m.before.best)
-	progress := gain.Mul(r.RVal2).Div(r.Theta).Unless(gain.Greater(r.Theta), -r.RVal2).Where(gain.Greater(0), 0)
+	progress := gain.Mul(r.RVal2).Div(r.Theta).MaskedFill(gain.Greater(r.Theta), -r.RVal2).Where(gain.Greater(0), 0)
 	m.after.best = m.before.best.Max(there)
 
 	// A run of live peaks counts once, and not at all if the line begins on it.
@@ -103,12 +103,12 @@ func (r ReferenceRules) judge(m *move) verdict {
 	atGoal := goal.And(m.isNaN.Not())
 	final := m.dice.Sub(atGoal.Not().Cast(tensor.Float32)).Mul(r.RFinal)
 
-	return verdict{endings: endings, terms: []term{
+	return judgement{endings: endings, terms: []term{
 		{"progress", progress.Where(m.drawn, 0)},
 		{"peaks", entered.Mul(r.RPeaks).Where(m.drawn, 0)},
 		{"overlap", overlap.Where(m.drawn, 0)},
 		{"wall", m.wall.Mul(-r.WallFactor * r.RVal2)},
-		{"revisit", m.zeros().Unless(m.drawn, -r.RVal1)},
+		{"revisit", m.zeros().MaskedFill(m.drawn, -r.RVal1)},
 		{"invalid", m.zeros().Where(m.drawn, -r.RZeroMov)},
 		{"final", final.Where(ends(m.cause(endings)), 0)},
 	}}

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"math"
 
-	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/internal/setting"
+	"github.com/clew/clew/ops/expr"
 )
 
 // TrackingRules are for running a trained policy. They pay nothing, draw no tail, and take nothing from the
@@ -61,17 +61,17 @@ func (r TrackingRules) Validate() error {
 
 func (r TrackingRules) restarts() restarts          { return restarts{fromEnd: 1, given: true} }
 func (r TrackingRules) teaching() teaching          { return teaching{} }
-func (r TrackingRules) starts(*course, int) []Start { return nil }
+func (r TrackingRules) starts(*tube, int) []Start { return nil }
 
-func (r TrackingRules) timeLimit(k *course, _ Start) int {
+func (r TrackingRules) timeLimit(k *tube, _ Start) int {
 	return r.SpareSteps + int(math.Ceil(min(float64(cmp.Or(k.segVoxels, k.Shape.Len()))/r.VoxelsPerStep, maxSteps-1)))
 }
 
 func (r TrackingRules) allows(m *move) expr.X { return m.isZero.Or(m.leavesVolume).Not() }
 
-func (r TrackingRules) judge(m *move) verdict {
+func (r TrackingRules) judge(m *move) judgement {
 	masked := m.perCase(m.env.cohort.segVoxels).Greater(0)
-	m.after.stalled = m.before.stalled.Add(1).Unless(m.covered.Where(masked, m.added).AtLeast(r.StallVoxels), 0)
+	m.after.stalled = m.before.stalled.Add(1).MaskedFill(m.covered.Where(masked, m.added).AtLeast(r.StallVoxels), 0)
 	endings := m.invalidMoves()
 	if r.Open {
 		settled := m.before.steps.AtLeast(settlingSteps)
@@ -80,5 +80,5 @@ func (r TrackingRules) judge(m *move) verdict {
 	} else {
 		endings = append(endings, ending{Goal, m.distanceSquaredToGoal().AtMost(r.GoalRadiusVox * r.GoalRadiusVox).And(masked)})
 	}
-	return verdict{endings: append(endings, ending{Stalled, m.after.stalled.AtLeast(r.StallSteps)})}
+	return judgement{endings: append(endings, ending{Stalled, m.after.stalled.AtLeast(r.StallSteps)})}
 }

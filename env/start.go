@@ -41,10 +41,10 @@ func (e *Env) startColumns() int { return columnDrawn + 3*(1+e.rules.restarts().
 
 // appendStart adds the row of a start.
 func (e *Env) appendStart(rows []int32, s Start) ([]int32, error) {
-	if s.Case < 0 || s.Case >= len(e.cohort.courses) {
-		return nil, fmt.Errorf("a start is in case %d, but there are %d cases", s.Case, len(e.cohort.courses))
+	if s.Case < 0 || s.Case >= len(e.cohort.tubes) {
+		return nil, fmt.Errorf("a start is in case %d, but there are %d cases", s.Case, len(e.cohort.tubes))
 	}
-	c := e.cohort.courses[s.Case]
+	c := e.cohort.tubes[s.Case]
 	if !c.Shape.Contains(s.Voxel) || c.Seg != nil && !c.Seg[c.Shape.Index(s.Voxel)] {
 		return nil, fmt.Errorf("case %s: the start %v is outside the tube", c.Name, s.Voxel)
 	}
@@ -73,7 +73,7 @@ func (e *Env) appendStart(rows []int32, s Start) ([]int32, error) {
 func (e *Env) tabulateStarts() error {
 	var rows, spans []int32
 	columns := e.startColumns()
-	for i, c := range e.cohort.courses {
+	for i, c := range e.cohort.tubes {
 		ends := []Start{{Case: i, Voxel: c.Start}, {Case: i, Voxel: c.End, Reversed: true}}
 		others := e.rules.starts(c, i)
 		if len(others) == 0 {

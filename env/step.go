@@ -4,7 +4,7 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
-	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops/expr"
 )
 
 // A Step holds the nodes of one step of every lane. They are (N) unless noted, and describe the lane as it was

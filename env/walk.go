@@ -29,7 +29,7 @@ func (b *Batch) WalkFrom(voxels, fresh, resumed *G.Node) (*Walk, error) {
 	begins, none := n.Wrap(fresh), n.Number(tensor.Int32, 0).Broadcast(lanes)
 	n.now.position, n.now.symmetry, n.now.steps = n.Wrap(voxels), none, none.Add(settlingSteps)
 	n.now.limit = none.Add(math.MaxInt32)
-	n.now.stalled = n.now.stalled.Unless(begins.Or(n.Wrap(resumed)), 0)
+	n.now.stalled = n.now.stalled.MaskedFill(begins.Or(n.Wrap(resumed)), 0)
 	n.path, n.peaks = n.mask(ops.ClearMask(n.path, fresh)), n.mask(ops.ClearMask(n.peaks, fresh))
 	n.drawPath(n.now, n.now.position.Reshape(lanes, 1, 3), begins)
 	if err := n.Err(); err != nil {

@@ -5,7 +5,7 @@ import (
 
 	"gorgonia.org/tensor"
 
-	"github.com/clew/clew/internal/gemm"
+	"github.com/clew/clew/graph/internal/gemm"
 	"github.com/clew/clew/internal/memory"
 )
 

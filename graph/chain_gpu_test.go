@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/gputest"
+	"github.com/clew/clew/internal/gpu/gputest"
 )
 
 // The CPU's own tests, with the same references and tolerances.

@@ -10,7 +10,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/internal/memory"
-	"github.com/clew/clew/internal/work"
+	"github.com/clew/clew/internal/simd/work"
 )
 
 type cpu struct {

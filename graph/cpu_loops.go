@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/clew/clew/internal/simd"
-	"github.com/clew/clew/internal/special"
+	"github.com/clew/clew/internal/simd/special"
 )
 
 // pointers holds the addresses of a loop's operands.

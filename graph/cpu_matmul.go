@@ -1,6 +1,6 @@
 package graph
 
-import "github.com/clew/clew/internal/gemm"
+import "github.com/clew/clew/graph/internal/gemm"
 
 // matMul32 and matMul64 take two matrices and, optionally, a bias.
 type (

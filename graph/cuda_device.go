@@ -8,7 +8,7 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/clew/clew/internal/cudadriver"
+	"github.com/clew/clew/internal/gpu/cudadriver"
 )
 
 // A cudaDevice keeps a mirror of each stretch of host memory that its programs use. Programs that are given

@@ -3,7 +3,7 @@ package graph
 import (
 	"fmt"
 
-	"github.com/clew/clew/internal/cudadriver"
+	"github.com/clew/clew/internal/gpu/cudadriver"
 	"github.com/clew/clew/internal/memory"
 )
 

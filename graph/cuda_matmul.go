@@ -3,7 +3,7 @@ package graph
 import (
 	_ "embed"
 
-	"github.com/clew/clew/internal/tile"
+	"github.com/clew/clew/internal/gpu/tile"
 )
 
 //go:embed ptx/matmul.ptx

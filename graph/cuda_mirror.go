@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/clew/clew/internal/cudadriver"
+	"github.com/clew/clew/internal/gpu/cudadriver"
 )
 
 // A span identifies a stretch of host memory.

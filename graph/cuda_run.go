@@ -8,7 +8,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/clew/clew/internal/cudadriver"
+	"github.com/clew/clew/internal/gpu/cudadriver"
 	"github.com/clew/clew/internal/memory"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/clew/clew/internal/cudadriver"
+	"github.com/clew/clew/internal/gpu/cudadriver"
 	"github.com/clew/clew/internal/memory"
 )
 

@@ -11,9 +11,9 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/cudadriver"
-	"github.com/clew/clew/internal/cudasim"
-	"github.com/clew/clew/internal/gputest"
+	"github.com/clew/clew/internal/gpu/cudadriver"
+	"github.com/clew/clew/internal/gpu/cudasim"
+	"github.com/clew/clew/internal/gpu/gputest"
 )
 
 func TestGPUExplainAgreesWithTheSimulatorsCounts(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/internal/memory"
-	"github.com/clew/clew/internal/work"
+	"github.com/clew/clew/internal/simd/work"
 )
 
 // A Kernel is the code of one launch.

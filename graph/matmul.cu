@@ -1,6 +1,6 @@
 // Matrix products: c (m, n) = a (m, k) b (k, n) + bias (n), where the bias may be null. See cuda_matmul.go.
 
-#include "../internal/tile/tile.cuh"
+#include "../internal/gpu/tile/tile.cuh"
 
 using tile::i64;
 

@@ -15,7 +15,7 @@ var modulePath = path.Dir(reflect.TypeFor[Op]().PkgPath()) + "/"
 
 // The packages that only pass a node's construction on, and those that write formulas of their own.
 var (
-	plumbing = []string{"graph", "ops", "cluster", "internal/expr"}
+	plumbing = []string{"graph", "ops", "cluster", "ops/expr"}
 	library  = []string{"env", "agent", "train", "track"}
 )
 

@@ -11,7 +11,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/philox"
+	"github.com/clew/clew/internal/simd/philox"
 	"github.com/clew/clew/ops"
 )
 

@@ -1,7 +1,7 @@
 // The patches of a volume as an operand of a tiled product. See conv3d_cuda.go.
 #pragma once
 
-#include "../internal/tile/tile.cuh"
+#include "../internal/gpu/tile/tile.cuh"
 
 using tile::i64;
 typedef unsigned long long u64;

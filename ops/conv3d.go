@@ -4,7 +4,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/conv"
+	"github.com/clew/clew/ops/internal/conv"
 )
 
 // maxPad keeps the padded input's size from overflowing.

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/conv"
-	"github.com/clew/clew/internal/tile"
+	"github.com/clew/clew/internal/gpu/tile"
+	"github.com/clew/clew/ops/internal/conv"
 )
 
 var (

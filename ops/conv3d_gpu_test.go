@@ -12,7 +12,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/gputest"
+	"github.com/clew/clew/internal/gpu/gputest"
 	"github.com/clew/clew/ops"
 )
 

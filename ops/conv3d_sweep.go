@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/conv"
-	"github.com/clew/clew/internal/tile"
+	"github.com/clew/clew/internal/gpu/tile"
+	"github.com/clew/clew/ops/internal/conv"
 )
 
 // A sweep is the Sweep of conv3d.cuh: a matrix of patches that is never stored. Its rows are a lattice of

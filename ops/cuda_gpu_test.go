@@ -11,7 +11,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/gputest"
+	"github.com/clew/clew/internal/gpu/gputest"
 	"github.com/clew/clew/internal/memory"
 )
 

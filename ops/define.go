@@ -7,7 +7,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/work"
+	"github.com/clew/clew/internal/simd/work"
 )
 
 // Short names for what every op's definition uses.

@@ -2,4 +2,4 @@
 
 package ops
 
-//go:generate go run ../internal/nvcc
+//go:generate go run ../internal/gpu/nvcc

@@ -16,7 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/gputest"
+	"github.com/clew/clew/internal/gpu/gputest"
 	"github.com/clew/clew/ops"
 )
 

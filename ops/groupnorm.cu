@@ -3,7 +3,7 @@
 // As on the CPU, one pass takes sums for each channel in double, these are combined by group into an affine map
 // for each channel, and a second pass applies the maps.
 
-#include "../internal/tile/tile.cuh"
+#include "../internal/gpu/tile/tile.cuh"
 
 using tile::i64;
 using tile::kThreads;

@@ -4,7 +4,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/groupnorm"
+	"github.com/clew/clew/ops/internal/groupnorm"
 )
 
 // GroupNorm standardises each group of channels in each sample of x, (N, C, ...), and then scales and shifts

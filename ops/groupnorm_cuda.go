@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/groupnorm"
-	"github.com/clew/clew/internal/tile"
+	"github.com/clew/clew/internal/gpu/tile"
+	"github.com/clew/clew/ops/internal/groupnorm"
 )
 
 //go:embed ptx/groupnorm.ptx

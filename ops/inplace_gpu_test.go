@@ -10,8 +10,8 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/cudasim"
-	"github.com/clew/clew/internal/gputest"
+	"github.com/clew/clew/internal/gpu/cudasim"
+	"github.com/clew/clew/internal/gpu/gputest"
 	"github.com/clew/clew/ops"
 )
 

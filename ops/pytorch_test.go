@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/require"
 	G "gorgonia.org/gorgonia"
 
-	"github.com/clew/clew/internal/fixture"
-	"github.com/clew/clew/internal/npz"
+	"github.com/clew/clew/internal/files/npz"
+	"github.com/clew/clew/internal/testkit/fixture"
 	"github.com/clew/clew/ops"
 )
 

@@ -9,7 +9,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/philox"
+	"github.com/clew/clew/internal/simd/philox"
 )
 
 //go:embed ptx/random.ptx

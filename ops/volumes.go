@@ -9,7 +9,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/dtype"
+	"github.com/clew/clew/internal/files/dtype"
 	"github.com/clew/clew/internal/memory"
 )
 

@@ -7,7 +7,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/env"
-	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops/expr"
 )
 
 // A policy that meets the tube's end may push on through the wall, but its critic then expects less. So each step
@@ -65,9 +65,9 @@ func doubtOf(s *expr.Scope, l Lanes, prospect expr.X) (doubt expr.X, writes []*G
 		return s.State(name, tensor.New(tensor.Of(tensor.Float32), tensor.WithShape(l.Points.Shape()[0])))
 	}
 	oldUsual, oldDoubt := state("usual prospect"), state("doubt")
-	before := oldUsual.Unless(s.Wrap(l.Fresh), prospect)
+	before := oldUsual.MaskedFill(s.Wrap(l.Fresh), prospect)
 	change := prospect.Sub(before)
 	usual := before.Add(change.Mul(rise).Where(change.Greater(0), change.Mul(fall)))
-	doubt = oldDoubt.Unless(s.Wrap(l.Steps).Equal(0), 0).Add(prospect.Div(usual).From(soundShare)).Max(0).Where(usual.Greater(0), 0)
+	doubt = oldDoubt.MaskedFill(s.Wrap(l.Steps).Equal(0), 0).Add(prospect.Div(usual).RSub(soundShare)).Max(0).Where(usual.Greater(0), 0)
 	return doubt, expr.Nodes(oldUsual.Assign(usual), oldDoubt.Assign(doubt))
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/clew/clew/env"
-	"github.com/clew/clew/internal/casename"
+	"github.com/clew/clew/internal/files/casename"
 	"github.com/clew/clew/internal/picture"
 	"github.com/clew/clew/volume"
 )

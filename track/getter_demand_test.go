@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gorgonia.org/tensor"
 
-	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops/expr"
 	"github.com/clew/clew/volume"
 )
 

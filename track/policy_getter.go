@@ -10,9 +10,9 @@ import (
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/ops"
+	"github.com/clew/clew/ops/expr"
 	"github.com/clew/clew/volume"
 )
 
@@ -115,7 +115,7 @@ func (g *policyGetter) advance(e *env.Env, l Lanes) (Advance, error) {
 	doubt, writes := doubtOf(s, l, prospect)
 	return Advance{
 		Points: s.Wrap(walked.Position).Float().Node, Headings: move.Node, Writes: append(writes, walked.Writes...),
-		Stop: stop.Unless(doubt.Greater(laneDoubtBudget), int(DeadEnd)).Node,
+		Stop: stop.MaskedFill(doubt.Greater(laneDoubtBudget), int(DeadEnd)).Node,
 		// At the tube's end a policy turns back or pushes on in doubt, and those steps are no part of the streamline.
 		Tentative: s.Wrap(walked.Stalled).Greater(0).Or(doubt.Greater(0)).Node,
 	}, s.Err()

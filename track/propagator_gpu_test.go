@@ -12,7 +12,7 @@ import (
 
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/graph/cuda"
-	"github.com/clew/clew/internal/cudasim"
+	"github.com/clew/clew/internal/gpu/cudasim"
 	"github.com/clew/clew/volume"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/philox"
+	"github.com/clew/clew/internal/simd/philox"
 	"github.com/clew/clew/volume"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops/expr"
 	"github.com/clew/clew/volume"
 )
 

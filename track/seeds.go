@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/clew/clew/internal/philox"
 	"github.com/clew/clew/internal/setting"
+	"github.com/clew/clew/internal/simd/philox"
 	"github.com/clew/clew/volume"
 )
 

@@ -4,8 +4,8 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/ops"
+	"github.com/clew/clew/ops/expr"
 )
 
 // vote returns actions that move each group of lanes together, by the mean of the moves that its lanes want. The

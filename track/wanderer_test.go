@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"gorgonia.org/tensor"
 
-	"github.com/clew/clew/internal/expr"
-	"github.com/clew/clew/internal/philox"
+	"github.com/clew/clew/internal/simd/philox"
+	"github.com/clew/clew/ops/expr"
 	"github.com/clew/clew/volume"
 )
 
@@ -39,9 +39,9 @@ func (wanderer) Advance(l Lanes) (Advance, error) {
 	s := expr.In(l.Points.Graph())
 	u := s.Of(l.Random(5))
 	state := s.State("tries", tensor.New(tensor.Of(tensor.Int32), tensor.WithShape(l.Points.Shape()[0])))
-	tries := state.Assign(state.Unless(s.Wrap(l.Fresh), 0).Add(1))
+	tries := state.Assign(state.MaskedFill(s.Wrap(l.Fresh), 0).Add(1))
 	headings := s.Wrap(l.Headings).Add(u.Columns(0, 3).Sub(0.5).Mul(0.25))
-	stop := s.Number(tensor.Int32, float64(Going)).Unless(u.Column(3).Less(0.0625), int(NoDirection)).
+	stop := s.Number(tensor.Int32, float64(Going)).MaskedFill(u.Column(3).Less(0.0625), int(NoDirection)).
 		Unless(tries.AtLeast(wandererFuel), int(FirstOwnStop)).
 		Unless(s.Wrap(l.Backward).And(s.Wrap(l.Kept).Sub(s.Wrap(l.Steps)).Equal(7)), int(FirstOwnStop+1))
 	return Advance{

@@ -8,8 +8,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/clew/clew/internal/atomicfile"
 	"github.com/clew/clew/internal/checkpoint"
+	"github.com/clew/clew/internal/files/atomicfile"
 	"github.com/clew/clew/internal/runfile"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/clew/clew/internal/atomicfile"
-	"github.com/clew/clew/internal/typed"
+	"github.com/clew/clew/internal/files/atomicfile"
+	"github.com/clew/clew/internal/files/typed"
 )
 
 // maxConfigBytes is far above a config that names every setting.

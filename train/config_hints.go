@@ -11,7 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/clew/clew/internal/spelling"
+	"github.com/clew/clew/internal/setting/spelling"
 )
 
 // explainUnknown suggests the nearest keys, from any table, or else lists those of the table that it is in.

@@ -7,7 +7,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/clew/clew/internal/atomicfile"
+	"github.com/clew/clew/internal/files/atomicfile"
 	"github.com/clew/clew/internal/runfile"
 )
 

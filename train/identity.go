@@ -9,7 +9,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/clew/clew/internal/casename"
+	"github.com/clew/clew/internal/files/casename"
 	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/volume"
 )

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/clew/clew/internal/atomicfile"
+	"github.com/clew/clew/internal/files/atomicfile"
 	"github.com/clew/clew/internal/runfile"
 	"github.com/clew/clew/internal/tfevents"
 )

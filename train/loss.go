@@ -7,8 +7,8 @@ import (
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/cluster"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/ops"
+	"github.com/clew/clew/ops/expr"
 )
 
 // A minibatch is what the loss compares a network's outputs with.

@@ -10,10 +10,10 @@ import (
 
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
-	"github.com/clew/clew/internal/fixture"
-	"github.com/clew/clew/internal/npz"
+	"github.com/clew/clew/internal/files/npz"
+	"github.com/clew/clew/internal/testkit/fixture"
 	"github.com/clew/clew/ops"
+	"github.com/clew/clew/ops/expr"
 )
 
 func TestThreeStepsMatchPyTorch(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/ops"
+	"github.com/clew/clew/ops/expr"
 )
 
 // The IDs of the random streams. The environment has 0.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/clew/clew/agent"
-	"github.com/clew/clew/internal/casename"
+	"github.com/clew/clew/internal/files/casename"
 )
 
 // findStart returns the folder's checkpoint, or nil if it has none, provided that it is of this very run.

@@ -18,9 +18,9 @@ import (
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/internal/runfile"
 	"github.com/clew/clew/internal/tfevents"
+	"github.com/clew/clew/ops/expr"
 	"github.com/clew/clew/volume"
 )
 
@@ -240,7 +240,7 @@ func spoiltAfter(steps int) env.Term {
 	return env.Term{Name: "spoilt", Value: func(m env.Move) (*G.Node, error) {
 		s := expr.In(m.Cases.Graph())
 		clock := s.State("spoilt clock", new(G.I64))
-		left := clock.Assign(clock.Add(1)).Float().From(steps)
+		left := clock.Assign(clock.Add(1)).Float().RSub(steps)
 		return left.Map(graph.Sqrt).Mul(s.Wrap(m.Cases).Float().Min(0)).Node, s.Err()
 	}}
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/internal/ranks"
+	"github.com/clew/clew/ops/expr"
 )
 
 // scalingSamples is the least number of observations that the channels' statistics come from.

@@ -5,8 +5,8 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/env"
-	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/ops"
+	"github.com/clew/clew/ops/expr"
 )
 
 // A transition holds the nodes of what is stored about a step. It keeps the observation as a glimpse, and the

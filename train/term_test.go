@@ -9,7 +9,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/env"
-	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops/expr"
 )
 
 func TestATermsOwnStateIsUpdatedInTraining(t *testing.T) {

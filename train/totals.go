@@ -3,7 +3,7 @@ package train
 import (
 	"gorgonia.org/tensor"
 
-	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops/expr"
 )
 
 // A total is something to keep a running sum of. Checkpoints hold it by its name.

@@ -13,7 +13,7 @@ import (
 	"github.com/clew/clew/cluster"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops/expr"
 	"github.com/clew/clew/volume"
 )
 

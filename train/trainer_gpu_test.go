@@ -14,9 +14,9 @@ import (
 
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/cudadriver"
-	"github.com/clew/clew/internal/cudasim"
-	"github.com/clew/clew/internal/gputest"
+	"github.com/clew/clew/internal/gpu/cudadriver"
+	"github.com/clew/clew/internal/gpu/cudasim"
+	"github.com/clew/clew/internal/gpu/gputest"
 )
 
 func gpuConfig(network string) Config {

@@ -14,7 +14,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops/expr"
 	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/phantom"
 )

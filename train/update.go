@@ -4,8 +4,8 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
 	"github.com/clew/clew/ops"
+	"github.com/clew/clew/ops/expr"
 )
 
 // compileUpdate builds the program for one minibatch.
@@ -34,7 +34,7 @@ func (t *Trainer) compileUpdate() (*graph.Program, error) {
 	l := p.loss(s, t.share, t.forward(s, model, glimpse), b)
 
 	done := clock.Div(p.Epochs * p.minibatches()).Float().Div(t.config.iterations()).Min(1)
-	rate := done.Mul(1 - p.FinalRateShare).From(1).Mul(p.LearningRate)
+	rate := done.Mul(1 - p.FinalRateShare).RSub(1).Mul(p.LearningRate)
 	write, norm := p.descend(s, t.group, l.total, model.Parameters, rate)
 
 	totals := t.updateTotals.add(s, t.share.minibatch,

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/clew/clew/internal/seeded"
+	"github.com/clew/clew/internal/testkit/seeded"
 )
 
 func TestEndsConnectAsAPlainFloodSays(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/clew/clew/internal/dtype"
+	"github.com/clew/clew/internal/files/dtype"
+	"github.com/clew/clew/internal/files/npz"
 	"github.com/clew/clew/internal/memory"
-	"github.com/clew/clew/internal/npz"
 )
 
 const (

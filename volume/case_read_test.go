@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clew/clew/internal/npz"
+	"github.com/clew/clew/internal/files/npz"
 )
 
 func TestShapesAreCheckedFromHeaders(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/clew/clew/internal/dtype"
+	"github.com/clew/clew/internal/files/dtype"
 )
 
 // Validate returns an error, naming the case and the array as a case file does, if the case cannot be tracked.

@@ -6,8 +6,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/clew/clew/internal/atomicfile"
-	"github.com/clew/clew/internal/npz"
+	"github.com/clew/clew/internal/files/atomicfile"
+	"github.com/clew/clew/internal/files/npz"
 )
 
 // caseFormatVersion is the version that WriteCase writes and the newest that ReadCase reads.

@@ -12,8 +12,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/clew/clew/internal/dtype"
-	"github.com/clew/clew/internal/inputfile"
+	"github.com/clew/clew/internal/files/dtype"
+	"github.com/clew/clew/internal/files/inputfile"
 	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/volume/internal/dicom"
 	"github.com/clew/clew/volume/internal/nifti"

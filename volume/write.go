@@ -9,8 +9,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/clew/clew/internal/atomicfile"
-	"github.com/clew/clew/internal/dtype"
+	"github.com/clew/clew/internal/files/atomicfile"
+	"github.com/clew/clew/internal/files/dtype"
 	"github.com/clew/clew/volume/internal/nifti"
 	"github.com/clew/clew/volume/internal/voxels"
 )

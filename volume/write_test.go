@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 	"pgregory.net/rapid"
 
-	"github.com/clew/clew/internal/seeded"
+	"github.com/clew/clew/internal/testkit/seeded"
 	"github.com/clew/clew/volume"
 )
 

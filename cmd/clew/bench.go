@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clew/clew/agent"
+	"github.com/clew/clew/cmd/clew/internal/benchmark"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/benchmark"
 	"github.com/clew/clew/train"
 	"github.com/clew/clew/volume"
 )

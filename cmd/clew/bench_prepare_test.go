@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clew/clew/internal/npz"
+	"github.com/clew/clew/internal/files/npz"
 	"github.com/clew/clew/volume"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/clew/clew/internal/benchmark"
+	"github.com/clew/clew/cmd/clew/internal/benchmark"
 )
 
 func newBenchTrackCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/clew/clew/internal/benchmark"
+	"github.com/clew/clew/cmd/clew/internal/benchmark"
 )
 
 func TestBenchTrackFollowsTheTubeThatItTimes(t *testing.T) {

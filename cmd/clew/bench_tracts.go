@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clew/clew/cmd/clew/internal/benchmark"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/benchmark"
 	"github.com/clew/clew/track"
 )
 

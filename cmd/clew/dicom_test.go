@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clew/clew/internal/fixture"
 	"github.com/clew/clew/internal/testkit/dicomtest"
+	"github.com/clew/clew/internal/testkit/fixture"
 	"github.com/clew/clew/volume"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/report"
 	"github.com/clew/clew/track"
+	"github.com/clew/clew/track/report"
 	"github.com/clew/clew/volume"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/atomicfile"
+	"github.com/clew/clew/internal/files/atomicfile"
 	"github.com/clew/clew/train"
 	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/phantom"

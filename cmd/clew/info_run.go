@@ -13,7 +13,7 @@ import (
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/checkpoint"
-	"github.com/clew/clew/internal/inputfile"
+	"github.com/clew/clew/internal/files/inputfile"
 	"github.com/clew/clew/internal/runfile"
 	"github.com/clew/clew/train"
 	"github.com/clew/clew/volume"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/clew/clew/internal/atomicfile"
+	"github.com/clew/clew/internal/files/atomicfile"
 )
 
 // grace is how long a command has to stop by itself. The rest of a second is for the system to take its memory back.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/clew/clew/cmd/clew/internal/output"
-	"github.com/clew/clew/internal/npz"
+	"github.com/clew/clew/internal/files/npz"
 	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/prepare"
 )

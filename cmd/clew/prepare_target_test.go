@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/clew/clew/internal/npz"
+	"github.com/clew/clew/internal/files/npz"
 	"github.com/clew/clew/volume"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/clew/clew/agent"
-	"github.com/clew/clew/internal/inputfile"
+	"github.com/clew/clew/internal/files/inputfile"
 	"github.com/clew/clew/internal/ranks"
 	"github.com/clew/clew/volume"
 )

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clew/clew/env"
+	"github.com/clew/clew/cmd/clew/internal/trace"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/trace"
 	"github.com/clew/clew/volume"
 )
 

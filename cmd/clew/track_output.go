@@ -12,9 +12,9 @@ import (
 
 	"github.com/clew/clew/cmd/clew/internal/output"
 	"github.com/clew/clew/env"
-	"github.com/clew/clew/internal/report"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/track/pathfile"
+	"github.com/clew/clew/track/report"
 	"github.com/clew/clew/volume"
 )
 

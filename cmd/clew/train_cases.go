@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clew/clew/internal/files/npz"
 	"github.com/clew/clew/internal/memory"
-	"github.com/clew/clew/internal/npz"
 	"github.com/clew/clew/train"
 	"github.com/clew/clew/volume"
 )

@@ -8,8 +8,8 @@ import (
 
 	"gorgonia.org/cu"
 
-	"github.com/clew/clew/internal/cudadriver"
-	"github.com/clew/clew/internal/cudadriver/kernel"
+	"github.com/clew/clew/internal/gpu/cudadriver"
+	"github.com/clew/clew/internal/gpu/cudadriver/kernel"
 )
 
 // A module stays loaded until the device closes: programs of one shape have the same PTX, and come and go.

@@ -10,7 +10,7 @@ import (
 	"gorgonia.org/cu"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/cudadriver"
+	"github.com/clew/clew/internal/gpu/cudadriver"
 )
 
 // The least that the embedded PTX needs: it is for compute_80, from CUDA 12.9.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/graph/cuda"
-	"github.com/clew/clew/internal/cudasim"
-	"github.com/clew/clew/internal/gputest"
+	"github.com/clew/clew/internal/gpu/cudasim"
+	"github.com/clew/clew/internal/gpu/gputest"
 )
 
 func vector(xs ...float32) *tensor.Dense {

@@ -10,7 +10,7 @@ import (
 	"gorgonia.org/cu"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/cudadriver"
+	"github.com/clew/clew/internal/gpu/cudadriver"
 )
 
 func (d *driver) Allocate(bytes int) (address uint64, err error) {

@@ -10,7 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"github.com/clew/clew/internal/atomicfile"
+	"github.com/clew/clew/internal/files/atomicfile"
 	"github.com/clew/clew/volume"
 )
 

@@ -7,7 +7,7 @@ import (
 	"image/png"
 	"io"
 
-	"github.com/clew/clew/internal/atomicfile"
+	"github.com/clew/clew/internal/files/atomicfile"
 )
 
 // writePNG writes a drawing, unless it failed.

@@ -22,24 +22,24 @@ func (g *Group) Place() Place {
 }
 
 func (g *Group) findPlace() error {
-	type seat struct{ Host, Processors string }
+	type location struct{ Host, Processors string }
 	host, err := os.Hostname()
 	if err != nil {
 		return err
 	}
-	seats, err := Gather(g, seat{host, processors()})
+	locations, err := Gather(g, location{host, processors()})
 	if err != nil {
 		return err
 	}
 	g.place, err = Scatter(g, func(rank int) (p Place) {
-		for other, s := range seats {
+		for other, s := range locations {
 			if other == rank {
 				p.OnHost = p.HostRanks
 			}
-			if s.Host == seats[rank].Host {
+			if s.Host == locations[rank].Host {
 				p.HostRanks++
 			}
-			if s == seats[rank] {
+			if s == locations[rank] {
 				p.Sharing++
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clew/clew/internal/simd/kerneltest"
-	"github.com/clew/clew/internal/work"
+	"github.com/clew/clew/internal/simd/work"
 )
 
 type binaryFunc = func(dst, a, b []float32)

@@ -3,7 +3,7 @@ package simd
 import (
 	"math"
 
-	"github.com/clew/clew/internal/special"
+	"github.com/clew/clew/internal/simd/special"
 )
 
 // Log64 sets dst to the natural logarithm of a.

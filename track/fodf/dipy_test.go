@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/clew/clew/internal/bundles"
+	"github.com/clew/clew/internal/testkit/bundles"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/clew/clew/internal/dtype"
+	"github.com/clew/clew/internal/files/dtype"
 	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/internal/simd"
 	"github.com/clew/clew/volume"

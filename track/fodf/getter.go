@@ -11,7 +11,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/expr"
+	"github.com/clew/clew/ops/expr"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/volume"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clew/clew/graph/cuda"
-	"github.com/clew/clew/internal/bundles"
-	"github.com/clew/clew/internal/cudasim"
+	"github.com/clew/clew/internal/gpu/cudasim"
+	"github.com/clew/clew/internal/testkit/bundles"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/volume"
 )

@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/clew/clew/internal/bundles"
+	"github.com/clew/clew/internal/testkit/bundles"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/volume"
 )

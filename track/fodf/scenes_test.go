@@ -13,8 +13,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"github.com/clew/clew/internal/bundles"
-	"github.com/clew/clew/internal/fixture"
+	"github.com/clew/clew/internal/testkit/bundles"
+	"github.com/clew/clew/internal/testkit/fixture"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/volume"
 )

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/clew/clew/internal/inputfile"
+	"github.com/clew/clew/internal/files/inputfile"
 )
 
 // IsForeignMarkups reports whether a file holds Slicer markups that another program has saved, as it does after an edit.

@@ -7,7 +7,7 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/clew/clew/internal/atomicfile"
+	"github.com/clew/clew/internal/files/atomicfile"
 	"github.com/clew/clew/volume"
 )
 

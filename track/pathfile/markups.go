@@ -8,7 +8,7 @@ import (
 	"iter"
 	"strconv"
 
-	"github.com/clew/clew/internal/typed"
+	"github.com/clew/clew/internal/files/typed"
 	"github.com/clew/clew/volume"
 )
 

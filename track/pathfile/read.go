@@ -7,7 +7,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/clew/clew/internal/inputfile"
+	"github.com/clew/clew/internal/files/inputfile"
 	"github.com/clew/clew/volume"
 )
 

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/clew/clew/internal/typed"
+	"github.com/clew/clew/internal/files/typed"
 	"github.com/clew/clew/volume"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/clew/clew/internal/fixture"
+	"github.com/clew/clew/internal/testkit/fixture"
 	"github.com/clew/clew/volume"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clew/clew/internal/fixture"
+	"github.com/clew/clew/internal/testkit/fixture"
 	"github.com/clew/clew/volume"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/clew/clew/internal/spelling"
+	"github.com/clew/clew/internal/setting/spelling"
 )
 
 var separators = strings.NewReplacer(" ", "_", "-", "_")

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/clew/clew/internal/niftitest"
+	"github.com/clew/clew/internal/testkit/niftitest"
 	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/prepare"
 )

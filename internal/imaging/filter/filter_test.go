@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/clew/clew/internal/fixture"
-	"github.com/clew/clew/internal/npz"
+	"github.com/clew/clew/internal/files/npz"
+	"github.com/clew/clew/internal/testkit/fixture"
 	"github.com/clew/clew/volume"
 )
 

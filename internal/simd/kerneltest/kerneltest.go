@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/clew/clew/internal/work"
+	"github.com/clew/clew/internal/simd/work"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/gputest"
+	"github.com/clew/clew/internal/gpu/gputest"
 )
 
 func TestGPUPrefixSums(t *testing.T) { checkPrefixSums(t, graph.On(gputest.Device(t))) }

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/clew/clew/internal/atomicfile"
-	"github.com/clew/clew/internal/inputfile"
+	"github.com/clew/clew/internal/files/atomicfile"
+	"github.com/clew/clew/internal/files/inputfile"
 	"github.com/clew/clew/volume/internal/nifti"
 	"github.com/clew/clew/volume/internal/voxels"
 )

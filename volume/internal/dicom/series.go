@@ -14,7 +14,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"github.com/clew/clew/internal/inputfile"
+	"github.com/clew/clew/internal/files/inputfile"
 )
 
 const maxEntries = 100_000

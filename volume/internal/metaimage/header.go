@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/clew/clew/internal/dtype"
+	"github.com/clew/clew/internal/files/dtype"
 )
 
 const (

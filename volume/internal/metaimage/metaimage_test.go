@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clew/clew/internal/dtype"
+	"github.com/clew/clew/internal/files/dtype"
 	"github.com/clew/clew/volume/internal/voxels"
 )
 

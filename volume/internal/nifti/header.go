@@ -7,7 +7,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/clew/clew/internal/dtype"
+	"github.com/clew/clew/internal/files/dtype"
 )
 
 // ErrFormat says that a file is of some other format.

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clew/clew/internal/niftitest"
+	"github.com/clew/clew/internal/testkit/niftitest"
 	"github.com/clew/clew/volume/internal/voxels"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/clew/clew/internal/dtype"
+	"github.com/clew/clew/internal/files/dtype"
 	"github.com/clew/clew/volume/internal/voxels"
 )
 

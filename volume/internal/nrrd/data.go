@@ -8,7 +8,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/clew/clew/internal/dtype"
+	"github.com/clew/clew/internal/files/dtype"
 	"github.com/clew/clew/volume/internal/voxels"
 )
 

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/clew/clew/internal/dtype"
-	"github.com/clew/clew/internal/seeded"
+	"github.com/clew/clew/internal/files/dtype"
+	"github.com/clew/clew/internal/testkit/seeded"
 	"github.com/clew/clew/volume/internal/voxels"
 )
 

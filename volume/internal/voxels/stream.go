@@ -10,7 +10,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 
-	"github.com/clew/clew/internal/inputfile"
+	"github.com/clew/clew/internal/files/inputfile"
 )
 
 // maxTrailingBytes bounds the search past the voxels for the end of a compressed stream, where its checksum is.

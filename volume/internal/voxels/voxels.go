@@ -7,7 +7,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/clew/clew/internal/dtype"
+	"github.com/clew/clew/internal/files/dtype"
 	"github.com/clew/clew/internal/memory"
 )
 

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/clew/clew/internal/atomicfile"
+	"github.com/clew/clew/internal/files/atomicfile"
 	"github.com/clew/clew/track/pathfile"
 )
 

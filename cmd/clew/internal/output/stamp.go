@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clew/clew/internal/inputfile"
+	"github.com/clew/clew/internal/files/inputfile"
 	"github.com/clew/clew/volume"
 )
 

@@ -1,0 +1,77 @@
+package benchmark
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"time"
+
+	"github.com/clew/clew/internal/files/atomicfile"
+	"github.com/clew/clew/internal/testkit/bundles"
+	"github.com/clew/clew/track"
+	"github.com/clew/clew/track/fodf"
+	"github.com/clew/clew/volume"
+)
+
+// Tracts is a field of two crossing bundles in MRtrix's basis, with seeds all through them.
+type Tracts struct {
+	sh, stop *volume.Volume
+	seeds    []volume.World
+}
+
+// NewTracts makes the field, with side³ seeds in each voxel that lies wholly in a bundle.
+func NewTracts(side int) Tracts {
+	sh, stop := bundles.Standard(fodf.Tournier07.At).Volumes()
+	return Tracts{sh, stop, bundles.Seeds(bundles.Core(stop), side)}
+}
+
+// Save writes sh.nii, stop.nii and seeds.txt. MRtrix takes neither a stopping map nor a list of seeds, so it also
+// writes mask.nii, the voxels above the threshold, and seeds.nii, those that hold seeds.
+func (t Tracts) Save(dir string) error {
+	for name, v := range map[string]*volume.Volume{
+		"sh.nii": t.sh, "stop.nii": t.stop, "mask.nii": bundles.Above(t.stop, bundles.Threshold), "seeds.nii": bundles.Core(t.stop),
+	} {
+		if err := volume.Write(filepath.Join(dir, name), v); err != nil {
+			return err
+		}
+	}
+	return atomicfile.Write(filepath.Join(dir, "seeds.txt"), func(w io.Writer) error {
+		for _, seed := range t.seeds {
+			if _, err := fmt.Fprintf(w, "%.5f %.5f %.5f\n", seed[0], seed[1], seed[2]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Time returns the points in the streamlines of all the seeds, at a step of 1 mm, and how many it makes a second.
+func (t Tracts) Time(ctx context.Context, probabilistic bool, minTime time.Duration, o track.PropagatorOptions) (points int64, perSecond float64, err error) {
+	field, err := fodf.NewField(t.sh, t.stop, fodf.Tournier07, fodf.WorldFrame)
+	if err != nil {
+		return 0, 0, err
+	}
+	getter, err := fodf.NewGetter(field, fodf.Options{Probabilistic: probabilistic, Threshold: bundles.Threshold, StepMM: 1})
+	if err != nil {
+		return 0, 0, err
+	}
+	p, err := track.NewPropagator(getter, o)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer p.Close()
+	seconds, err := medianSeconds(ctx, minTime, func() error {
+		for _, err := range p.Streamlines(ctx, track.SeedsAt(t.seeds...)) {
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return 0, 0, err
+	}
+	points = p.Totals().Points
+	return points, float64(points) / seconds, nil
+}

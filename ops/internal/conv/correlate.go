@@ -1,0 +1,83 @@
+package conv
+
+import (
+	"github.com/clew/clew/internal/simd"
+	"github.com/clew/clew/internal/simd/work"
+)
+
+const (
+	// blockTerms bounds the part of a weight panel that is in use at one time, at half of a first-level cache.
+	blockTerms = 256
+	// blockRows is the number of voxels that are finished before the next are begun. It is a whole number of tiles.
+	blockRows = 192
+)
+
+// pack returns the task that rearranges the weights as (panel, tap, source channel, PanelWidth). The strides are
+// those of the source and destination channels in w.
+func (s *sweep) pack(packed, w []float32, srcStride, dstStride int) work.Task {
+	const width = simd.PanelWidth
+	channels := s.window.src.channels
+	return work.Task{
+		Items:   simd.Panels(s.dst.channels) * channels,
+		Cost:    s.kernelLen * width / 2,
+		Scratch: s.kernelLen * width,
+		Run: func(byTap []float32, lo, hi int) {
+			for i := lo; i < hi; i++ {
+				panel, c := i/channels, i%channels
+				cols := min(width, s.dst.channels-panel*width)
+				simd.PackTransposed(byTap, w[panel*width*dstStride+c*srcStride:], s.kernelLen, cols, dstStride)
+				for t, tap := range s.taps {
+					copy(packed[((panel*len(s.taps)+t)*channels+c)*width:][:width], byTap[tap*width:])
+				}
+			}
+		},
+	}
+}
+
+// correlate returns the task that sets dst from src and the packed weights. The bias may be nil.
+func (s *sweep) correlate(dst, src, packed, bias []float32) work.Task {
+	return work.Task{
+		Items:   s.units(),
+		Cost:    s.slabNanos(),
+		Scratch: s.window.scratch(),
+		Run: func(scratch []float32, lo, hi int) {
+			clear(scratch)
+			var p simd.Product
+			var ahead readAhead
+			for unit := lo; unit < hi; unit++ {
+				slabDst := s.slabDst(dst, unit)
+				p.A = s.slabSrc(scratch, src, unit)
+				ahead.aim(s, dst, src, unit, hi)
+				for i := range s.phases {
+					ph := &s.phases[i]
+					voxels := s.voxels(ph, unit)
+					for row := 0; row < voxels; row += blockRows {
+						end := min(row+blockRows, voxels)
+						p.ARows, p.CRows = ph.srcAt.Slice(row, end), ph.dstAt.Slice(row, end)
+						s.correlateRows(&p, slabDst, packed, bias, ph, &ahead)
+					}
+				}
+			}
+		},
+	}
+}
+
+// correlateRows runs a product, whose source and rows are set, over all the terms and channels of a phase.
+func (s *sweep) correlateRows(p *simd.Product, dst, packed, bias []float32, ph *phase, ahead *readAhead) {
+	channels, terms := s.window.src.channels, ph.terms.Len()
+	for panel := range simd.Panels(s.dst.channels) {
+		first := panel * simd.PanelWidth
+		weights := packed[(panel*len(s.taps)+ph.firstTap)*channels*simd.PanelWidth:]
+		p.C, p.Cols = dst[first:], min(simd.PanelWidth, s.dst.channels-first)
+		// A phase that no tap reaches still takes one turn, to write its zeros.
+		for k := 0; k < max(terms, 1); k += ph.termBlock {
+			p.Depth, p.B = ph.terms.Slice(k, min(k+ph.termBlock, terms)), weights[k*simd.PanelWidth:]
+			p.Bias, p.Accumulate = nil, k > 0
+			if bias != nil && k == 0 {
+				p.Bias = bias[first:]
+			}
+			p.Ahead = ahead.take(p.ARows.Len() * p.Depth.Len())
+			p.Run()
+		}
+	}
+}
