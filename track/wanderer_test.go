@@ -42,8 +42,8 @@ func (wanderer) Advance(l Lanes) (Advance, error) {
 	tries := state.Assign(state.MaskedFill(s.Wrap(l.Fresh), 0).Add(1))
 	headings := s.Wrap(l.Headings).Add(u.Columns(0, 3).Sub(0.5).Mul(0.25))
 	stop := s.Number(tensor.Int32, float64(Going)).MaskedFill(u.Column(3).Less(0.0625), int(NoDirection)).
-		Unless(tries.AtLeast(wandererFuel), int(FirstOwnStop)).
-		Unless(s.Wrap(l.Backward).And(s.Wrap(l.Kept).Sub(s.Wrap(l.Steps)).Equal(7)), int(FirstOwnStop+1))
+		MaskedFill(tries.AtLeast(wandererFuel), int(FirstOwnStop)).
+		MaskedFill(s.Wrap(l.Backward).And(s.Wrap(l.Kept).Sub(s.Wrap(l.Steps)).Equal(7)), int(FirstOwnStop+1))
 	return Advance{
 		Points: s.Wrap(l.Points).Add(headings).Node, Headings: headings.Node, Stop: stop.Node,
 		Tentative: u.Column(4).Less(0.25).Node, Writes: expr.Nodes(tries),
