@@ -4,34 +4,25 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/stretchr/testify/assert"
 )
 
-func TestCgroupLimit(t *testing.T) {
-	const groups, v2, v1, swap = "proc/self/cgroup", "sys/fs/cgroup/", "sys/fs/cgroup/memory/", 50
+func TestAControlGroupLowersTheLimitAndSwapRaisesIt(t *testing.T) {
+	const installed, swap = 8e9, 1e9
 	for name, c := range map[string]struct {
-		files map[string]string
-		want  uint64
+		bytes uint64
+		err   error
+		want  string
 	}{
-		"no groups":    {nil, unlimited},
-		"v2, no limit": {map[string]string{groups: "0::/a\n", v2 + "a/memory.max": "max\n"}, unlimited},
-		"v2, a parent's limit": {map[string]string{
-			groups: "0::/job/step\n", v2 + "job/step/memory.max": "max\n", v2 + "job/memory.max": "1000\n",
-		}, 1050},
-		"v2, no swap": {map[string]string{groups: "0::/\n", v2 + "memory.max": "1000\n", v2 + "memory.swap.max": "0\n"}, 1000},
-		"v1, in a container": {map[string]string{
-			groups: "5:cpu:/x\n4:memory:/docker/abc\n0::/\n", v1 + "memory.limit_in_bytes": "2000\n",
-		}, 2050},
-		"v1, with swap": {map[string]string{
-			groups: "4:memory:/a\n", v1 + "a/memory.limit_in_bytes": "2000\n", v1 + "a/memory.memsw.limit_in_bytes": "2010\n",
-			v1 + "memory.limit_in_bytes": "9223372036854771712\n",
-		}, 2010},
+		"no group":           {0, memlimit.ErrNoCgroup, "this machine's 9.0 GB"},
+		"no limit":           {0, memlimit.ErrNoLimit, "this machine's 9.0 GB"},
+		"above what is here": {16e9, nil, "this machine's 9.0 GB"},
+		"below it":           {2e9, nil, "the 3.0 GB of memory that this container or job may use"},
 	} {
-		root := fstest.MapFS{}
-		for path, text := range c.files {
-			root[path] = &fstest.MapFile{Data: []byte(text)}
-		}
-		assert.Equal(t, c.want, cgroupLimit(root, swap), name)
+		l := residentLimit(installed, swap, func() (uint64, error) { return c.bytes, c.err })
+		assert.NoError(t, checkLimits([]limit{l}, 0, 2.5e9), name)
+		assert.ErrorContains(t, checkLimits([]limit{l}, 0, 10e9), c.want, name)
 	}
 }
 
