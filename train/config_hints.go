@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hbollon/go-edlib"
 	"github.com/pelletier/go-toml/v2"
-
-	"github.com/clew/clew/internal/setting/spelling"
 )
 
 // explainUnknown suggests the nearest keys, from any table, or else lists those of the table that it is in.
@@ -32,7 +31,7 @@ func explainUnknown(path []string, known []configKey) string {
 	var nearest, neighbours []string
 	least := math.MaxInt
 	for _, k := range known {
-		edits, allowed := spelling.Distance(name, k.name), max(1, len(name)/3)
+		edits, allowed := edlib.OSADamerauLevenshteinDistance(name, k.name), max(1, len(name)/3)
 		if len(name) >= 3 && (strings.Contains(k.name, name) || strings.Contains(name, k.name)) {
 			edits, allowed = min(edits, 2), 2 // such as patch_size or num_envs
 		}

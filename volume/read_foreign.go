@@ -39,7 +39,6 @@ func foreignError(file *io.SectionReader, isImg bool) error {
 		"\x28\xb5\x2f\xfd":        " as it stands, but Zstandard data; unpack it",
 		"\x1f\x8b":                " as it stands: it is gzipped twice, or damaged",
 		"ObjectType":              " as it stands, but a MetaImage gzipped whole; unpack it",
-		"\xff\xfe":                " but UTF-16 text; save a header as UTF-8",
 		"version https://git-lfs": " but a Git LFS pointer; run 'git lfs pull'",
 		"<":                       " but HTML or XML, as a failed download leaves",
 	} {

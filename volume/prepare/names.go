@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/clew/clew/internal/setting/spelling"
+	"github.com/hbollon/go-edlib"
 )
 
 var separators = strings.NewReplacer(" ", "_", "-", "_")
@@ -19,7 +19,7 @@ func suggest(wrong string, names []string) string {
 	wrong = plainName(wrong)
 	var near []string
 	for _, name := range names {
-		if plain := plainName(name); strings.Contains(plain, wrong) || spelling.Distance(plain, wrong) <= min(2, len(wrong)/2) {
+		if plain := plainName(name); strings.Contains(plain, wrong) || edlib.OSADamerauLevenshteinDistance(plain, wrong) <= min(2, len(wrong)/2) {
 			near = append(near, name)
 		}
 	}
