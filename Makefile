@@ -15,7 +15,7 @@ GPU_TESTS := ./graph ./graph/cuda ./ops ./env ./cmd/clew/internal/trace ./train 
 # The packages with tests named TestRanks, whose ranks are goroutines, or under the tag mpi processes.
 RANK_TESTS := ./internal/ranks ./cluster ./train ./track ./cmd/clew
 # The packages with .cu files.
-KERNELS := graph ops track/internal/lanes track/fodf examples/customop
+KERNELS := graph/internal/gpu ops track/internal/lanes track/fodf examples/customop
 BUNDLE := bin/clew-gpu-check.tar.xz
 
 STATICCHECK := go run honnef.co/go/tools/cmd/staticcheck@v0.8.2
@@ -97,7 +97,6 @@ ptx: cuda-toolkit
 	rm -f $(KERNELS:=/ptx/*.ptx)
 	go build -o bin/nvcc ./internal/gpu/nvcc
 	for package in $(KERNELS); do (cd $$package && CLEW_NVCC_HOME=$(CUDA) $(CURDIR)/bin/nvcc); done
-	CLEW_NVCC_HOME=$(CUDA) bin/nvcc -table docs/gpu.md graph/ptx/*.ptx ops/ptx/*.ptx track/internal/lanes/ptx/*.ptx track/fodf/ptx/*.ptx
 
 # Compares the files before and after, so that it also works with uncommitted changes.
 check-generated:

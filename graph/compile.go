@@ -6,61 +6,68 @@ import (
 	"slices"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/clew/clew/graph/internal/lower"
+	"github.com/clew/clew/graph/internal/node"
+	"github.com/clew/clew/graph/internal/plan"
 )
 
 // An Option changes how Compile works.
 type Option func(*settings)
 
 type settings struct {
-	device                        Device
-	only, keep, drop              []*G.Node
-	noFusion, noReuse             bool
-	allowCopies, allowFallback    bool
-	resident, strict, checkFinite bool
+	device      Device
+	lower       lower.Options
+	plan        plan.Options
+	checkFinite bool
 }
 
 // On runs the program on a device, which the caller closes. Without it the program has a CPU device of its own.
 func On(d Device) Option { return func(s *settings) { s.device = d } }
 
 // Keep makes nodes hold their values after a run, as roots and gradients do.
-func Keep(nodes ...*G.Node) Option { return func(s *settings) { s.keep = append(s.keep, nodes...) } }
+func Keep(nodes ...*G.Node) Option {
+	return func(s *settings) { s.lower.Keep = append(s.lower.Keep, nodes...) }
+}
 
 // Only puts nodes in place of the graph's roots and gradients: the program computes them and the graph's writes of
 // state, and does only the work that those depend on. With [Drop], it lets one graph give several programs.
 func Only(nodes ...*G.Node) Option {
-	return func(s *settings) { s.only = append(append([]*G.Node{}, s.only...), nodes...) }
+	return func(s *settings) { s.lower.Only = append(append([]*G.Node{}, s.lower.Only...), nodes...) }
 }
 
 // Drop leaves writes of state out of the program, which otherwise does every write in the graph, listed or not.
 // The earlier writes of the same state go too, unless something that the program computes depends on them. It is an
 // error if something depends on a write that is named here. [Program.State] shows which states a program writes.
-func Drop(writes ...*G.Node) Option { return func(s *settings) { s.drop = append(s.drop, writes...) } }
+func Drop(writes ...*G.Node) Option {
+	return func(s *settings) { s.lower.Drop = append(s.lower.Drop, writes...) }
+}
 
 // NoFusion gives every elementwise function a launch of its own, and skips none. The results are the same.
-func NoFusion() Option { return func(s *settings) { s.noFusion = true } }
+func NoFusion() Option { return func(s *settings) { s.plan.NoFusion = true } }
 
 // NoReuse gives every computed value memory of its own. The results are the same.
-func NoReuse() Option { return func(s *settings) { s.noReuse = true } }
+func NoReuse() Option { return func(s *settings) { s.plan.NoReuse = true } }
 
 // AllowCopies lets the compiler copy a version of state that is needed after the write that ends it.
-func AllowCopies() Option { return func(s *settings) { s.allowCopies = true } }
+func AllowCopies() Option { return func(s *settings) { s.plan.AllowCopies = true } }
 
 // AllowFallback lets an op that has no kernel run through its own Do method, which copies and allocates.
-func AllowFallback() Option { return func(s *settings) { s.allowFallback = true } }
+func AllowFallback() Option { return func(s *settings) { s.lower.AllowFallback = true } }
 
 // Resident leaves the program's state and results on its device, so that a run neither waits nor copies back.
 // The host's values are stale until Device.Fetch, and what the host writes to a stale state is ignored. State that
 // was not fetched is lost when the last program that uses it is closed. On the CPU it changes nothing.
-func Resident() Option { return func(s *settings) { s.resident = true } }
+func Resident() Option { return func(s *settings) { s.plan.Resident = true } }
 
 // Strict forbids any wait, transfer or fallback inside the program. Compile refuses a plan that has one, and
 // a run refuses to upload an input that the host has changed since the first. On the CPU only fallbacks and
 // [Builder.OnHost] arise. The first run's check of your own kernels, which [Call] describes, is allowed its waits.
-func Strict() Option { return func(s *settings) { s.strict = true } }
+func Strict() Option { return func(s *settings) { s.plan.Strict = true } }
 
 // CheckFinite is for debugging: a run stops at the first node that gives NaN or an infinity, and names it.
 // It implies NoFusion, and waits for and reads every value.
-func CheckFinite() Option { return func(s *settings) { s.checkFinite, s.noFusion = true, true } }
+func CheckFinite() Option { return func(s *settings) { s.checkFinite, s.plan.NoFusion = true, true } }
 
 // Compile turns a graph into a program. Nodes added to the graph afterwards are not part of it.
 func Compile(g *G.ExprGraph, options ...Option) (*Program, error) {
@@ -81,49 +88,33 @@ func compile(g *G.ExprGraph, s settings) (*Program, error) {
 	if g == nil {
 		return nil, errors.New("the graph is nil")
 	}
-	if s.strict && s.checkFinite {
+	if s.plan.Strict && s.checkFinite {
 		return nil, errors.New("CheckFinite waits for every value, which Strict forbids")
 	}
-	wanted, err := wantedNodes(g, s)
+	lowered, err := lower.Graph(g, s.lower)
 	if err != nil {
 		return nil, err
 	}
-	writes, err := writesToRun(g, s.drop)
-	if err != nil {
-		return nil, err
-	}
-	l := lowering{builder: newBuilder(), values: map[*G.Node]Value{}, allowFallback: s.allowFallback}
-	outputs, err := l.lowerAll(wanted, writes)
-	if err != nil {
-		return nil, err
-	}
-	if err := l.checkDropped(s.drop); err != nil {
-		return nil, err
-	}
-	if err := l.checkRepeatedGrad(g); err != nil {
-		return nil, err
-	}
-	outputs = append(outputs, l.gradientOutputs(g, wanted, outputs)...)
-	planned, err := makePlan(l.builder, l.inputs, outputs, s)
+	planned, err := plan.New(lowered.Builder, lowered.Inputs, lowered.Outputs, s.plan)
 	if err != nil {
 		return nil, err
 	}
 
-	p := &Program{device: s.device, plan: planned, constants: l.constants, checkFinite: s.checkFinite}
+	p := &Program{device: s.device, plan: planned, constants: lowered.Constants, checkFinite: s.checkFinite}
 	if p.device == nil {
 		p.device, p.ownsDevice = NewCPU(0), true
 	}
-	p.unwatched = p.device.IsGPU() && slices.ContainsFunc(planned.launches, readsByUsersKernel)
-	if p.executable, err = p.device.load(planned); err != nil {
+	p.unwatched = p.device.IsGPU() && slices.ContainsFunc(planned.Launches, readsByUsersKernel)
+	if p.executable, err = p.device.backend().Load(planned); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
-	for _, a := range l.inputs {
+	for _, a := range planned.Inputs {
 		p.inputs = append(p.inputs, binding{array: a})
 	}
-	for _, o := range outputs {
-		p.results = append(p.results, result{output: o, into: readTarget(o.node.Op())})
+	for _, o := range planned.Outputs {
+		p.results = append(p.results, result{Output: o, into: node.ReadTarget(o.Node.Op())})
 	}
-	if p.tally(); s.strict {
+	if p.tally(); s.plan.Strict {
 		if err := p.checkStrict(); err != nil {
 			return nil, errors.Join(err, p.Close())
 		}

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/clew/clew/graph/internal/elementwise"
+	"github.com/clew/clew/graph/internal/node"
+	"github.com/clew/clew/graph/internal/plan"
 	"github.com/clew/clew/internal/memory"
 )
 
@@ -29,10 +32,10 @@ func (p *Program) Profile(ctx context.Context, times int) ([]Timing, error) {
 	if times < 1 {
 		return nil, fmt.Errorf("cannot profile %d runs", times)
 	}
-	samples := make([][]time.Duration, len(p.plan.launches))
+	samples := make([][]time.Duration, len(p.plan.Launches))
 	err := p.runBy(ctx, times, func(i int) error {
 		start := time.Now()
-		err := p.executable.step(i)
+		err := p.executable.Step(i)
 		samples[i] = append(samples[i], time.Since(start))
 		return err
 	})
@@ -40,9 +43,9 @@ func (p *Program) Profile(ctx context.Context, times int) ([]Timing, error) {
 		return nil, err
 	}
 	timings := make([]Timing, len(samples))
-	for i, l := range p.plan.launches {
+	for i, l := range p.plan.Launches {
 		slices.Sort(samples[i])
-		timings[i] = Timing{i, originOf(l.node), l.kernelName(), samples[i][(times-1)/2]}
+		timings[i] = Timing{i, originOf(l.Node), l.KernelName(), samples[i][(times-1)/2]}
 	}
 	slices.SortStableFunc(timings, func(a, b Timing) int { return cmp.Compare(b.Time, a.Time) })
 	return timings, nil
@@ -54,11 +57,11 @@ func (p *Program) runBy(ctx context.Context, times int, step func(i int) error) 
 		return err
 	}
 	// A run of no steps brings the inputs to the device before, and the results and state from it after, error or not.
-	if err := p.executable.run(ctx, 0); err != nil {
+	if err := p.executable.Run(ctx, 0); err != nil {
 		return err
 	}
 	err := p.stepThrough(ctx, times, step)
-	if err := cmp.Or(err, p.executable.run(ctx, 0)); err != nil {
+	if err := cmp.Or(err, p.executable.Run(ctx, 0)); err != nil {
 		return err
 	}
 	return p.showResults()
@@ -69,7 +72,7 @@ func (p *Program) stepThrough(ctx context.Context, times int, step func(i int) e
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		for i := range p.plan.launches {
+		for i := range p.plan.Launches {
 			if err := step(i); err != nil {
 				return err
 			}
@@ -80,12 +83,12 @@ func (p *Program) stepThrough(ctx context.Context, times int, step func(i int) e
 
 // checkedStep runs a step, and returns an error if it has made a NaN or an infinity.
 func (p *Program) checkedStep(i int) error {
-	if err := p.executable.step(i); err != nil {
+	if err := p.executable.Step(i); err != nil {
 		return err
 	}
-	l := p.plan.launches[i]
-	for j, a := range l.out {
-		if _, read := p.plan.arena.lastRead[a]; !read && j >= l.writes {
+	l := p.plan.Launches[i]
+	for j, a := range l.Out {
+		if _, read := p.plan.Arena.LastRead[a]; !read && j >= l.Writes {
 			continue // workspace holds anything
 		}
 		found, err := p.firstNonFinite(a)
@@ -94,31 +97,31 @@ func (p *Program) checkedStep(i int) error {
 		} else if found == "" {
 			continue
 		}
-		for _, v := range l.in {
-			if v.array.input != nil && !slices.ContainsFunc(l.out, func(o *array) bool { return o.input == v.array.input }) {
-				if before, _ := p.firstNonFinite(v.array); before != "" {
-					return fmt.Errorf("%s gave %s; its input %q holds %s", describe(l.node), found, v.array.input.Name(), before)
+		for _, v := range l.In {
+			if v.Array.Input != nil && !slices.ContainsFunc(l.Out, func(o *plan.Array) bool { return o.Input == v.Array.Input }) {
+				if before, _ := p.firstNonFinite(v.Array); before != "" {
+					return fmt.Errorf("%s gave %s; its input %q holds %s", node.Describe(l.Node), found, v.Array.Input.Name(), before)
 				}
 			}
 		}
-		return fmt.Errorf("%s gave %s", describe(l.node), found)
+		return fmt.Errorf("%s gave %s", node.Describe(l.Node), found)
 	}
 	return nil
 }
 
 // firstNonFinite describes an array's first NaN or infinity, or returns "".
-func (p *Program) firstNonFinite(a *array) (string, error) {
-	if !kindOf(a.dtype).isFloat() {
+func (p *Program) firstNonFinite(a *plan.Array) (string, error) {
+	if !elementwise.KindOf(a.Dtype).IsFloat() {
 		return "", nil
 	}
-	data, err := p.executable.peek(a)
-	if kindOf(a.dtype) == kindFloat32 {
+	data, err := p.executable.Peek(a)
+	if elementwise.KindOf(a.Dtype) == elementwise.Float32 {
 		return nonFinite(memory.As[float32](data)), err
 	}
 	return nonFinite(memory.As[float64](data)), err
 }
 
-func nonFinite[T float](values []T) string {
+func nonFinite[T float32 | float64](values []T) string {
 	for i, x := range values {
 		if math.IsNaN(float64(x)) || math.IsInf(float64(x), 0) {
 			return fmt.Sprintf("%v at element %d", x, i)

@@ -1,11 +1,14 @@
 package graph
 
 import (
-	"context"
 	"errors"
-	"fmt"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/clew/clew/graph/internal/cpu"
+	"github.com/clew/clew/graph/internal/gpu"
+	"github.com/clew/clew/graph/internal/plan"
+	"github.com/clew/clew/internal/gpu/cudadriver"
 )
 
 // A Device runs programs, one at a time, for any goroutine. Programs on one device can share state.
@@ -22,42 +25,21 @@ type Device interface {
 	// Close releases the device. Its programs can no longer run.
 	Close() error
 
-	load(p *plan) (executable, error)
+	backend() plan.Device
 }
 
 // ErrOutOfMemory is in the chain of an error that comes from a GPU with too little free memory.
 var ErrOutOfMemory = errors.New("out of memory")
 
-var errClosed = errors.New("the device is closed")
+type device struct{ plan.Device }
 
-// firstRows returns the memory of a value, and how many bytes of it the first rows take.
-func firstRows(v G.Value, rows int) (data []byte, bytes int, err error) {
-	if data, err = bytesOf(v); err != nil {
-		return nil, 0, fmt.Errorf("cannot fetch a value: %w", err)
-	}
-	shape := v.Shape()
-	if len(shape) == 0 || rows < 0 || rows > shape[0] {
-		return nil, 0, fmt.Errorf("cannot fetch %d rows of a value of shape %v", rows, shape)
-	}
-	return data, len(data) / shape[0] * rows, nil
-}
+func (d device) backend() plan.Device { return d.Device }
 
-// An executable is a plan with its memory on a device.
-type executable interface {
-	// bind makes data the memory of an input and of its later versions.
-	bind(input *G.Node, data []byte)
-	// run does every launch, the given number of times, between bringing the inputs and returning the results.
-	run(ctx context.Context, times int) error
-	// read returns the host's view of a contiguous value.
-	read(v Value) []byte
-	close() error
+// NewCPU returns the CPU device, with a pool of workers that lives until Close. Results do not depend on the
+// number of threads; below 1, it is one for each processor that Go may use.
+func NewCPU(threads int) Device { return device{cpu.New(threads)} }
 
-	// launchCounts returns how many of the device's own launches each of the plan's takes.
-	launchCounts() []int
-	// hostCosts lists the transfers and waits of a call of run.
-	hostCosts() []Cost
-	// step does one launch and waits for it. A call of run must come first.
-	step(i int) error
-	// peek returns what an array holds now.
-	peek(a *array) ([]byte, error)
+// Package graph/cuda makes its devices this way, which keeps the driver out of the public API.
+func init() {
+	cudadriver.NewDevice = func(driver cudadriver.Driver, tf32 bool) any { return device{gpu.New(driver, tf32)} }
 }

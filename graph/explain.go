@@ -5,6 +5,9 @@ import (
 	"slices"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/clew/clew/graph/internal/node"
+	"github.com/clew/clew/graph/internal/plan"
 )
 
 // An Explanation is the plan that a program runs. It prints as text, marshals to JSON, and draws itself as SVG.
@@ -29,7 +32,7 @@ type Origin struct {
 	Source string `json:"source,omitempty"`
 }
 
-func originOf(n *G.Node) Origin { return Origin{nameOf(n), sourceOf(n)} }
+func originOf(n *G.Node) Origin { return Origin{node.Name(n), node.Source(n)} }
 
 // Label returns the node's name and its line. It is not called String, because the structs that embed an Origin
 // would then print as nothing else.
@@ -92,89 +95,89 @@ type BufferInfo struct {
 func (p *Program) Explain() *Explanation {
 	x := &Explanation{Report: p.Report(), Device: p.device.String(), Costs: slices.Clone(p.costs), Steps: []StepInfo{}, Buffers: []BufferInfo{}}
 	index := map[any]int{} // by array, or by input for the versions of a state
-	buffer := func(a *array, step int, user *G.Node) int {
+	buffer := func(a *plan.Array, step int, user *G.Node) int {
 		var key any = a
-		if a.input != nil {
-			key = a.input
+		if a.Input != nil {
+			key = a.Input
 		}
 		i, known := index[key]
 		if !known {
 			i, index[key] = len(x.Buffers), len(x.Buffers)
-			x.Buffers = append(x.Buffers, p.plan.describeBuffer(a, step, user))
+			x.Buffers = append(x.Buffers, describeBuffer(p.plan, a, step, user))
 		}
 		x.Buffers[i].Last = max(x.Buffers[i].Last, step)
 		return i
 	}
 
-	for i, l := range p.plan.launches {
-		s := StepInfo{Origin: originOf(l.node), Kernel: l.kernelName(), Launches: p.launchCounts[i], Reads: []int{}}
-		s.Conditional = l.guard != guard{}
-		for _, member := range l.fused {
-			s.Fused = append(s.Fused, FusedInfo{member.fnName(), originOf(member.node)})
+	for i, l := range p.plan.Launches {
+		s := StepInfo{Origin: originOf(l.Node), Kernel: l.KernelName(), Launches: p.launchCounts[i], Reads: []int{}}
+		s.Conditional = l.Guard != plan.Guard{}
+		for _, member := range l.Fused {
+			s.Fused = append(s.Fused, FusedInfo{member.FnName(), originOf(member.Node)})
 		}
-		for _, v := range l.in {
-			if v.array.constant == nil || v.array.size > 1 { // scalar constants would only be noise
-				s.Reads = append(s.Reads, buffer(v.array, i, l.node))
+		for _, v := range l.In {
+			if v.Array.Constant == nil || v.Array.Size > 1 { // scalar constants would only be noise
+				s.Reads = append(s.Reads, buffer(v.Array, i, l.Node))
 			}
 		}
 		slices.Sort(s.Reads)
 		s.Reads = slices.Compact(s.Reads)
-		for _, a := range l.out {
-			s.Writes = append(s.Writes, buffer(a, i, l.node))
+		for _, a := range l.Out {
+			s.Writes = append(s.Writes, buffer(a, i, l.Node))
 		}
-		s.InPlace, s.Why = p.plan.explainPlace(i)
+		s.InPlace, s.Why = explainPlace(p.plan, i)
 		x.Steps = append(x.Steps, s)
 	}
 	return x
 }
 
-func (p *plan) describeBuffer(a *array, step int, user *G.Node) BufferInfo {
-	b := BufferInfo{Kind: "computed", Origin: originOf(user), Dtype: a.dtype.String(), Bytes: a.bytes(), Offset: -1, First: step, Last: step}
-	switch last, read := p.arena.lastRead[a]; {
-	case a.input != nil:
-		b.Kind, b.Origin = choose(p.writes(a.input), "state", "input"), originOf(a.input)
-	case a.constant != nil:
+func describeBuffer(p *plan.Plan, a *plan.Array, step int, user *G.Node) BufferInfo {
+	b := BufferInfo{Kind: "computed", Origin: originOf(user), Dtype: a.Dtype.String(), Bytes: a.Bytes(), Offset: -1, First: step, Last: step}
+	switch last, read := p.Arena.LastRead[a]; {
+	case a.Input != nil:
+		b.Kind, b.Origin = choose(p.Writes(a.Input), "state", "input"), originOf(a.Input)
+	case a.Constant != nil:
 		b.Kind = "constant"
 	case !read:
 		b.Kind = "workspace"
-	case last == len(p.launches):
+	case last == len(p.Launches):
 		b.Kind, b.Last = "result", last
 	}
-	if a.inArena() {
-		b.Offset = p.arena.slots[a].offset
+	if a.InArena() {
+		b.Offset = p.Arena.Slots[a].Offset
 	}
 	return b
 }
 
 // explainPlace says what launch i overwrites, or why it has to write elsewhere.
-func (p *plan) explainPlace(i int) (inPlace bool, why string) {
-	l := p.launches[i]
-	if l.writes == 1 {
-		return true, fmt.Sprintf("writes the state %q", l.out[0].input.Name())
-	} else if l.writes > 1 {
-		return true, fmt.Sprintf("writes the state %q and %d more", l.out[0].input.Name(), l.writes-1)
+func explainPlace(p *plan.Plan, i int) (inPlace bool, why string) {
+	l := p.Launches[i]
+	if l.Writes == 1 {
+		return true, fmt.Sprintf("writes the state %q", l.Out[0].Input.Name())
+	} else if l.Writes > 1 {
+		return true, fmt.Sprintf("writes the state %q and %d more", l.Out[0].Input.Name(), l.Writes-1)
 	}
-	if l.fused == nil {
+	if l.Fused == nil {
 		return false, "only an elementwise chain can overwrite its input"
 	}
 
 	why = "no input is of the result's size"
-	for _, v := range l.in {
-		a := v.array
-		switch last := p.arena.lastRead[a]; {
-		case a.bytes() != l.out[0].bytes() || a.constant != nil:
-		case a.input != nil:
-			why = fmt.Sprintf("%q belongs to the caller", a.input.Name())
-		case p.arena.slots[a] == p.arena.slots[l.out[0]]:
-			return true, "overwrites the value of " + nameOf(a.producer.node)
-		case last == len(p.launches):
-			why = fmt.Sprintf("the value of %s is kept after the run", nameOf(a.producer.node))
+	for _, v := range l.In {
+		a := v.Array
+		switch last := p.Arena.LastRead[a]; {
+		case a.Bytes() != l.Out[0].Bytes() || a.Constant != nil:
+		case a.Input != nil:
+			why = fmt.Sprintf("%q belongs to the caller", a.Input.Name())
+		case p.Arena.Slots[a] == p.Arena.Slots[l.Out[0]]:
+			return true, "overwrites the value of " + node.Name(a.Producer.Node)
+		case last == len(p.Launches):
+			why = fmt.Sprintf("the value of %s is kept after the run", node.Name(a.Producer.Node))
 		case last > i:
-			why = fmt.Sprintf("step %d still reads the value of %s", last, nameOf(a.producer.node))
-		case !p.arena.reuse:
+			why = fmt.Sprintf("step %d still reads the value of %s", last, node.Name(a.Producer.Node))
+		case !p.Arena.Reuse:
 			why = "NoReuse was given"
 		default:
-			why = fmt.Sprintf("it reads the value of %s in another order than it writes", nameOf(a.producer.node))
+			why = fmt.Sprintf("it reads the value of %s in another order than it writes", node.Name(a.Producer.Node))
 		}
 	}
 	return false, why

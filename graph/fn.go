@@ -1,119 +1,65 @@
 package graph
 
+import "github.com/clew/clew/graph/internal/elementwise"
+
 // An Fn is an elementwise function. Its operands have one dtype, which is also the result's unless noted.
 // The zero Fn is not a function.
 type Fn uint8
 
-// The elementwise functions. Their values are fixed, so a new one goes last.
+// The elementwise functions.
 const (
-	// convert copies, converting to the step's output dtype.
-	convert Fn = iota
-
 	// Of one number.
-	Neg
-	Abs
-	Sign
+	Neg  = Fn(elementwise.Neg)
+	Abs  = Fn(elementwise.Abs)
+	Sign = Fn(elementwise.Sign)
 
 	// Of one float.
-	Floor
-	Ceil
-	Round // ties go to the even neighbour
-	Sqrt
-	Exp
-	Expm1
-	Log
-	Log1p
-	Sin
-	Cos
-	Tanh
-	Sigmoid
-	Softplus
-	ReLU
-	GELU // the exact form, with erf
-	LogGamma
-	Digamma  // for positive arguments
-	Trigamma // for positive arguments
+	Floor    = Fn(elementwise.Floor)
+	Ceil     = Fn(elementwise.Ceil)
+	Round    = Fn(elementwise.Round) // ties go to the even neighbour
+	Sqrt     = Fn(elementwise.Sqrt)
+	Exp      = Fn(elementwise.Exp)
+	Expm1    = Fn(elementwise.Expm1)
+	Log      = Fn(elementwise.Log)
+	Log1p    = Fn(elementwise.Log1p)
+	Sin      = Fn(elementwise.Sin)
+	Cos      = Fn(elementwise.Cos)
+	Tanh     = Fn(elementwise.Tanh)
+	Sigmoid  = Fn(elementwise.Sigmoid)
+	Softplus = Fn(elementwise.Softplus)
+	ReLU     = Fn(elementwise.ReLU)
+	GELU     = Fn(elementwise.GELU) // the exact form, with erf
+	LogGamma = Fn(elementwise.LogGamma)
+	Digamma  = Fn(elementwise.Digamma)  // for positive arguments
+	Trigamma = Fn(elementwise.Trigamma) // for positive arguments
 
 	// Of two numbers.
-	Add
-	Sub
-	Mul
-	Div // integers round toward zero, and give 0 when divided by 0
-	Min // NaN if either operand is
-	Max // NaN if either operand is
+	Add = Fn(elementwise.Add)
+	Sub = Fn(elementwise.Sub)
+	Mul = Fn(elementwise.Mul)
+	Div = Fn(elementwise.Div) // integers round toward zero, and give 0 when divided by 0
+	Min = Fn(elementwise.Min) // NaN if either operand is
+	Max = Fn(elementwise.Max) // NaN if either operand is
 
 	// Of two floats.
-	Pow
-	ReLUGrad // the gradient of ReLU's input, given its output and the output's gradient
-	GELUGrad // the gradient of GELU's input, given that input and the output's gradient
+	Pow      = Fn(elementwise.Pow)
+	ReLUGrad = Fn(elementwise.ReLUGrad) // the gradient of ReLU's input, given its output and the output's gradient
+	GELUGrad = Fn(elementwise.GELUGrad) // the gradient of GELU's input, given that input and the output's gradient
 
 	// Of two numbers, giving a bool.
-	Less
-	LessEqual
-	Equal
-	NotEqual
+	Less      = Fn(elementwise.Less)
+	LessEqual = Fn(elementwise.LessEqual)
+	Equal     = Fn(elementwise.Equal)
+	NotEqual  = Fn(elementwise.NotEqual)
 
 	// Of bools.
-	Not
-	And
-	Or
+	Not = Fn(elementwise.Not)
+	And = Fn(elementwise.And)
+	Or  = Fn(elementwise.Or)
 
 	// Select takes a bool and two values, and gives the first where it is true and the second where it is not.
-	Select
+	Select = Fn(elementwise.Select)
 )
 
-var fns = [...]struct {
-	name     string
-	operands int
-	nanos    float64 // a rough time for one element
-}{
-	convert:   {"Convert", 1, 0.3},
-	Neg:       {"Neg", 1, 0.3},
-	Abs:       {"Abs", 1, 0.3},
-	Sign:      {"Sign", 1, 0.3},
-	Floor:     {"Floor", 1, 0.3},
-	Ceil:      {"Ceil", 1, 0.3},
-	Round:     {"Round", 1, 0.3},
-	Sqrt:      {"Sqrt", 1, 0.3},
-	Exp:       {"Exp", 1, 1},
-	Expm1:     {"Expm1", 1, 20},
-	Log:       {"Log", 1, 1},
-	Log1p:     {"Log1p", 1, 20},
-	Sin:       {"Sin", 1, 20},
-	Cos:       {"Cos", 1, 20},
-	Tanh:      {"Tanh", 1, 1},
-	Sigmoid:   {"Sigmoid", 1, 1},
-	Softplus:  {"Softplus", 1, 20},
-	ReLU:      {"ReLU", 1, 0.3},
-	GELU:      {"GELU", 1, 1},
-	LogGamma:  {"LogGamma", 1, 5},
-	Digamma:   {"Digamma", 1, 5},
-	Trigamma:  {"Trigamma", 1, 20},
-	Add:       {"Add", 2, 0.3},
-	Sub:       {"Sub", 2, 0.3},
-	Mul:       {"Mul", 2, 0.3},
-	Div:       {"Div", 2, 0.3},
-	Min:       {"Min", 2, 0.3},
-	Max:       {"Max", 2, 0.3},
-	Pow:       {"Pow", 2, 20},
-	ReLUGrad:  {"ReLUGrad", 2, 0.3},
-	GELUGrad:  {"GELUGrad", 2, 1},
-	Less:      {"Less", 2, 0.3},
-	LessEqual: {"LessEqual", 2, 0.3},
-	Equal:     {"Equal", 2, 0.3},
-	NotEqual:  {"NotEqual", 2, 0.3},
-	Not:       {"Not", 1, 0.3},
-	And:       {"And", 2, 0.3},
-	Or:        {"Or", 2, 0.3},
-	Select:    {"Select", 3, 0.3},
-}
-
 // String returns the function's name.
-func (f Fn) String() string {
-	if int(f) >= len(fns) {
-		return "an unknown function"
-	}
-	return fns[f].name
-}
-
-func (f Fn) compares() bool { return f == Less || f == LessEqual || f == Equal || f == NotEqual }
+func (f Fn) String() string { return elementwise.Fn(f).String() }

@@ -3,6 +3,8 @@ package graph
 import (
 	"gorgonia.org/tensor"
 
+	"github.com/clew/clew/graph/internal/cpu"
+	"github.com/clew/clew/graph/internal/plan"
 	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/internal/simd/work"
 )
@@ -62,10 +64,22 @@ type Task struct {
 	Run func(scratch []float32, lo, hi int)
 }
 
-func fromWork(tasks []work.Task) []Task {
-	converted := make([]Task, len(tasks))
-	for i, t := range tasks {
-		converted[i] = Task(t)
+// wrapped returns a kernel as the devices take it. Equal kernels stay equal.
+func wrapped(k Kernel) plan.Custom {
+	if _, ok := k.(CUDAKernel); ok {
+		return cudaKernel{cpuKernel{k}}
 	}
-	return converted
+	return cpuKernel{k}
+}
+
+type cpuKernel struct{ kernel Kernel }
+
+var _ cpu.Kernel = cpuKernel{}
+
+func (k cpuKernel) Unwrap() any { return k.kernel }
+
+func (k cpuKernel) Tasks(args cpu.Args) []work.Task {
+	buffer := func(data []byte) Buffer { return Buffer{data} }
+	tasks := k.kernel.CPU(Args{In: mapped(args.In, buffer), State: mapped(args.State, buffer), Out: mapped(args.Out, buffer)})
+	return mapped(tasks, func(t Task) work.Task { return work.Task(t) })
 }

@@ -8,6 +8,9 @@ import (
 	"unsafe"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/clew/clew/graph/internal/node"
+	"github.com/clew/clew/graph/internal/plan"
 )
 
 // A Program is a compiled graph. It is a G.VM, and like the graph it is for one goroutine at a time.
@@ -21,8 +24,8 @@ import (
 type Program struct {
 	device       Device
 	ownsDevice   bool
-	executable   executable // nil once closed
-	plan         *plan
+	executable   plan.Executable // nil once closed
+	plan         *plan.Plan
 	checkFinite  bool
 	unwatched    bool // it is on a GPU, has a user's kernel, and has not passed runWatched
 	report       Report
@@ -37,13 +40,13 @@ var _ G.VM = (*Program)(nil)
 
 // A binding is the memory that an input had in the last run.
 type binding struct {
-	array *array
+	array *plan.Array
 	data  []byte
 }
 
 // A result is an output with the value that shows it to Gorgonia.
 type result struct {
-	output
+	plan.Output
 	shown G.Value
 	into  *G.Value // for a node made by G.Read
 }
@@ -56,7 +59,7 @@ func (p *Program) RunAll() error { return p.Run(context.Background(), 1) }
 // nodes' values are not to be used.
 func (p *Program) Run(ctx context.Context, times int) error {
 	if p.unwatched && times > 0 && p.executable != nil {
-		if err := p.runWatched(ctx, choose(p.checkFinite, p.checkedStep, p.executable.step)); err != nil {
+		if err := p.runWatched(ctx, choose(p.checkFinite, p.checkedStep, p.executable.Step)); err != nil {
 			return err
 		}
 		if p.unwatched, times = false, times-1; times == 0 {
@@ -69,7 +72,7 @@ func (p *Program) Run(ctx context.Context, times int) error {
 	if err := p.begin(ctx, times); err != nil {
 		return err
 	}
-	if err := p.executable.run(ctx, times); err != nil || times == 0 {
+	if err := p.executable.Run(ctx, times); err != nil || times == 0 {
 		return err
 	}
 	return p.showResults()
@@ -95,7 +98,7 @@ func (p *Program) Reset() {}
 // Close releases the program. The values it left in nodes stay readable.
 func (p *Program) Close() (err error) {
 	if p.executable != nil {
-		p.executable, err = nil, p.executable.close()
+		p.executable, err = nil, p.executable.Close()
 	}
 	if p.ownsDevice {
 		err = errors.Join(err, p.device.Close())
@@ -106,15 +109,15 @@ func (p *Program) Close() (err error) {
 func (p *Program) bindInputs() error {
 	for i := range p.inputs {
 		in := &p.inputs[i]
-		node := in.array.input
-		value := node.Value()
-		data, err := bytesOf(value)
-		if err == nil && (value.Dtype() != in.array.dtype || len(data) != in.array.bytes()) {
+		input := in.array.Input
+		value := input.Value()
+		data, err := node.Bytes(value)
+		if err == nil && (value.Dtype() != in.array.Dtype || len(data) != in.array.Bytes()) {
 			err = fmt.Errorf("it is %v of shape %v, but its value is %v of shape %v",
-				in.array.dtype, node.Shape(), value.Dtype(), value.Shape())
+				in.array.Dtype, input.Shape(), value.Dtype(), value.Shape())
 		}
 		if err != nil {
-			return fmt.Errorf("input %q: %w", node.Name(), err)
+			return fmt.Errorf("input %q: %w", input.Name(), err)
 		}
 		if unsafe.SliceData(data) == unsafe.SliceData(in.data) {
 			continue
@@ -124,9 +127,9 @@ func (p *Program) bindInputs() error {
 			return err
 		}
 		in.data = data
-		p.executable.bind(node, data)
+		p.executable.Bind(input, data)
 		for j := range p.results {
-			if p.results[j].value.array.input == node {
+			if p.results[j].Value.Array.Input == input {
 				p.results[j].shown = nil
 			}
 		}
@@ -135,66 +138,62 @@ func (p *Program) bindInputs() error {
 }
 
 // checkUnshared refuses memory for an input if a run would change it, or change another value through it.
-func (p *Program) checkUnshared(in *array, data []byte) error {
+func (p *Program) checkUnshared(in *plan.Array, data []byte) error {
 	// Other inputs may be about to move as well, so go by their nodes and not by their bindings.
 	for _, other := range p.inputs {
-		theirs, _ := bytesOf(other.array.input.Value())
-		if other.array != in && (other.array.writer != nil || in.writer != nil) && overlap(data, theirs) {
-			return sharedStateError(in.input, other.array.input)
+		theirs, _ := node.Bytes(other.array.Input.Value())
+		if other.array != in && (other.array.Writer != nil || in.Writer != nil) && node.Overlap(data, theirs) {
+			return plan.SharedStateError(in.Input, other.array.Input)
 		}
 	}
 	for _, constant := range p.constants {
-		if theirs, _ := bytesOf(constant.Value()); in.writer != nil && overlap(data, theirs) {
-			return sharedStateError(in.input, constant)
+		if theirs, _ := node.Bytes(constant.Value()); in.Writer != nil && node.Overlap(data, theirs) {
+			return plan.SharedStateError(in.Input, constant)
 		}
 	}
 	for _, r := range p.results {
-		if r.value.array.inArena() && overlap(data, p.executable.read(r.value)) {
+		if r.Value.Array.InArena() && node.Overlap(data, p.executable.Read(r.Value)) {
 			return fmt.Errorf("input %q holds the value of %s, which the run overwrites: clone it, or make it a state",
-				in.input.Name(), describe(r.node))
+				in.Input.Name(), node.Describe(r.Node))
 		}
 	}
 	return nil
-}
-
-func sharedStateError(a, b *G.Node) error {
-	return fmt.Errorf("%s and %s share memory that the program writes: use one node for one state", describe(a), describe(b))
 }
 
 func (p *Program) showResults() error {
 	for i := range p.results {
 		r := &p.results[i]
 		if r.shown == nil {
-			r.shown = p.valueFor(r.value)
+			r.shown = p.valueFor(r.Value)
 		}
 		if err := r.show(); err != nil {
-			return fmt.Errorf("%s: %w", describe(r.node), err)
+			return fmt.Errorf("%s: %w", node.Describe(r.Node), err)
 		}
 	}
 	return nil
 }
 
 // valueFor returns a Gorgonia value over v's memory: one that is already shown, if there is one.
-func (p *Program) valueFor(v Value) G.Value {
+func (p *Program) valueFor(v plan.Value) G.Value {
 	for _, r := range p.results {
-		if r.shown != nil && r.value.array == v.array && r.value.offset == v.offset && slices.Equal(r.value.shape, v.shape) {
+		if r.shown != nil && r.Value.Array == v.Array && r.Value.Offset == v.Offset && slices.Equal(r.Value.Shape, v.Shape) {
 			return r.shown
 		}
 	}
-	return valueOver(v.Dtype(), v.shape, p.executable.read(v))
+	return node.ValueOver(v.Dtype(), v.Shape, p.executable.Read(v))
 }
 
 func (r *result) show() error {
 	switch {
 	case r.into != nil:
 		*r.into = r.shown
-	case r.gradient:
+	case r.Gradient:
 		// Node.Grad prefers a gradient that is bound to the node, as a TapeMachine may have left one.
-		if got, _ := r.node.Grad(); got != r.shown {
-			return try(func() { G.WithGrad(r.shown)(r.node) })
+		if got, _ := r.Node.Grad(); got != r.shown {
+			return plan.Try(func() { G.WithGrad(r.shown)(r.Node) })
 		}
-	case r.node.Value() != r.shown:
-		return G.UnsafeLet(r.node, r.shown)
+	case r.Node.Value() != r.shown:
+		return G.UnsafeLet(r.Node, r.shown)
 	}
 	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/clew/clew/graph/internal/plan"
 )
 
 // A Report holds the totals of a program.
@@ -41,16 +43,6 @@ type Cost struct {
 	Reason string `json:"reason"`
 }
 
-// The kinds of Cost.
-const (
-	costStateCopy  = "state copy"
-	costLayoutCopy = "layout copy"
-	costResultCopy = "result copy"
-	costFallback   = "fallback"
-	costTransfer   = "transfer"
-	costWait       = "wait"
-)
-
 // Report returns the totals of the plan that the program runs.
 func (p *Program) Report() Report {
 	r := p.report
@@ -58,40 +50,32 @@ func (p *Program) Report() Report {
 	return r
 }
 
-// hiddenCosts lists the plan's copies and fallbacks.
-func (p *plan) hiddenCosts() []Cost {
-	costs := []Cost{}
-	for _, l := range p.launches {
-		if s := l.out[0].producer; s.cost != "" && len(l.fused) <= 1 {
-			costs = append(costs, Cost{s.cost, originOf(l.node), l.out[0].bytes(), s.reason})
-		}
-	}
-	return costs
-}
-
 // tally fills in the program's costs and totals.
 func (p *Program) tally() {
-	p.launchCounts = p.executable.launchCounts()
-	p.costs = append(p.plan.hiddenCosts(), p.executable.hostCosts()...)
+	p.launchCounts = p.executable.LaunchCounts()
+	p.costs = []Cost{}
+	for _, c := range append(p.plan.HiddenCosts(), p.executable.HostCosts()...) {
+		p.costs = append(p.costs, Cost{c.Kind, originOf(c.Node), c.Bytes, c.Reason})
+	}
 	r := &p.report
-	r.ArenaBytes, r.UnplannedBytes = p.plan.arena.bytes, p.plan.arena.unplannedBytes
+	r.ArenaBytes, r.UnplannedBytes = p.plan.Arena.Bytes, p.plan.Arena.UnplannedBytes
 	for _, n := range p.launchCounts {
 		r.Launches += n
 	}
 	for _, in := range p.inputs {
-		if in.array.writer != nil {
-			r.StateBytes += in.array.bytes()
+		if in.array.Writer != nil {
+			r.StateBytes += in.array.Bytes()
 		}
 	}
 	for _, c := range p.costs {
 		switch c.Kind {
-		case costStateCopy:
+		case plan.StateCopy:
 			r.StateCopies++
-		case costTransfer:
+		case plan.Transfer:
 			r.HostTransfers++
-		case costWait:
+		case plan.Wait:
 			r.HostSyncs++
-		case costFallback:
+		case plan.FallbackCost:
 			r.Fallbacks = append(r.Fallbacks, c.Label())
 		}
 	}
@@ -101,7 +85,7 @@ func (p *Program) tally() {
 func (p *Program) checkStrict() error {
 	var errs []error
 	for _, c := range p.costs {
-		if c.Kind == costFallback || c.Kind == costTransfer || c.Kind == costWait {
+		if c.Kind == plan.FallbackCost || c.Kind == plan.Transfer || c.Kind == plan.Wait {
 			errs = append(errs, fmt.Errorf("a %s is forbidden by Strict: %v: %s", c.Kind, c.Label(), c.Reason))
 		}
 	}

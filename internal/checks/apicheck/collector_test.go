@@ -14,7 +14,7 @@ import (
 )
 
 // mayCallData lists the files that keep a tensor alive across the call themselves.
-var mayCallData = []string{"graph/bytes.go"}
+var mayCallData = []string{"graph/internal/node/value.go"}
 
 // unsafeCalls returns, with its mend, each call into tensor or cu that can corrupt the heap during a collection.
 // It knows a method by its name and its number of arguments, so that it needs no build tags.

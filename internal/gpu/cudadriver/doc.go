@@ -1,3 +1,3 @@
-// Package cudadriver is the seam between the CUDA device's logic, in package graph, and its hardware, in package
+// Package cudadriver is the seam between the CUDA device's logic, in graph/internal/gpu, and its hardware, in
 // graph/cuda. It keeps the [Driver] out of the public API, so that it can change, and lets tests supply their own.
 package cudadriver

@@ -59,9 +59,12 @@ func TestEveryShippedKernelLoads(t *testing.T) {
 	r := simulatorRig(t)
 	paths, err := filepath.Glob("../../../*/ptx/*.ptx")
 	r.must(err)
+	compilers, err := filepath.Glob("../../../graph/internal/gpu/ptx/*.ptx")
+	r.must(err)
 	require.NotEmpty(t, paths)
+	require.NotEmpty(t, compilers)
 	entry := regexp.MustCompile(`\.entry (\w+)`)
-	for _, path := range paths {
+	for _, path := range append(paths, compilers...) {
 		ptx, err := os.ReadFile(path)
 		r.must(err)
 		m, err := cu.LoadData(string(ptx))

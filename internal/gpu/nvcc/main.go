@@ -1,5 +1,6 @@
 // Command nvcc compiles each NAME.cu in the current folder, or those named, to ptx/NAME.ptx. It fails if ptxas
-// reports a spill for sm_80 or sm_90. Packages run it with go generate -tags gpu.
+// reports a spill for sm_80 or sm_90, and lists what each kernel uses in ptx/registers.md.
+// Packages run it with go generate -tags gpu.
 //
 // $CLEW_NVCC_HOME is the folder that holds bin/nvcc and bin/ptxas.
 package main
@@ -7,7 +8,6 @@ package main
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -19,9 +19,7 @@ import (
 const release = "release 12.9,"
 
 func main() {
-	table := flag.String("table", "", "instead, rewrite the table of kernels in this Markdown `file` from the PTX files named")
-	flag.Parse()
-	if err := run(*table, flag.Args()); err != nil {
+	if err := run(os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "nvcc:", err)
 		os.Exit(1)
 	}
@@ -35,7 +33,7 @@ func tool(name string, args ...string) ([]byte, error) {
 	return out, nil
 }
 
-func run(table string, files []string) error {
+func run(files []string) error {
 	home := os.Getenv("CLEW_NVCC_HOME")
 	if home == "" {
 		return errors.New("CLEW_NVCC_HOME is not set: run 'make ptx', which installs the compiler")
@@ -43,10 +41,10 @@ func run(table string, files []string) error {
 	if version, err := tool("nvcc", "--version"); err != nil || !bytes.Contains(version, []byte(release)) {
 		return errors.Join(fmt.Errorf("%s does not hold nvcc %s", home, strings.TrimSuffix(release, ",")), err)
 	}
-	if table != "" {
-		return rewriteTable(table, files)
+	if err := compile(files); err != nil {
+		return err
 	}
-	return compile(files)
+	return writeTable()
 }
 
 func compile(sources []string) error {

@@ -1,5 +1,0 @@
-//go:build gpu
-
-package graph
-
-//go:generate go run ../internal/gpu/nvcc

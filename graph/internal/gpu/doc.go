@@ -1,0 +1,8 @@
+// Package gpu runs a plan on a CUDA device, through a cudadriver.Driver. It needs no cgo and no build tag.
+//
+// It writes the PTX of each program's fused chains, and embeds that of the other kernels, which "make ptx" compiles
+// from the .cu files here. A program has one allocation for all that it computes. Its launches are captured as a CUDA
+// graph on the first run and replayed; a step on the host cuts them into several graphs.
+//
+// The device mirrors the host memory that programs use, and finds what the host has changed by comparing with a copy.
+package gpu

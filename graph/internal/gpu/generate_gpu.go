@@ -1,0 +1,5 @@
+//go:build gpu
+
+package gpu
+
+//go:generate go run ../../../internal/gpu/nvcc

@@ -1,0 +1,53 @@
+// Matrix products: c (m, n) = a (m, k) b (k, n) + bias (n), where the bias may be null. See cuda_matmul.go.
+
+#include "../../../internal/gpu/tile/tile.cuh"
+
+using tile::i64;
+
+// The grid is (tiles, parts), and c is (parts, m, n).
+template <int Rows, int Cols, bool TF32, bool TransA, bool TransB>
+__device__ void matmul(float* c, const float* a, const float* b, const float* bias, i64 m, i64 n, i64 k, i64 partDepth) {
+  const unsigned tilesAcross = (n + Cols - 1) / Cols;
+  const i64 begin = blockIdx.y * partDepth;
+  tile::Product<Rows, Cols, TF32> product(blockIdx.x / tilesAcross, blockIdx.x % tilesAcross);
+  product.add(tile::dense<!TransA>(a, TransA ? k : m, TransA ? m : k), tile::dense<TransB>(b, TransB ? n : k, TransB ? k : n),
+              begin, min(begin + partDepth, k));
+  product.write(c + blockIdx.y * m * n, n, bias, [=](i64 row) { return row < m ? row : -1; });
+}
+
+#define MATMUL(name, Rows, Cols, ...)                                                                           \
+  extern "C" __global__ void __launch_bounds__(tile::kThreads, 2)                                               \
+      name(float* c, const float* a, const float* b, const float* bias, i64 m, i64 n, i64 k, i64 partDepth) {   \
+    matmul<Rows, Cols, __VA_ARGS__>(c, a, b, bias, m, n, k, partDepth);                                         \
+  }
+
+#define PRECISIONS(layout, Rows, Cols, TransA, TransB)                                  \
+  MATMUL(matmul_##layout##_##Rows##x##Cols##_exact, Rows, Cols, false, TransA, TransB)  \
+  MATMUL(matmul_##layout##_##Rows##x##Cols##_tf32, Rows, Cols, true, TransA, TransB)
+
+#define TILES(layout, TransA, TransB)          \
+  PRECISIONS(layout, 128, 16, TransA, TransB)  \
+  PRECISIONS(layout, 64, 64, TransA, TransB)   \
+  PRECISIONS(layout, 128, 128, TransA, TransB)
+
+TILES(nn, false, false)
+TILES(nt, false, true)
+TILES(tn, true, false)
+TILES(tt, true, true)
+
+extern "C" __global__ void __launch_bounds__(tile::kThreads)
+    matmul_sum(float* c, const float* partial, const float* bias, int parts, i64 size, i64 n) {
+  tile::sumPartsWithBias(c, partial, bias, parts, size, n);
+}
+
+// matmul_f64 gives each element of c a thread. Element (i, p) of a is at i*aDown + p*aAcross, and so for b.
+extern "C" __global__ void __launch_bounds__(tile::kThreads)
+    matmul_f64(double* __restrict__ c, const double* __restrict__ a, const double* __restrict__ b,
+               const double* __restrict__ bias, i64 m, i64 n, i64 k, i64 aDown, i64 aAcross, i64 bDown, i64 bAcross) {
+  for (i64 at = i64(blockIdx.x) * tile::kThreads + threadIdx.x; at < m * n; at += i64(gridDim.x) * tile::kThreads) {
+    const i64 i = at / n, j = at - i * n;
+    double sum = bias ? bias[j] : 0;
+    for (i64 p = 0; p < k; p++) sum += a[i * aDown + p * aAcross] * b[p * bDown + j * bAcross];
+    c[at] = sum;
+  }
+}

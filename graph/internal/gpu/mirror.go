@@ -1,0 +1,115 @@
+package gpu
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"unsafe"
+
+	"github.com/clew/clew/internal/gpu/cudadriver"
+)
+
+// A span identifies a stretch of host memory.
+type span struct {
+	first *byte
+	bytes int
+}
+
+func spanOf(data []byte) span { return span{unsafe.SliceData(data), len(data)} }
+
+// A mirror pairs a stretch of host memory with the device's copy of it.
+type mirror struct {
+	cudadriver.Transfer
+	users int
+	// ahead says that a program has written the device's copy since the host last saw it.
+	ahead bool
+	// shadow is what the device holds, if it is not ahead. Comparing with it shows what the host has changed.
+	shadow []byte
+	// inArena says that it is a program's result, and that the memory is that program's.
+	inArena bool
+}
+
+func (m *mirror) changed() bool { return !m.ahead && !bytes.Equal(m.Host, m.shadow) }
+
+// acquire returns the mirror of host memory, uploading it if it is new. what names it in an error.
+func (d *device) acquire(host []byte, what string, mayChange bool) (*mirror, error) {
+	m := d.mirrors[spanOf(host)]
+	if m == nil {
+		address, err := d.allocate(len(host), what)
+		if err != nil {
+			return nil, err
+		}
+		m = &mirror{Transfer: cudadriver.Transfer{Host: host, Address: address}}
+		if err := d.driver.Upload(m.Transfer); err != nil {
+			return nil, errors.Join(err, d.driver.Free(address))
+		}
+		if d.mirrors[spanOf(host)] = m; mayChange {
+			m.shadow = slices.Clone(host)
+		}
+	}
+	m.users++
+	return m, nil
+}
+
+func (d *device) release(m *mirror) error {
+	if m.inArena {
+		delete(d.results, spanOf(m.Host))
+		return nil
+	}
+	if m.users--; m.users > 0 {
+		return nil
+	}
+	delete(d.mirrors, spanOf(m.Host))
+	return d.driver.Free(m.Address)
+}
+
+// refresh uploads an input if the host has changed it.
+func (d *device) refresh(m *mirror) error {
+	if !m.changed() {
+		return nil
+	}
+	m.shadow = append(m.shadow[:0], m.Host...)
+	return d.driver.Upload(m.Transfer)
+}
+
+// fetch brings the host up to date with those mirrors that are ahead, in one wait for each window.
+func (d *device) fetch(mirrors []*mirror) (err error) {
+	d.stale, d.transfers = d.stale[:0], d.transfers[:0]
+	for _, m := range mirrors {
+		if m.ahead {
+			d.stale = append(d.stale, m)
+		}
+	}
+	cutIntoWindows(len(d.stale), func(i int) int { return len(d.stale[i].Host) }, func(i, offset, bytes int, last bool) {
+		m := d.stale[i]
+		d.transfers = append(d.transfers, cudadriver.Transfer{Host: m.Host[offset : offset+bytes], Address: m.Address + uint64(offset)})
+		if last && err == nil {
+			err = d.driver.Download(d.transfers)
+			d.transfers = d.transfers[:0]
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for _, m := range d.stale {
+		if m.ahead = false; !m.inArena {
+			m.shadow = append(m.shadow[:0], m.Host...)
+		}
+	}
+	return nil
+}
+
+// cutIntoWindows packs n items into windows of DownloadWindow bytes, and calls piece for each part of an item.
+func cutIntoWindows(n int, size func(i int) int, piece func(i, offset, bytes int, lastOfWindow bool)) {
+	room := cudadriver.DownloadWindow
+	for i := range n {
+		for offset := 0; offset < size(i); {
+			bytes := min(size(i)-offset, room)
+			room -= bytes
+			piece(i, offset, bytes, room == 0 || i == n-1 && offset+bytes == size(i))
+			if offset += bytes; room == 0 {
+				room = cudadriver.DownloadWindow
+			}
+		}
+	}
+}
