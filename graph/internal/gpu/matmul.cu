@@ -1,4 +1,4 @@
-// Matrix products: c (m, n) = a (m, k) b (k, n) + bias (n), where the bias may be null. See cuda_matmul.go.
+// Matrix products: c (m, n) = a (m, k) b (k, n) + bias (n), where the bias may be null. See matmul.go.
 
 #include "../../../internal/gpu/tile/tile.cuh"
 

@@ -1,4 +1,4 @@
-// Kernels that move data without looking at it. See cuda_move.go.
+// Kernels that move data without looking at it. See move.go.
 
 typedef unsigned long long u64;
 

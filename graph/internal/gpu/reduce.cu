@@ -1,4 +1,4 @@
-// Folds the middle axis of an (outer, length, inner) array, in an order fixed by its shape. See cuda_reduce.go.
+// Folds the middle axis of an (outer, length, inner) array, in an order fixed by its shape. See reduce.go.
 
 #include <type_traits>
 
