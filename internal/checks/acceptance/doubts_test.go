@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/clew/clew/internal/checks/acceptance/internal/synthetic"
 	"github.com/clew/clew/internal/imaging/curve"
-	"github.com/clew/clew/internal/testkit/synthetic"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/volume"
 )

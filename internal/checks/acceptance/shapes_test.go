@@ -14,8 +14,8 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/clew/clew/internal/checks/acceptance/internal/synthetic"
 	"github.com/clew/clew/internal/imaging/curve"
-	"github.com/clew/clew/internal/testkit/synthetic"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/volume"
 )

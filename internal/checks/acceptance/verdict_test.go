@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clew/clew/internal/testkit/synthetic"
+	"github.com/clew/clew/internal/checks/acceptance/internal/synthetic"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/volume/phantom"
 )

@@ -15,7 +15,7 @@ import (
 )
 
 // mayReach holds, for each top-level folder, the others that its packages may import, directly or through others.
-// Any may import internal, which has no place of its own: a package there is judged as a part of each that imports it.
+// It keeps apart some that the order of layers alone would not. A package of internal counts as a part of each importer.
 var mayReach = map[string][]string{
 	"volume":   {},
 	"graph":    {},
@@ -38,13 +38,13 @@ var (
 // An importGraph holds what each of the module's packages imports.
 type importGraph map[string][]string
 
-// readImports takes in every file but the tests, whatever its build tags.
-func readImports(t *testing.T) importGraph {
+// readImports takes in files whatever their build tags.
+func readImports(t *testing.T, withTests bool) importGraph {
 	positions, g := token.NewFileSet(), importGraph{}
 	for importPath, files := range parseModule(t, positions) {
 		g[importPath] = nil
 		for _, file := range files {
-			if strings.HasSuffix(positions.File(file.Pos()).Name(), "_test.go") {
+			if !withTests && strings.HasSuffix(positions.File(file.Pos()).Name(), "_test.go") {
 				continue
 			}
 			for _, spec := range file.Imports {
@@ -56,6 +56,25 @@ func readImports(t *testing.T) importGraph {
 	}
 	return g
 }
+
+// graphOf makes a graph from chains of names, in which each imports the next.
+func graphOf(chains ...string) importGraph {
+	g := importGraph{}
+	for _, chain := range chains {
+		packages := strings.Fields(chain)
+		for i, name := range packages {
+			if !strings.Contains(name, ".") {
+				packages[i] = module + "/" + name
+			}
+			if i > 0 {
+				g[packages[i-1]] = append(g[packages[i-1]], packages[i])
+			}
+		}
+	}
+	return g
+}
+
+func short(importPath string) string { return strings.TrimPrefix(importPath, module+"/") }
 
 // folderOf returns the top-level folder of one of the module's packages, which is "." for the module's root.
 func folderOf(importPath string) (folder string, ours bool) {
@@ -69,7 +88,6 @@ func folderOf(importPath string) (folder string, ours bool) {
 
 // violations returns the shortest chain of imports to each thing that a package must not reach.
 func (g importGraph) violations() (found []string) {
-	short := func(importPath string) string { return strings.TrimPrefix(importPath, module+"/") }
 	for _, from := range slices.Sorted(maps.Keys(g)) {
 		home, _ := folderOf(from)
 		if home == "internal" {
@@ -98,8 +116,8 @@ func (g importGraph) violations() (found []string) {
 	return found
 }
 
-func TestImportsRunOneWay(t *testing.T) {
-	g := readImports(t)
+func TestEachFolderReachesOnlyWhatItMay(t *testing.T) {
+	g := readImports(t, false)
 	require.Contains(t, g[module+"/graph/cuda"], "gorgonia.org/cu", "files under build tags must count")
 	require.NotContains(t, g[module+"/graph"], "github.com/stretchr/testify/require", "tests must not count")
 	assert.Empty(t, g.violations())
@@ -124,15 +142,6 @@ func TestAnImportTheWrongWayIsFound(t *testing.T) {
 		"env volume github.com/schollz/progressbar/v3": "env → volume → github.com/schollz/progressbar/v3",
 		"viewer graph":                                 "viewer has no place in mayReach",
 	} {
-		g, packages := importGraph{}, strings.Fields(chain)
-		for i, name := range packages {
-			if !strings.Contains(name, ".") {
-				packages[i] = module + "/" + name
-			}
-			if i > 0 {
-				g[packages[i-1]] = []string{packages[i]}
-			}
-		}
-		assert.Equal(t, want, strings.Join(g.violations(), "; "), chain)
+		assert.Equal(t, want, strings.Join(graphOf(chain).violations(), "; "), chain)
 	}
 }
