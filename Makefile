@@ -31,7 +31,7 @@ ARM64_PICKS := Match(es)?(PyTorch|APlain|AFunctional)|MatMul|EveryFn|Cast|NaN|De
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .PHONY: build test test-noasm test-arm64 test-race test-mpi mpi-library cross-build check-install lint lint-go lint-python generate check-generated bench policy mrtrix
-.PHONY: check-paths gpu cuda-toolkit ptx lint-gpu simulator test-gpu-sim gpu-check gpu-check-sim
+.PHONY: kernel test-kernel check-paths gpu cuda-toolkit ptx lint-gpu simulator test-gpu-sim gpu-check gpu-check-sim
 
 build:
 	go build -o bin/clew ./cmd/clew
@@ -63,6 +63,14 @@ mpi-library:
 	@command -v mpicc >/dev/null || { [ "$$(id -u)" = 0 ] && apt-get update -qq && \
 	DEBIAN_FRONTEND=noninteractive apt-get install --yes -qq --no-install-recommends libopenmpi-dev; } \
 	|| { echo "Install Open MPI: sudo apt-get install libopenmpi-dev" >&2; exit 1; }
+
+# A Jupyter kernel that can import this checkout.
+kernel:
+	scripts/install-kernel
+
+# That set-up, on a stand-in for gophernotes.
+test-kernel:
+	go test -count=1 -run Kernel ./internal/checks/notebook -kernel
 
 cross-build:
 	scripts/cross-build

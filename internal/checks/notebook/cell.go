@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -20,6 +21,10 @@ type block struct {
 }
 
 type importSpec struct{ name, path string }
+
+func (b *block) importsPath(path string) bool {
+	return slices.ContainsFunc(b.imports, func(spec importSpec) bool { return spec.path == path })
+}
 
 // lineDirective makes the compiler and stack traces place what follows at a line of a cell.
 func lineDirective(cell, line int) string {
@@ -113,6 +118,9 @@ func (b *block) rewriteDeclaration(text string, cell, line int) (string, error) 
 				imported.name = spec.Name.Name
 			}
 			b.imports = append(b.imports, imported)
+			if b.importsPath("gorgonia.org/gorgonia") && b.importsPath("gorgonia.org/tensor") {
+				return "", lacks(files.Position(spec.Pos()), "a way to import Gorgonia and tensor in one cell")
+			}
 		}
 		return strings.Repeat("\n", strings.Count(text, "\n")), nil
 	}

@@ -4,6 +4,8 @@
 // a name again. Imports move to the top, and function declarations become variables. A cell's last expression is
 // displayed as gophernotes displays it. Constructs that gophernotes' interpreter lacks are refused.
 //
-// In two ways it is stricter than the interpreter: a single cell cannot declare a name twice, and a variable
+// With the flag -kernel, its tests also check scripts/install-kernel, on the stand-in for gophernotes in testdata.
+//
+// In two ways a run is stricter than the interpreter: a single cell cannot declare a name twice, and a variable
 // inside a block or a function must be used.
 package notebook

@@ -43,7 +43,7 @@ func TestExampleNotebooks(t *testing.T) {
 
 			stored, err := Read(path)
 			require.NoError(t, err)
-			assert.Subset(t, stored.Metadata["kernelspec"], map[string]any{"name": "gophernotes"})
+			assert.Subset(t, stored.Metadata["kernelspec"], map[string]any{"name": "clew"})
 			for i, cell := range stored.Code() {
 				assert.Equal(t, fresh.Code()[i].Repeatable(), cell.Repeatable(),
 					"cell %d is stale: run go test ./internal/checks/notebook -run ExampleNotebooks -update", i+1)

@@ -80,6 +80,8 @@ func TestWhatGophernotesLacksIsRefused(t *testing.T) {
 		"clear([]int{1})":                      "the builtin clear",
 		"p := new(3)":                          "new of an expression",
 		"p := new(x)":                          "new of an expression",
+
+		`import ("gorgonia.org/gorgonia"; "gorgonia.org/tensor")`: "a way to import Gorgonia and tensor in one cell",
 	} {
 		err := fromCells("x := 1", "import (\n\t\"fmt\"\n)\nfunc g() {\n}\n"+source).Run(t.Context())
 		assert.EqualError(t, err, "cell-2:6: gophernotes lacks "+construct, source)
