@@ -6,4 +6,42 @@
 //	go test ./internal/checks/acceptance -v -timeout 1h -run 'Real|Bowel|Verdict' -scans 40
 //
 // Under the tag noasm there are no tests.
+//
+// The real scans and the second generator's are not in the repository. The tests look for them in $CLEW_DATA.
+//
+// # Real tubes
+//
+// The reference is VMTK 1.5's centreline, and for the cord the Spinal Cord Toolbox's, which lies on whole voxels. The distance
+// is the path's mean from it.
+//
+//	tube                 radius, mm  distance, radii  length, mm  the reference's
+//	abdominal aorta      8.2         0.04             137         138
+//	duodenum             6.6         0.15             153         150
+//	rib                  2.8         0.14             86          88
+//	chest aorta          12.6        0.11             332         337
+//	dissected aorta      9.7         0.05             325         328
+//	spinal cord, in MRI  3.5         0.08             54          55
+//
+// # Real bowel
+//
+// The scan is a CT at 3 mm, and the ends are those of the longest geodesic in each mask's largest piece. The colon takes the
+// geodesic, of 890 mm from either end, which cuts across the fused limbs of the splenic flexure and passes by the ascending
+// colon. The small bowel takes the policy, for 682 mm from either end, and is doubted at five places.
+//
+// # Synthetic bowel
+//
+// These are CT scans of 1 × 1 × 2 mm with fused masks, folds, fluid, contrast and gas. Plain ones hold 1 m of bowel. Hard ones
+// hold 2 m, with collapsed stretches, faint walls and gaps in the mask. A path errs where it is 1.5 mm outside the wall or
+// skips 35 mm. It is whole if it follows 95% of the tube before that, and its length is within 10%. The built-in policy was
+// trained on neither generator.
+//
+//	whole paths  package synthetic  a second generator
+//	plain        38 of 40           3 of 3, at 0.5 mm from the true centreline and 2% short
+//	hard         0 of 40            0 of 3, with 10%, 59% and 10% followed
+//
+// # The verdict
+//
+// Each scan is tracked by auto, by one rollout of the policy, and by the geodesic, to get many wrong paths. There are 40 each
+// of plain and hard bowel and of hard and varied phantoms, from seeds that nothing was tuned on. A right path is a whole one,
+// or on a phantom a success.
 package acceptance
