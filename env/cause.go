@@ -7,7 +7,7 @@ import (
 	"github.com/clew/clew/ops/expr"
 )
 
-// A Cause is why an episode ended.
+// A Cause is why an episode, a path or one half of a streamline ended.
 type Cause int32
 
 // The causes. TimeLimit and MaskFull truncate an episode; the others terminate it. Each keeps its number, and a later
@@ -24,8 +24,18 @@ const (
 	NaNAction               // the action was not a number
 	TimeLimit               // the episode used up its steps
 	MaskFull                // the path mask used up its bricks
-	DeadEnd                 // the critic expected little more: package track gives this to a path with no goal, and no rules do
+
+	// No rules give these. Package track does, to a path or to one end of a streamline.
+
+	DeadEnd     // a policy's critic had long expected little more
+	LeftImage   // a getter's next point was outside the image
+	LeftMask    // a getter's next point was too low on the stopping map
+	NoDirection // a getter saw no way on
+	TooLong     // the next point passed the maximum length
 )
+
+// FirstOwnCause and the numbers after it are for the reasons of your own track.Getter.
+const FirstOwnCause Cause = 64
 
 // causes is the length of a table of those that rules can give, Running included.
 const causes = int(MaskFull) + 1
@@ -40,7 +50,7 @@ func Causes() (all []Cause) {
 
 var causeNames = [...]string{
 	"running", "goal", "zero_move", "left_volume", "left_tube", "jump", "hit_wall", "stalled", "nan_action", "time_limit", "mask_full",
-	"dead_end",
+	"dead_end", "left_image", "left_mask", "no_direction", "too_long",
 }
 
 // String returns the cause's name in files and reports, such as "left_tube".

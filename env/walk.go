@@ -2,8 +2,6 @@ package env
 
 import (
 	"errors"
-	"fmt"
-	"math"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -11,40 +9,50 @@ import (
 	"github.com/clew/clew/ops"
 )
 
-// A Walk is one step of lanes whose places the caller keeps, as a track.Getter does. No lane is reset, and none has a
-// time limit or steps to settle in.
+// A Walk is one step of lanes in the first case, whose episodes the caller begins and ends, as package track does.
 type Walk struct{ nodes *nodes }
 
-// WalkFrom puts each lane at a voxel, (N, 3) int32. Where fresh, (N) bool, holds, its path mask begins again at that
-// voxel. Where fresh or resumed holds, the steps it has stalled are forgotten.
-func (b *Batch) WalkFrom(voxels, fresh, resumed *G.Node) (*Walk, error) {
+// Places say where the lanes of a Walk are.
+type Places struct {
+	Voxels *G.Node // (N, 3) int32
+	// Fresh, (N) bool, begins an episode at the voxel, with an empty path mask. Resumed, (N) bool, begins one that keeps
+	// the path mask, and has no steps to settle in.
+	Fresh, Resumed *G.Node
+	// Reversed, (N) bool, makes the case's Start the goal of an episode that begins, in place of its End.
+	Reversed *G.Node
+}
+
+// WalkFrom puts each lane in its place. All else that an episode remembers carries over from the last step.
+func (b *Batch) WalkFrom(p Places) (*Walk, error) {
 	n, lanes := b.nodes, b.nodes.env.lanes
 	if err := errors.Join(
-		n.expect("the voxels", voxels, tensor.Int32, 3),
-		n.expect("the fresh lanes", fresh, tensor.Bool),
-		n.expect("the resumed lanes", resumed, tensor.Bool),
+		n.expect("the voxels", p.Voxels, tensor.Int32, 3),
+		n.expect("the fresh lanes", p.Fresh, tensor.Bool),
+		n.expect("the resumed lanes", p.Resumed, tensor.Bool),
+		n.expect("the reversed lanes", p.Reversed, tensor.Bool),
 	); err != nil {
 		return nil, err
 	}
-	begins, none := n.Wrap(fresh), n.Number(tensor.Int32, 0).Broadcast(lanes)
-	n.now.position, n.now.symmetry, n.now.steps = n.Wrap(voxels), none, none.Add(settlingSteps)
-	n.now.limit = none.Add(math.MaxInt32)
-	n.now.stalled = n.now.stalled.MaskedFill(begins.Or(n.Wrap(resumed)), 0)
-	n.path, n.peaks = n.mask(ops.ClearMask(n.path, fresh)), n.mask(ops.ClearMask(n.peaks, fresh))
-	n.drawPath(n.now, n.now.position.Reshape(lanes, 1, 3), begins)
+	fresh, resumed := n.Wrap(p.Fresh), n.Wrap(p.Resumed)
+	rows := n.table(n.env.starts).Take(n.Wrap(p.Reversed).Int()) // the table opens with the first case's two ends
+	n.beginEpisodes(fresh.Or(resumed), rows, n.Number(tensor.Int32, 0))
+	n.now.position, n.now.symmetry = n.Wrap(p.Voxels), n.Number(tensor.Int32, 0).Broadcast(lanes)
+	n.now.steps = n.now.steps.MaskedFill(resumed.And(fresh.Not()), settlingSteps)
+	n.path, n.peaks = n.mask(ops.ClearMask(n.path, p.Fresh)), n.mask(ops.ClearMask(n.peaks, p.Fresh))
+	n.drawPath(n.now, n.now.position.Reshape(lanes, 1, 3), fresh)
 	if err := n.Err(); err != nil {
 		return nil, err
 	}
 	return &Walk{n}, nil
 }
 
-// Glimpse returns what the lanes see through one of ops.Symmetries.
-func (w *Walk) Glimpse(symmetry int) (Glimpse, error) {
-	if symmetry < 0 || symmetry >= ops.Symmetries {
-		return Glimpse{}, fmt.Errorf("there is no symmetry %d: use 0 to %d", symmetry, ops.Symmetries-1)
-	}
+// Glimpse returns what the lanes see, each through its own one of ops.Symmetries: (N) int32.
+func (w *Walk) Glimpse(symmetries *G.Node) (Glimpse, error) {
 	turned := *w.nodes
-	turned.now.symmetry = turned.now.symmetry.Add(symmetry)
+	if err := turned.expect("the symmetries", symmetries, tensor.Int32); err != nil {
+		return Glimpse{}, err
+	}
+	turned.now.symmetry = turned.Wrap(symmetries)
 	return turned.glimpse(), turned.Err()
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/track/internal/lumen"
+	"github.com/clew/clew/track/internal/walker"
 	"github.com/clew/clew/track/score"
 	"github.com/clew/clew/volume"
 )
@@ -79,7 +80,7 @@ func (k *candidate) path(c *volume.Case, why string) Path {
 	for _, at := range k.line {
 		p.Points = append(p.Points, k.lumen.Point(at))
 	}
-	p.Metrics = score.Measure(c, score.Episode{Path: p.Points, Reversed: p.Reversed, ReachedGoal: p.Stop == env.Goal, Dice: sphereDice(c, p.Points, k.sphereVox)})
+	p.Metrics = score.Measure(c, score.Episode{Path: p.Points, Reversed: p.Reversed, ReachedGoal: p.Stop == env.Goal, Dice: walker.Dice(c, p.Points, k.sphereVox)})
 	if p.Doubts = k.doubts(c, p); len(p.Doubts) > 0 {
 		p.Verdict = Doubtful
 	}

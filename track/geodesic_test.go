@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/clew/clew/env"
+	"github.com/clew/clew/track/internal/walker"
 	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/phantom"
 )
@@ -133,7 +134,7 @@ func TestSphereDiceIsTheEnvironments(t *testing.T) {
 	for moves := 1; moves < 8; moves++ {
 		result, err := runner.Step([]float32{float32(0.5 + 1.5/geometry.MaxStepVox), 0.5, 0.5})
 		require.NoError(t, err)
-		assert.InDelta(t, result.Dice[0], sphereDice(c, line(c.Start.Point(), volume.Point{1, 0, 0}, 1+3*moves), geometry.PathRadiusVox), 1e-6)
+		assert.InDelta(t, result.Dice[0], walker.Dice(c, line(c.Start.Point(), volume.Point{1, 0, 0}, 1+3*moves), geometry.PathRadiusVox), 1e-6)
 	}
 }
 

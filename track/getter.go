@@ -1,10 +1,9 @@
 package track
 
 import (
-	"fmt"
-
 	G "gorgonia.org/gorgonia"
 
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/volume"
 )
@@ -55,6 +54,8 @@ type Lanes struct {
 	Backward *G.Node // (L) bool: this is the second half
 	Steps    *G.Node // (L) int32: the points kept in this half, without the seed
 	Kept     *G.Node // (L) int32: the same in both halves
+	Seed     *G.Node // (L) int64: the index of the streamline's seed
+	Branch   *G.Node // (L) int32: which of that seed's streamlines it is
 
 	// Random returns (L, n) float32 values in [0, 1). Each depends only on PropagatorOptions.Seed, its column, the seed's
 	// index, which of the seed's streamlines this is, the half and the step.
@@ -65,7 +66,7 @@ type Lanes struct {
 type Advance struct {
 	Points   *G.Node // (L, 3) float32: where the step ends
 	Headings *G.Node // (L, 3) float32: for the next step's Lanes
-	// Stop (L) int32 is a Stop. Any but Going ends the half and discards the point. The Propagator itself stops
+	// Stop (L) int32 is an env.Cause. Any but Going ends the half and discards the point. The Propagator itself stops
 	// at a point outside the image, and at one that has not moved.
 	Stop *G.Node
 	// Tentative (L) bool may be nil. A tentative point is discarded if its half ends before a point that is not.
@@ -75,31 +76,5 @@ type Advance struct {
 	Close  func() error // if not nil, called once the nodes will run no more
 }
 
-// A Stop is why one end of a streamline is where it is.
-type Stop int32
-
-// The reasons to stop. Each keeps its number, and a later release may add more below FirstOwnStop.
-const (
-	Going       Stop = iota // it has not stopped
-	LeftImage               // the next point was outside the image
-	LeftMask                // the next point was outside the mask, or too low on the stopping map
-	NoDirection             // the getter saw no way on
-	HitWall                 // the next step crossed a wall
-	Stalled                 // it covered nothing new
-	MaskFull                // the lane's path mask was full
-	TooLong                 // the next point passed the maximum length
-	DeadEnd                 // a policy's critic had long expected little more
-)
-
-// FirstOwnStop and the numbers after it are for a Getter's own reasons.
-const FirstOwnStop Stop = 64
-
-var stopNames = [...]string{"going", "left_image", "left_mask", "no_direction", "hit_wall", "stalled", "mask_full", "too_long", "dead_end"}
-
-// String returns the reason's name in snake case.
-func (s Stop) String() string {
-	if s < 0 || int(s) >= len(stopNames) {
-		return fmt.Sprintf("stop_%d", int32(s))
-	}
-	return stopNames[s]
-}
+// Going is the Stop of a lane that goes on.
+const Going = env.Running

@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/clew/clew/track/internal/engine"
 )
 
 // A getter asks for its own sizes through the graph that it builds in. A wrapper hides its type and its other methods,
@@ -25,6 +27,24 @@ var listening sync.Map
 func (d *demands) listen(g *G.ExprGraph) (stop func()) {
 	listening.Store(g, d)
 	return func() { listening.Delete(g) }
+}
+
+// heard is a Getter as the engine takes it, with its demands listened to.
+type heard struct {
+	getter Getter
+	*demands
+}
+
+func (h heard) Begin(seeds engine.Seeds) (engine.Beginnings, error) {
+	defer h.listen(seeds.Points.Graph())()
+	b, err := h.getter.Begin(Seeds(seeds))
+	return engine.Beginnings(b), err
+}
+
+func (h heard) Advance(l engine.Lanes) (engine.Advance, error) {
+	defer h.listen(l.Points.Graph())()
+	a, err := h.getter.Advance(Lanes(l))
+	return engine.Advance(a), err
 }
 
 // demand asks for sizes. If g was made for others it returns an error, which spares building what would be thrown away.

@@ -9,30 +9,20 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/clew/clew/track/internal/lanes"
+	"github.com/clew/clew/track/internal/engine"
 	"github.com/clew/clew/volume"
 )
 
-// A chunk is a run of seeds, and then their streamlines.
+// A chunk is one on its way through a pipeline.
 type chunk struct {
-	seeds   [][3]float32 // those inside the image, in voxels
-	indices []int64
-	outside int64
-
-	Batch
-	counts lanes.Counts
-	done   chan error
-}
-
-func newChunk(s sizes, rows int) *chunk {
-	return &chunk{
-		seeds: make([][3]float32, 0, s.chunk), indices: make([]int64, 0, s.chunk), done: make(chan error, 1),
-		Batch: Batch{make([][3]float32, 0, s.pool), make([]int, 0, rows+1), make([]int64, 0, rows), make([][2]Stop, 0, rows)},
-	}
+	*engine.Chunk
+	outside int64 // seeds that were left out of it, being outside the image
+	done    chan error
 }
 
 func (c *chunk) reset() {
-	*c = chunk{seeds: c.seeds[:0], indices: c.indices[:0], done: c.done, Batch: Batch{c.Points[:0], c.Offsets[:0], c.Seeds[:0], c.Stops[:0]}}
+	c.Reset()
+	c.outside = 0
 	select {
 	case <-c.done: // from a sequence that ended early
 	default:
@@ -76,7 +66,7 @@ func (p *Propagator) run(ctx context.Context, seeds iter.Seq2[volume.World, erro
 	for _, w := range p.workers {
 		running.Go(func() error {
 			for c := range line.todo {
-				c.done <- w.track(ctx, c)
+				c.done <- w.Track(ctx, c.Chunk)
 			}
 			return nil
 		})
@@ -101,11 +91,11 @@ func (p *pipeline) feed(ctx context.Context, seeds iter.Seq2[volume.World, error
 		}
 		v := p.affine.ToVoxel(seed)
 		if point := [3]float32{float32(v[0]), float32(v[1]), float32(v[2])}; p.grid.Contains(point) {
-			c.seeds, c.indices = append(c.seeds, point), append(c.indices, index)
+			c.Starts, c.Indices = append(c.Starts, point), append(c.Indices, index)
 		} else {
 			c.outside++
 		}
-		if index++; len(c.seeds) < p.chunkSeeds && c.outside < maxOutside {
+		if index++; len(c.Starts) < p.chunkSeeds && c.outside < maxOutside {
 			continue
 		}
 		p.todo <- c
@@ -116,7 +106,7 @@ func (p *pipeline) feed(ctx context.Context, seeds iter.Seq2[volume.World, error
 		}
 		c = p.chunks[p.sent%len(p.chunks)]
 	}
-	if len(c.seeds) > 0 || c.outside > 0 {
+	if len(c.Starts) > 0 || c.outside > 0 {
 		p.todo <- c
 		p.sent++
 	}
@@ -139,18 +129,18 @@ func (p *pipeline) deliver(ctx context.Context) error {
 	}
 	p.delivered++
 	t := &p.totals
-	t.Seeds += int64(len(c.seeds)) + c.outside
+	t.Seeds += int64(len(c.Starts)) + c.outside
 	t.Outside += c.outside
-	t.Streamlines += c.counts.Streamlines
-	t.Points += c.counts.Points
-	t.TooShort += c.counts.TooShort
-	t.TooLong += c.counts.TooLong
-	if c.counts.Pooled > 0 {
+	t.Streamlines += c.Counts.Streamlines
+	t.Points += c.Counts.Points
+	t.TooShort += c.Counts.TooShort
+	t.TooLong += c.Counts.TooLong
+	if c.Counts.Pooled > 0 {
 		// An overflow doubles a chunk's cost, so aim the next at three quarters of the pool.
-		fits := int64(len(c.seeds)) * int64(p.sizes.pool) * 3 / 4 / c.counts.Pooled
+		fits := int64(len(c.Starts)) * int64(p.sizes.pool) * 3 / 4 / c.Counts.Pooled
 		p.chunkSeeds = int(min(max(fits, 1), int64(p.sizes.chunk)))
 	}
-	if !p.yield(c.Batch, nil) {
+	if !p.yield(Batch(c.Batch), nil) {
 		return errBreak
 	}
 	c.reset()

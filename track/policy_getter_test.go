@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clew/clew/agent"
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/phantom"
 )
@@ -106,7 +107,7 @@ func TestTheCriticEndsAStreamlineInAFusedMask(t *testing.T) {
 	require.NoError(t, err)
 	lines := policyLines(t, policy, c, PropagatorOptions{}, c.Affine.ToWorld(c.Centerline[len(c.Centerline)/3]))
 	require.Len(t, lines, 1)
-	assert.Contains(t, lines[0].Stops, DeadEnd)
+	assert.Contains(t, lines[0].Stops, env.DeadEnd)
 	lengthMM := 0.0
 	for i, p := range lines[0].Points[1:] {
 		q := lines[0].Points[i]

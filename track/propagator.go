@@ -9,8 +9,10 @@ import (
 	"runtime"
 	"sync/atomic"
 
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/ranks"
+	"github.com/clew/clew/track/internal/engine"
 	"github.com/clew/clew/track/internal/lanes"
 	"github.com/clew/clew/volume"
 )
@@ -21,7 +23,8 @@ type Propagator struct {
 	affine   volume.Affine
 	grid     lanes.Grid
 	sizes    sizes
-	workers  []*worker // nil once closed
+	workers  []*engine.Worker // nil once closed
+	devices  []graph.Device   // those that it made
 	chunks   []*chunk
 	group    *ranks.Group
 	channels []ranks.Channel
@@ -33,15 +36,15 @@ type Propagator struct {
 type Streamline struct {
 	Points [][3]float32 // (x, y, z) in RAS millimetres; valid until the next streamline
 	Seed   int64        // the index of its seed
-	Stops  [2]Stop      // at the first point and at the last
+	Stops  [2]env.Cause // at the first point and at the last
 }
 
 // A Batch is the streamlines of a chunk of seeds, packed. Its slices are valid until the next batch.
 type Batch struct {
-	Points  [][3]float32 // (x, y, z) in RAS millimetres
-	Offsets []int        // streamline i is Points[Offsets[i]:Offsets[i+1]]
-	Seeds   []int64      // the index of each streamline's seed
-	Stops   [][2]Stop    // at its first point and at its last
+	Points  [][3]float32   // (x, y, z) in RAS millimetres
+	Offsets []int          // streamline i is Points[Offsets[i]:Offsets[i+1]]
+	Seeds   []int64        // the index of each streamline's seed
+	Stops   [][2]env.Cause // at its first point and at its last
 }
 
 // Len returns the number of streamlines.
@@ -99,7 +102,7 @@ func NewPropagator(getter Getter, o PropagatorOptions) (*Propagator, error) {
 		chunks += len(p.channels)
 	}
 	for range chunks {
-		p.chunks = append(p.chunks, newChunk(s, p.workers[0].state.Rows))
+		p.chunks = append(p.chunks, &chunk{Chunk: p.workers[0].NewChunk(), done: make(chan error, 1)})
 	}
 	return p, nil
 }
@@ -110,24 +113,24 @@ func (p *Propagator) setUp(getter Getter, shape volume.Shape, o PropagatorOption
 	s := o.sizes(d.sizes, threads)
 	p.sizes, p.grid = s, lanes.NewGrid(shape, p.affine, o.MinLengthMM, s.maxLengthMM, o.KeepLong)
 
-	for _, device := range o.Devices {
-		p.workers = append(p.workers, &worker{device: device, burst: s.burst, demands: d})
-	}
-	if len(o.Devices) == 0 {
+	devices := o.Devices
+	if len(devices) == 0 {
 		// Threads on separate chunks never wait for each other.
-		devices, each := threads, 1
+		count, each := threads, 1
 		if s.sharedCPU {
-			devices, each = 1, threads
+			count, each = 1, threads
 		}
-		for range devices {
-			device := graph.NewCPU(each)
-			p.workers = append(p.workers, &worker{device: device, burst: s.burst, demands: d, closers: []func() error{device.Close}})
+		for range count {
+			p.devices = append(p.devices, graph.NewCPU(each))
 		}
+		devices = p.devices
 	}
-	for _, w := range p.workers {
-		if err := w.setUp(getter, p.grid, s, o.Seed); err != nil {
+	for _, device := range devices {
+		w, err := engine.NewWorker(device, heard{getter, d}, p.grid, engine.Sizes{Chunk: s.chunk, Lanes: s.lanes, Pool: s.pool, Burst: s.burst}, o.Seed)
+		if err != nil {
 			return err
 		}
+		p.workers = append(p.workers, w)
 	}
 	return nil
 }
@@ -168,8 +171,11 @@ func (p *Propagator) Close() (err error) {
 		return errors.New("the propagator is tracking: end the loop over its streamlines before closing it")
 	}
 	for _, w := range p.workers {
-		err = errors.Join(err, w.close())
+		err = errors.Join(err, w.Close())
 	}
-	p.workers, p.chunks = nil, nil
+	for _, device := range p.devices {
+		err = errors.Join(err, device.Close())
+	}
+	p.workers, p.devices, p.chunks = nil, nil, nil
 	return err
 }

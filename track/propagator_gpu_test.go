@@ -76,3 +76,16 @@ func TestGPUPolicyGetterMatchesTheCPU(t *testing.T) {
 	requireGPUsMatchTheCPU(t, getter, seeds, PropagatorOptions{MaxLengthMM: 7, KeepLong: true},
 		PropagatorOptions{Chunk: 24, Lanes: 16}, PropagatorOptions{Chunk: 12}, PropagatorOptions{Chunk: 12})
 }
+
+func TestGPUTrackerMatchesTheCPUAndFetchesOnceABurst(t *testing.T) {
+	want, err := once(rodPolicy(t)).Evaluate(t.Context(), rod())
+	require.NoError(t, err)
+	device := gpus(t, 1)[0]
+	before := cudasim.Read()
+	got, err := Tracker{Policy: rodPolicy(t), Rollouts: 1, Device: device}.Evaluate(t.Context(), rod())
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
+	if cudasim.Active() {
+		assert.EqualValues(t, rodFetches, cudasim.Read().Sub(before).Downloads)
+	}
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gorgonia.org/tensor"
 
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/ops/expr"
 	"github.com/clew/clew/track/pathfile"
@@ -58,11 +59,11 @@ func TestPropagatorMatchesPlainGoHoweverTheWorkIsSplit(t *testing.T) {
 				require.Equal(t, first, got, "%+v", split)
 				require.Equal(t, totals, p.Totals(), "%+v", split)
 			}
-			stops := map[Stop]bool{}
+			stops := map[env.Cause]bool{}
 			for _, s := range first {
 				stops[s.Stops[0]], stops[s.Stops[1]] = true, true
 			}
-			assert.Equal(t, rules.KeepLong, stops[TooLong])
+			assert.Equal(t, rules.KeepLong, stops[env.TooLong])
 			if rules.MaxLengthMM == 0 {
 				assert.Len(t, stops, 4, "every way that a wanderer stops")
 			}

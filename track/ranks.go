@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/clew/clew/internal/ranks"
+	"github.com/clew/clew/track/internal/engine"
 	"github.com/clew/clew/track/internal/lanes"
 )
 
@@ -57,8 +58,8 @@ func carry[T any](c *courier, part *[]T) {
 
 // carrySeeds moves a chunk's seeds. A chunk of none ends the sequence.
 func (c *chunk) carrySeeds(by *courier) error {
-	carry(by, &c.seeds)
-	carry(by, &c.indices)
+	carry(by, &c.Starts)
+	carry(by, &c.Indices)
 	return by.err
 }
 
@@ -67,13 +68,13 @@ func (c *chunk) carryOutcome(by *courier, failure *[]byte) error {
 	if carry(by, failure); len(*failure) > 0 {
 		return by.err
 	}
-	counts := []lanes.Counts{c.counts}
+	counts := []lanes.Counts{c.Counts}
 	carry(by, &counts)
 	carry(by, &c.Offsets)
 	carry(by, &c.Seeds)
 	carry(by, &c.Stops)
 	carry(by, &c.Points)
-	c.counts = counts[0]
+	c.Counts = counts[0]
 	return by.err
 }
 
@@ -81,8 +82,8 @@ func (c *chunk) carryOutcome(by *courier, failure *[]byte) error {
 func delegate(ctx context.Context, channel ranks.Channel, todo <-chan *chunk) error {
 	track := func(c *chunk) error {
 		var failure []byte
-		if len(c.seeds) == 0 || ctx.Err() != nil {
-			c.counts, c.Offsets = lanes.Counts{}, append(c.Offsets, 0)
+		if len(c.Starts) == 0 || ctx.Err() != nil {
+			c.Counts, c.Offsets = lanes.Counts{}, append(c.Offsets, 0)
 			return ctx.Err()
 		}
 		if err := c.carrySeeds(&courier{Channel: channel, sending: true}); err != nil {
@@ -96,7 +97,7 @@ func delegate(ctx context.Context, channel ranks.Channel, todo <-chan *chunk) er
 	for c := range todo {
 		c.done <- track(c)
 	}
-	return new(chunk).carrySeeds(&courier{Channel: channel, sending: true})
+	return (&chunk{Chunk: new(engine.Chunk)}).carrySeeds(&courier{Channel: channel, sending: true})
 }
 
 // serve is a sequence on a rank other than 0: it passes rank 0's chunks to its own devices.
@@ -114,7 +115,7 @@ func (p *pipeline) serve() error {
 func (p *pipeline) serveChannel(channel ranks.Channel, c *chunk) (own error) {
 	for {
 		c.reset()
-		if err := c.carrySeeds(&courier{Channel: channel}); err != nil || len(c.seeds) == 0 {
+		if err := c.carrySeeds(&courier{Channel: channel}); err != nil || len(c.Starts) == 0 {
 			return cmp.Or(own, err)
 		}
 		p.todo <- c

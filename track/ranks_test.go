@@ -16,10 +16,16 @@ import (
 	"github.com/clew/clew/volume"
 )
 
-// A fetchCounter shows whether a device has tracked a chunk.
+// A fetchCounter counts what the host asks of a device.
 type fetchCounter struct {
 	graph.Device
-	fetches int
+	fetches int // of results
+	waits   int // for the counts
+}
+
+func (c *fetchCounter) Fetch(values ...G.Value) error {
+	c.waits++
+	return c.Device.Fetch(values...)
 }
 
 func (c *fetchCounter) FetchRows(result G.Value, rows int) error {

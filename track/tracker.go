@@ -7,10 +7,9 @@ import (
 	"fmt"
 
 	"github.com/clew/clew/agent"
-	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/setting"
-	"github.com/clew/clew/ops"
+	"github.com/clew/clew/track/internal/walker"
 	"github.com/clew/clew/volume"
 )
 
@@ -24,7 +23,7 @@ type Tracker struct {
 	Policy *agent.Policy // for ByPolicy, and for ByAuto, where nil means the built-in one
 	// Rollouts is the number of attempts that the policy makes from each end, from 1 to 12, or 0 for
 	// DefaultRollouts. The first sees the case as it is, and each other takes the mean action over four symmetries of
-	// the cube. The best is kept, judged without the truth.
+	// the cube, as all do with no goal. The best is kept, judged without the truth.
 	Rollouts int
 	Seed     uint64       // for ByRandom
 	Device   graph.Device // nil means the CPU, which ByGeodesic always uses
@@ -33,7 +32,7 @@ type Tracker struct {
 // Validate returns an error if the method or the number of rollouts is out of range.
 func (t Tracker) Validate() error {
 	return errors.Join(t.method().Validate(),
-		setting.Between("rollouts", cmp.Or(t.Rollouts, DefaultRollouts), 1, ops.Symmetries/voters))
+		setting.Between("rollouts", t.rollouts(), 1, walker.MaxAttempts))
 }
 
 func (t Tracker) method() Method {
@@ -115,8 +114,11 @@ func (t Tracker) track(ctx context.Context, c *volume.Case) (both [2]*candidate,
 		}
 		return k.bothWays(), asked, nil
 	}
-	both, err = wander(ctx, tube, t.Seed, t.Device)
-	return both, asked, err
+	walks, err := tube.walks(ctx, walker.AtRandom(c, t.Seed), ByRandom, t.Device)
+	if err != nil {
+		return both, "", err
+	}
+	return [2]*candidate{walks[0][0], walks[1][0]}, asked, nil
 }
 
 func (t Tracker) withPolicy() (_ Tracker, err error) {
@@ -124,11 +126,4 @@ func (t Tracker) withPolicy() (_ Tracker, err error) {
 		t.Policy, err = agent.BuiltIn()
 	}
 	return t, err
-}
-
-func startAtEnd(c *volume.Case, reversed bool) env.Start {
-	if reversed {
-		return env.Start{Voxel: c.End, Reversed: true}
-	}
-	return env.Start{Voxel: c.Start}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gorgonia.org/tensor"
 
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/simd/philox"
 	"github.com/clew/clew/ops/expr"
 	"github.com/clew/clew/volume"
@@ -41,9 +42,9 @@ func (wanderer) Advance(l Lanes) (Advance, error) {
 	state := s.State("tries", tensor.New(tensor.Of(tensor.Int32), tensor.WithShape(l.Points.Shape()[0])))
 	tries := state.Assign(state.MaskedFill(s.Wrap(l.Fresh), 0).Add(1))
 	headings := s.Wrap(l.Headings).Add(u.Columns(0, 3).Sub(0.5).Mul(0.25))
-	stop := s.Number(tensor.Int32, float64(Going)).MaskedFill(u.Column(3).Less(0.0625), int(NoDirection)).
-		MaskedFill(tries.AtLeast(wandererFuel), int(FirstOwnStop)).
-		MaskedFill(s.Wrap(l.Backward).And(s.Wrap(l.Kept).Sub(s.Wrap(l.Steps)).Equal(7)), int(FirstOwnStop+1))
+	stop := s.Number(tensor.Int32, float64(Going)).MaskedFill(u.Column(3).Less(0.0625), int(env.NoDirection)).
+		MaskedFill(tries.AtLeast(wandererFuel), int(env.FirstOwnCause)).
+		MaskedFill(s.Wrap(l.Backward).And(s.Wrap(l.Kept).Sub(s.Wrap(l.Steps)).Equal(7)), int(env.FirstOwnCause+1))
 	return Advance{
 		Points: s.Wrap(l.Points).Add(headings).Node, Headings: headings.Node, Stop: stop.Node,
 		Tentative: u.Column(4).Less(0.25).Node, Writes: expr.Nodes(tries),
@@ -67,7 +68,7 @@ func lengthOf(points [][3]float32) (mm float64) {
 }
 
 // wanderOne tracks one streamline in plain Go, in voxels.
-func wanderOne(seed [3]float32, index, branch int, o PropagatorOptions) (points [][3]float32, stops [2]Stop) {
+func wanderOne(seed [3]float32, index, branch int, o PropagatorOptions) (points [][3]float32, stops [2]env.Cause) {
 	heading := [3]float32(wandererDirections[3*branch:])
 	first, tries := heading, 0
 	points = [][3]float32{seed}
@@ -85,15 +86,15 @@ func wanderOne(seed [3]float32, index, branch int, o PropagatorOptions) (points 
 			}
 			switch tries++; {
 			case half == 1 && forward == 7:
-				stop = FirstOwnStop + 1
+				stop = env.FirstOwnCause + 1
 			case tries >= wandererFuel:
-				stop = FirstOwnStop
+				stop = env.FirstOwnCause
 			case u(3) < 0.0625:
-				stop = NoDirection
+				stop = env.NoDirection
 			case !insideWanderer(next):
-				stop = LeftImage
+				stop = env.LeftImage
 			case o.MaxLengthMM > 0 && lengthOf(append(points, next)) > o.MaxLengthMM*1.0001:
-				stop = TooLong
+				stop = env.TooLong
 			default:
 				if points = append(points, next); u(4) >= 0.25 {
 					firm = len(points)
@@ -121,7 +122,7 @@ func wanderAll(seeds []volume.World, o PropagatorOptions) (lines []Streamline, t
 		}
 		for branch := range index % 4 {
 			points, stops := wanderOne(at, index, branch, o)
-			long := slices.Contains(stops[:], TooLong)
+			long := slices.Contains(stops[:], env.TooLong)
 			if (!long || o.KeepLong) && (len(points) == 1 || lengthOf(points) < o.MinLengthMM*0.9999) {
 				t.TooShort++
 				continue

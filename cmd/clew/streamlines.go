@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"
@@ -113,7 +114,7 @@ func (f *streamlineFlags) run(cmd *cobra.Command, getter track.Getter, extra map
 	}
 
 	out, _ := cmd.Flags().GetString("out")
-	stops, fruitful, lastSeed := map[track.Stop]int64{}, int64(0), int64(-1)
+	stops, fruitful, lastSeed := map[env.Cause]int64{}, int64(0), int64(-1)
 	paths := func(yield func([][3]float32, error) bool) {
 		for s, err := range p.Streamlines(cmd.Context(), seeds) {
 			if s.Seed != lastSeed {
@@ -147,7 +148,7 @@ func (f *streamlineFlags) whyNone(t track.Totals) string {
 	return fmt.Sprintf("of %d seeds, %d are outside the image, and the rest lie where there is nothing to follow", t.Seeds, t.Outside)
 }
 
-func (f *streamlineFlags) report(cmd *cobra.Command, out string, t track.Totals, fruitful int64, stops map[track.Stop]int64, extra map[string]any) error {
+func (f *streamlineFlags) report(cmd *cobra.Command, out string, t track.Totals, fruitful int64, stops map[env.Cause]int64, extra map[string]any) error {
 	barren := t.Seeds - t.Outside - fruitful
 	if t.Outside > 0 {
 		warnf(cmd, "seeds outside the image: %d of %d; seeds must be in RAS millimetres", t.Outside, t.Seeds)

@@ -146,7 +146,7 @@ func ending(stop env.Cause, hadGoal bool) string {
 	reason := map[env.Cause]string{
 		env.ZeroMove: "the policy saw no way on", env.Stalled: "it covered nothing new", env.LeftTube: "the next step left the mask",
 		env.DeadEnd: "the tube seems to end", env.LeftVolume: "the next step left the scan", env.TimeLimit: "it ran out of steps",
-		env.MaskFull: "its path mask was full", env.NaNAction: "the policy's action was not a number",
+		env.HitWall: "the next step crossed a wall", env.MaskFull: "its path mask was full", env.NaNAction: "the policy's action was not a number",
 	}[stop]
 	if hadGoal {
 		return fmt.Sprintf("stopped short (%v): %s", stop, reason)

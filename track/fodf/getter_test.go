@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/testkit/bundles"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/volume"
@@ -154,7 +155,7 @@ func TestEachEndSaysWhyItStopped(t *testing.T) {
 	g := must(NewGetter(must(NewField(sh, stop, Tournier07, "")), Options{Threshold: 0.3, StepMM: 1, Sphere: sphere}))
 	assert.Equal(t, []line{{
 		points: []volume.World{{1.5, 4.25, 4}, {2.5, 4.25, 4}, {3.5, 4.25, 4}, {4.5, 4.25, 4}, {5.5, 4.25, 4}},
-		stops:  [2]track.Stop{track.NoDirection, track.LeftMask},
+		stops:  [2]env.Cause{env.NoDirection, env.LeftMask},
 	}}, propagate(t, g, track.PropagatorOptions{}, []volume.World{{4.5, 4.25, 4}, {1, 4, 4}, {-3, 4, 4}}))
 }
 

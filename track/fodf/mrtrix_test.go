@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/testkit/bundles"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/track/pathfile"
@@ -55,7 +56,7 @@ func TestMRtrixDirectionsAreAlongTheWorldAxes(t *testing.T) {
 			follow := func(frame Frame) []volume.World {
 				lines := propagate(t, must(NewGetter(must(NewField(sh, stop, Tournier07, frame)), Options{StepMM: 1})), track.PropagatorOptions{}, seeds)
 				require.Len(t, lines, 1)
-				assert.Equal(t, [2]track.Stop{track.LeftImage, track.LeftImage}, lines[0].stops)
+				assert.Equal(t, [2]env.Cause{env.LeftImage, env.LeftImage}, lines[0].stops)
 				assert.InDelta(t, 1, distance(lines[0].points[0], lines[0].points[1]), 1e-4)
 				return lines[0].points
 			}

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/testkit/bundles"
 	"github.com/clew/clew/internal/testkit/fixture"
 	"github.com/clew/clew/track"
@@ -23,7 +24,7 @@ import (
 type line struct {
 	seed   int
 	points []volume.World
-	stops  [2]track.Stop
+	stops  [2]env.Cause
 }
 
 func must[T any](value T, err error) T {

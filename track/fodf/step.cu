@@ -1,8 +1,8 @@
 // The twin of stepKernel.CPU: a block for each lane. Without randoms it takes the strongest direction.
 #include "amplitudes.cuh"
 
-// As track.Stop.
-enum Stop : int32_t { going, leftImage, leftMask, noDirection };
+// As env.Cause.
+enum Stop : int32_t { going, leftImage = 12, leftMask, noDirection };
 
 __device__ int draw(const Amplitudes& amplitudes, float uniform) {
   float total = 0, sum = 0;

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/simd"
 	"github.com/clew/clew/track"
@@ -26,14 +27,14 @@ func (k stepKernel) CPU(args graph.Args) []graph.Task {
 	t, in := k.bind(args.In)
 	vectors := graph.Data[[3]float32]
 	points, headings, active, turning := vectors(in[0]), vectors(in[1]), graph.Data[bool](in[2]), graph.Data[bool](in[3])
-	nextPoints, nextHeadings, stops := vectors(args.Out[0]), vectors(args.Out[1]), graph.Data[track.Stop](args.Out[2])
+	nextPoints, nextHeadings, stops := vectors(args.Out[0]), vectors(args.Out[1]), graph.Data[env.Cause](args.Out[2])
 	var randoms []float32
 	if k.draws {
 		randoms = graph.Data[float32](in[4])
 	}
 
 	stay := func(lane int) {
-		nextPoints[lane], nextHeadings[lane], stops[lane] = points[lane], headings[lane], track.NoDirection
+		nextPoints[lane], nextHeadings[lane], stops[lane] = points[lane], headings[lane], env.NoDirection
 	}
 	return t.eachAmplitudes(points, active, 150, func(lane int, amplitudes []float32, room workspace) {
 		heading := headings[lane]
@@ -59,9 +60,9 @@ func (k stepKernel) CPU(args graph.Args) []graph.Task {
 		}
 		switch {
 		case !t.inside(to):
-			stops[lane] = track.LeftImage
+			stops[lane] = env.LeftImage
 		case t.stopMapAt(to) <= k.threshold:
-			stops[lane] = track.LeftMask
+			stops[lane] = env.LeftMask
 		default:
 			stops[lane] = track.Going
 		}

@@ -10,6 +10,7 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/volume"
@@ -49,6 +50,6 @@ func TestKernelsSkipIdleAndLostLanesAndAllocateNothing(t *testing.T) {
 		}
 	}))
 	require.Equal(t, []int32{1, 1, 0, 0}, graph.DataOf(begun.Counts.Value()))
-	none := int32(track.NoDirection)
+	none := int32(env.NoDirection)
 	require.Equal(t, []int32{int32(track.Going), none, none, none}, graph.DataOf(step.Stop.Value()))
 }

@@ -1,4 +1,4 @@
-// Package lanes is the device's side of a Propagator: a table of a chunk's streamlines, lanes that take rows from
+// Package lanes is the device's side of the engine: a table of a chunk's streamlines, lanes that take rows from
 // it, and a pool of the points they make.
 //
 // Points enter the pool in any order, each with its row and its place in that row. Prefix sums over the rows then

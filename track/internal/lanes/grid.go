@@ -13,6 +13,7 @@ type Grid struct {
 	affine                 [3][4]float64
 	shape                  [3]float64
 	minMM, maxMM, keepLong float64
+	oneWay                 float64
 }
 
 // slack keeps the rounding of float32 points from deciding whether 20 steps of 1 mm are within a limit of 20 mm.
@@ -24,6 +25,14 @@ func NewGrid(shape volume.Shape, affine volume.Affine, minMM, maxMM float64, kee
 	if keepLong {
 		g.keepLong = 1
 	}
+	return g
+}
+
+// OneWay returns a Grid on which every row gives its forward half and no more, be that only the seed. The points stay
+// in voxels, as (x, y, z).
+func OneWay(shape volume.Shape) Grid {
+	g := NewGrid(shape, volume.Identity(), 0, math.Inf(1), true)
+	g.oneWay = 1
 	return g
 }
 

@@ -36,7 +36,7 @@ struct Record {
 };
 
 struct Grid {
-  double affine[3][4], shape[3], minMM, maxMM, keepLong;
+  double affine[3][4], shape[3], minMM, maxMM, keepLong, oneWay;
 
   // along returns a component in the world of a vector (z, y, x) in voxels.
   __device__ double along(int axis, double z, double y, double x) const {

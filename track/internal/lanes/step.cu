@@ -2,7 +2,8 @@
 // that the output does not depend on.
 #include "state.cuh"
 
-constexpr int32_t going = 0, leftImage = 1, stalled = 5, tooLong = 7, maxKept = 1 << 24;
+constexpr int32_t going = 0, stalled = 7, leftImage = 12, tooLong = 15;  // as env.Cause
+constexpr int32_t maxKept = 1 << 24;
 
 __device__ int64_t increment(int64_t& counter) { return atomicAdd(reinterpret_cast<unsigned long long*>(&counter), 1ull); }
 
@@ -59,7 +60,7 @@ struct Stepper {
     l.steps = l.firmSteps = 0;
     l.lengthMM = l.firmLengthMM;
     const bool dropped = stop == tooLong && grid.keepLong == 0;
-    if (l.half == 0 && !dropped) {
+    if (l.half == 0 && !dropped && grid.oneWay == 0) {
       l.half = 1;
       l.point = r.seed;
       l.heading = l.back;
@@ -68,7 +69,7 @@ struct Stepper {
     l.active = 0;
     increment(counts.finished);
     if (counts.replay) return;
-    const bool isShort = !dropped && (l.kept == 0 || l.lengthMM < grid.minMM);
+    const bool isShort = !dropped && grid.oneWay == 0 && (l.kept == 0 || l.lengthMM < grid.minMM);
     if (isShort) {
       increment(counts.tooShort);
     } else if (r.stops[0] == tooLong || stop == tooLong) {

@@ -6,18 +6,19 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 )
 
 //go:embed ptx/step.ptx
 var stepPTX string
 
-// The values of track.Stop that the lanes give by themselves.
+// The causes that the lanes give by themselves.
 const (
-	going     = 0
-	leftImage = 1
-	stalled   = 5
-	tooLong   = 7
+	going     = int32(env.Running)
+	leftImage = int32(env.LeftImage)
+	stalled   = int32(env.Stalled)
+	tooLong   = int32(env.TooLong)
 )
 
 // maxKept ends a streamline as too long if its steps are so short that it would all but never reach its limit.
@@ -124,7 +125,7 @@ func (s *stepper) endHalf(l *lane, stop int32) {
 	l.kept -= l.steps - l.firmSteps
 	l.steps, l.firmSteps, l.lengthMM = 0, 0, l.firmLengthMM
 	dropped := stop == tooLong && s.keepLong == 0
-	if l.half == 0 && !dropped {
+	if l.half == 0 && !dropped && s.oneWay == 0 {
 		l.half, l.point, l.heading = 1, r.seed, l.back
 		return
 	}
@@ -132,7 +133,7 @@ func (s *stepper) endHalf(l *lane, stop int32) {
 	if c.Finished++; c.Replay != 0 {
 		return
 	}
-	short := !dropped && (l.kept == 0 || l.lengthMM < s.minMM)
+	short := !dropped && s.oneWay == 0 && (l.kept == 0 || l.lengthMM < s.minMM)
 	switch {
 	case short:
 		c.TooShort++

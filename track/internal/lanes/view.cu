@@ -3,7 +3,8 @@
 #include "state.cuh"
 
 extern "C" __global__ void lanes_view(float3* points, float3* headings, bool* active, bool* fresh, bool* backward,
-                                      int32_t* steps, int32_t* kept, const Lane* lanes, int64_t count) {
+                                      int32_t* steps, int32_t* kept, int64_t* seeds, int32_t* branches,
+                                      const Lane* lanes, int64_t count) {
   threadPerItem(count, [&](int64_t i) {
     const Lane& l = lanes[i];
     points[i] = l.point;
@@ -13,6 +14,8 @@ extern "C" __global__ void lanes_view(float3* points, float3* headings, bool* ac
     backward[i] = l.half != 0;
     steps[i] = l.steps;
     kept[i] = l.kept;
+    seeds[i] = l.index;
+    branches[i] = l.branch;
   });
 }
 

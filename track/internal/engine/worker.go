@@ -1,4 +1,4 @@
-package track
+package engine
 
 import (
 	"context"
@@ -9,17 +9,23 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/track/internal/lanes"
 )
 
-// A worker tracks chunks on one device.
-type worker struct {
-	device  graph.Device
-	state   *lanes.State
-	burst   int
-	demands *demands
+// Sizes are what a Worker plans its memory for.
+type Sizes struct {
+	Chunk, Lanes, Pool int // seeds, streamlines under way, and points
+	Burst              int // steps between two looks at whether a chunk is done
+}
+
+// A Worker tracks chunks on one device.
+type Worker struct {
+	device graph.Device
+	state  *lanes.State
+	burst  int
 
 	seeds   [][3]float32
 	indices []int64
@@ -30,7 +36,25 @@ type worker struct {
 	closers                          []func() error
 }
 
-func (w *worker) compile(g *G.ExprGraph, outputs ...*G.Node) (*graph.Program, error) {
+// NewWorker compiles a getter, and takes all the device memory that tracking will need. The seed keys Lanes.Random.
+func NewWorker(device graph.Device, getter Getter, grid lanes.Grid, s Sizes, seed uint64) (*Worker, error) {
+	w := &Worker{device: device, burst: s.Burst}
+	if err := w.setUp(getter, grid, s, seed); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+// NewChunk returns an empty chunk with room for all that the worker makes of one.
+func (w *Worker) NewChunk() *Chunk {
+	seeds, rows := len(w.seeds), w.state.Rows
+	return &Chunk{
+		Starts: make([][3]float32, 0, seeds), Indices: make([]int64, 0, seeds),
+		Batch: Batch{make([][3]float32, 0, w.state.Pool), make([]int, 0, rows+1), make([]int64, 0, rows), make([][2]env.Cause, 0, rows)},
+	}
+}
+
+func (w *Worker) compile(g *G.ExprGraph, outputs ...*G.Node) (*graph.Program, error) {
 	program, err := graph.Compile(g, graph.On(w.device), graph.Only(outputs...), graph.Resident())
 	if err == nil {
 		w.closers = append(w.closers, program.Close)
@@ -38,7 +62,7 @@ func (w *worker) compile(g *G.ExprGraph, outputs ...*G.Node) (*graph.Program, er
 	return program, err
 }
 
-func (w *worker) setUp(getter Getter, grid lanes.Grid, s sizes, seed uint64) error {
+func (w *Worker) setUp(getter Getter, grid lanes.Grid, s Sizes, seed uint64) error {
 	if err := w.compileBegin(getter, s); err != nil {
 		return fmt.Errorf("the getter's Begin: %w", err)
 	}
@@ -55,7 +79,7 @@ func (w *worker) setUp(getter Getter, grid lanes.Grid, s sizes, seed uint64) err
 		return err
 	}
 	// A program takes its memory on its first run, and a GPU on its first download, so go through a chunk of no seeds.
-	w.load(&chunk{})
+	w.load(&Chunk{})
 	for _, program := range []*graph.Program{w.begin, w.step, w.index, w.replay, w.pack} {
 		if err := program.RunAll(); err != nil {
 			return err
@@ -65,7 +89,7 @@ func (w *worker) setUp(getter Getter, grid lanes.Grid, s sizes, seed uint64) err
 	return err
 }
 
-func (w *worker) compileOp(build func(*G.ExprGraph, lanes.Nodes) (*G.Node, error)) (*graph.Program, *G.Node, error) {
+func (w *Worker) compileOp(build func(*G.ExprGraph, lanes.Nodes) (*G.Node, error)) (*graph.Program, *G.Node, error) {
 	g := G.NewGraph()
 	node, err := build(g, w.state.In(g))
 	if err != nil {
@@ -75,12 +99,11 @@ func (w *worker) compileOp(build func(*G.ExprGraph, lanes.Nodes) (*G.Node, error
 	return program, node, err
 }
 
-func (w *worker) compileBegin(getter Getter, s sizes) error {
+func (w *Worker) compileBegin(getter Getter, s Sizes) error {
 	g := G.NewGraph()
-	defer w.demands.listen(g)()
-	w.seeds, w.indices = make([][3]float32, s.chunk), make([]int64, s.chunk)
-	points := graph.Input(g, "seeds", tensor.New(tensor.WithShape(s.chunk, 3), tensor.WithBacking(memory.As[float32](w.seeds))))
-	indices := graph.Input(g, "seed indices", tensor.New(tensor.WithShape(s.chunk), tensor.WithBacking(w.indices)))
+	w.seeds, w.indices = make([][3]float32, s.Chunk), make([]int64, s.Chunk)
+	points := graph.Input(g, "seeds", tensor.New(tensor.WithShape(s.Chunk, 3), tensor.WithBacking(memory.As[float32](w.seeds))))
+	indices := graph.Input(g, "seed indices", tensor.New(tensor.WithShape(s.Chunk), tensor.WithBacking(w.indices)))
 	b, err := getter.Begin(Seeds{Device: w.device, Points: points, Indices: indices})
 	w.closers = append(w.closers, b.Close)
 	switch {
@@ -89,10 +112,10 @@ func (w *worker) compileBegin(getter Getter, s sizes) error {
 	case b.Directions == nil || b.Counts == nil:
 		return errors.New("it must give Directions and Counts")
 	case b.Directions.Dims() != 3 || b.Directions.Shape()[1] > lanes.MaxBranches:
-		return fmt.Errorf("the shape of Directions is %v, want (%d, K, 3) with K up to %d", b.Directions.Shape(), s.chunk, lanes.MaxBranches)
+		return fmt.Errorf("the shape of Directions is %v, want (%d, K, 3) with K up to %d", b.Directions.Shape(), s.Chunk, lanes.MaxBranches)
 	}
-	rows := s.chunk * b.Directions.Shape()[1]
-	if w.state, err = lanes.NewState(rows, min(s.lanes, rows), s.pool); err != nil {
+	rows := s.Chunk * b.Directions.Shape()[1]
+	if w.state, err = lanes.NewState(rows, min(s.Lanes, rows), s.Pool); err != nil {
 		return err
 	}
 	write, err := w.state.In(g).Begin(points, indices, b.Directions, b.Counts)
@@ -102,9 +125,8 @@ func (w *worker) compileBegin(getter Getter, s sizes) error {
 	return err
 }
 
-func (w *worker) compileStep(getter Getter, grid lanes.Grid, seed uint64) error {
+func (w *Worker) compileStep(getter Getter, grid lanes.Grid, seed uint64) error {
 	g := G.NewGraph()
-	defer w.demands.listen(g)()
 	state := w.state.In(g)
 	v, err := state.View()
 	if err != nil {
@@ -112,7 +134,8 @@ func (w *worker) compileStep(getter Getter, grid lanes.Grid, seed uint64) error 
 	}
 	a, err := getter.Advance(Lanes{
 		Device: w.device, Points: v.Points, Headings: v.Headings, Active: v.Active, Fresh: v.Fresh, Backward: v.Backward,
-		Steps: v.Steps, Kept: v.Kept, Random: func(n int) (*G.Node, error) { return state.Random(seed, n) },
+		Steps: v.Steps, Kept: v.Kept, Seed: v.Seed, Branch: v.Branch,
+		Random: func(n int) (*G.Node, error) { return state.Random(seed, n) },
 	})
 	w.closers = append(w.closers, a.Close)
 	switch {
@@ -128,15 +151,15 @@ func (w *worker) compileStep(getter Getter, grid lanes.Grid, seed uint64) error 
 	return err
 }
 
-func (w *worker) load(c *chunk) {
-	copy(w.seeds, c.seeds)
-	for i := copy(w.indices, c.indices); i < len(w.indices); i++ {
+func (w *Worker) load(c *Chunk) {
+	copy(w.seeds, c.Starts)
+	for i := copy(w.indices, c.Indices); i < len(w.indices); i++ {
 		w.indices[i] = -1
 	}
 }
 
-// track fills in a chunk's results.
-func (w *worker) track(ctx context.Context, c *chunk) error {
+// Track fills in a chunk's results.
+func (w *Worker) Track(ctx context.Context, c *Chunk) error {
 	w.load(c)
 	if err := w.pass(ctx, w.begin); err != nil {
 		return err
@@ -145,29 +168,29 @@ func (w *worker) track(ctx context.Context, c *chunk) error {
 		return err
 	}
 	var err error
-	if c.counts, err = w.state.Counts(w.device); err != nil {
+	if c.Counts, err = w.state.Counts(w.device); err != nil {
 		return err
 	}
-	if err := w.device.FetchRows(w.records.Value(), int(c.counts.Streamlines)); err != nil {
+	if err := w.device.FetchRows(w.records.Value(), int(c.Counts.Streamlines)); err != nil {
 		return err
 	}
-	for _, r := range memory.As[lanes.Record](w.records.Value().(*tensor.Dense).Int32s())[:c.counts.Streamlines] {
+	for _, r := range memory.As[lanes.Record](w.records.Value().(*tensor.Dense).Int32s())[:c.Counts.Streamlines] {
 		c.Offsets, c.Seeds = append(c.Offsets, int(r.Offset)), append(c.Seeds, r.Index)
-		c.Stops = append(c.Stops, [2]Stop{Stop(r.Stops[0]), Stop(r.Stops[1])})
+		c.Stops = append(c.Stops, [2]env.Cause{env.Cause(r.Stops[0]), env.Cause(r.Stops[1])})
 	}
-	c.Offsets = append(c.Offsets, int(c.counts.Points))
+	c.Offsets = append(c.Offsets, int(c.Counts.Points))
 	return w.fetchPoints(ctx, c)
 }
 
-func (w *worker) fetchPoints(ctx context.Context, c *chunk) error {
-	total := int(c.counts.Points)
+func (w *Worker) fetchPoints(ctx context.Context, c *Chunk) error {
+	total := int(c.Counts.Points)
 	if total > cap(c.Points) {
 		if err := memory.CheckFits(12 * total); err != nil {
 			return fmt.Errorf("a chunk made %d points, so use a smaller chunk or maximum length: %w", total, err)
 		}
 	}
 	for c.Points = slices.Grow(c.Points, total); len(c.Points) < total; {
-		if c.counts.Pooled > int64(w.state.Pool) {
+		if c.Counts.Pooled > int64(w.state.Pool) {
 			w.window = G.I64(len(c.Points))
 			if err := w.pass(ctx, w.replay); err != nil {
 				return err
@@ -186,7 +209,7 @@ func (w *worker) fetchPoints(ctx context.Context, c *chunk) error {
 }
 
 // pass runs a program that starts the table off, and then steps until every row is done.
-func (w *worker) pass(ctx context.Context, start *graph.Program) error {
+func (w *Worker) pass(ctx context.Context, start *graph.Program) error {
 	if err := start.Run(ctx, 1); err != nil {
 		return err
 	}
@@ -200,7 +223,8 @@ func (w *worker) pass(ctx context.Context, start *graph.Program) error {
 	}
 }
 
-func (w *worker) close() (err error) {
+// Close releases the programs, and what the getter made for them.
+func (w *Worker) Close() (err error) {
 	for _, release := range slices.Backward(w.closers) {
 		if release != nil {
 			err = errors.Join(err, release())

@@ -1,4 +1,4 @@
-package track
+package walker
 
 import (
 	"math"
