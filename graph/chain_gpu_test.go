@@ -28,6 +28,10 @@ func TestGPUPassesTheCPUsTests(t *testing.T) {
 		"RunCarriesState": TestRunCarriesStateOn, "SharedState": TestProgramsShareAState, "LetMovesState": TestLetMovesAState,
 		"Swap": TestSwapOfTwoStatesTakesOneCopy, "FusedWrites": TestWritesThatAChainOverwritesAreOneLaunch,
 		"CheckFinite": TestCheckFiniteNamesTheFirstNodeToGoWrong, "Profile": TestProfileRunsTheProgramAndListsEveryStep,
+		"MaxPool": TestMaxPool, "MaxPoolTies": TestMaxPoolOfTiesNaNAndPadding, "Dropout": TestDropout,
+		"DropoutMasks": TestDropoutMasksArePhiloxs, "BatchNorm": TestBatchNorm, "Statistics": TestBatchNormKeepsRunningStatistics,
+		"NotKept": TestANodeThatWasNotKeptSaysSo, "Let": TestLetBetweenRuns, "LetSwaps": TestLetSwapsTwoStates,
+		"LetResult": TestAResultCanBeTheNextInput, "LetAcross": TestAResultCanBeAnotherProgramsInput,
 		"WrittenInput": TestAKernelThatWritesItsInputIsAnError, "WatchedRuns": TestAWatchedProgramMakesEveryRun,
 	} {
 		t.Run(name, test)

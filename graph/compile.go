@@ -25,7 +25,8 @@ type settings struct {
 // On runs the program on a device, which the caller closes. Without it the program has a CPU device of its own.
 func On(d Device) Option { return func(s *settings) { s.device = d } }
 
-// Keep makes nodes hold their values after a run, as roots and gradients do.
+// Keep makes nodes hold their values after a run, as roots, gradients and the nodes of a G.Read do.
+// The others hold a [NotKept]. To look into a whole model, give it ExprGraph.AllNodes.
 func Keep(nodes ...*G.Node) Option {
 	return func(s *settings) { s.lower.Keep = append(s.lower.Keep, nodes...) }
 }
@@ -43,6 +44,10 @@ func Drop(writes ...*G.Node) Option {
 	return func(s *settings) { s.lower.Drop = append(s.lower.Drop, writes...) }
 }
 
+// Seed chooses the masks of G.Dropout, in place of the clock. A mask depends only on the seed, which is otherwise 0, on
+// the node, and on how many times the program has run in training mode. It is the same on every device.
+func Seed(seed uint64) Option { return func(s *settings) { s.lower.Seed = seed } }
+
 // NoFusion gives every elementwise function a launch of its own, and skips none. The results are the same.
 func NoFusion() Option { return func(s *settings) { s.plan.NoFusion = true } }
 
@@ -57,7 +62,8 @@ func AllowFallback() Option { return func(s *settings) { s.lower.AllowFallback =
 
 // Resident leaves the program's state and results on its device, so that a run neither waits nor copies back.
 // The host's values are stale until Device.Fetch, and what the host writes to a stale state is ignored. State that
-// was not fetched is lost when the last program that uses it is closed. On the CPU it changes nothing.
+// was not fetched is lost when the last program that uses it is closed. A run does fetch a state that G.Let has
+// replaced, and a whole result that has been made an input. On the CPU it changes nothing.
 func Resident() Option { return func(s *settings) { s.plan.Resident = true } }
 
 // Strict forbids any wait, transfer or fallback inside the program. Compile refuses a plan that has one, and
@@ -100,7 +106,8 @@ func compile(g *G.ExprGraph, s settings) (*Program, error) {
 		return nil, err
 	}
 
-	p := &Program{device: s.device, plan: planned, constants: lowered.Constants, checkFinite: s.checkFinite}
+	p := &Program{device: s.device, plan: planned, checkFinite: s.checkFinite}
+	p.constants, p.refresh, p.gaps = lowered.Constants, lowered.Refresh, gapsOf(g, lowered)
 	if p.device == nil {
 		p.device, p.ownsDevice = NewCPU(0), true
 	}

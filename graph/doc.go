@@ -4,6 +4,7 @@
 // [Compile] takes Gorgonia's everyday ops, the ops made by [Apply], and the gradients of both. It orders the
 // work, fuses elementwise chains, and plans one arena for every computed value. The [Program] it returns is a
 // G.VM. After a run, the graph's roots, its costs and gradients, and the nodes given to [Keep] hold their values.
+// Any other node holds a [NotKept].
 //
 // # Gradients
 //
@@ -26,9 +27,10 @@
 //
 // # Faults of Gorgonia
 //
-// Gorgonia v0.9.18 gets the gradients of Log2, InverseSqrt and Dropout wrong, and AveragePool2D altogether. A program
-// gives the right values. Compile refuses the gradients that it cannot mend, and says what to write instead: those
-// of OuterProd, of a Pow whose base is a softmax, and of BatchNorm over an image outside training.
+// Gorgonia v0.9.18 gets the gradients of Log2, InverseSqrt, Dropout and an image's BatchNorm outside training wrong, and
+// AveragePool2D altogether. A program gives the right values.
+// Compile refuses the gradients that it cannot mend, and says what to write instead: those
+// of OuterProd, and of a Pow whose base is a softmax.
 //
 // Other faults leave no trace in the graph, so a program computes what Gorgonia built:
 //   - G.Log of a SoftMax, or of a product with one, turns that node into a LogSoftMax for all its readers. To use both
@@ -39,5 +41,6 @@
 //     are equal modulo 256, unnamed inputs of one shape, and constants that print alike. No node made by Apply or
 //     [Input] merges.
 //
-// MaxPool2D, Upsample2D, Dropout, BatchNorm, GroupNorm and ByIndices have no kernel, and need [AllowFallback].
+// MaxPool2D with four pads puts the second and the fourth before the image, as Gorgonia's own op does.
+// It passes a NaN on, where that op drops it.
 package graph

@@ -134,9 +134,9 @@ func TestWritesThatAChainOverwritesAreOneLaunch(t *testing.T) {
 
 func TestStrictRefusesAFallback(t *testing.T) {
 	g := G.NewGraph()
-	G.WithName("pooled")(G.Must(G.MaxPool2D(input(g, f32, counting(1, 1, 4, 4)), []int{2, 2}, []int{0, 0}, []int{2, 2})))
+	G.WithName("larger")(G.Must(G.Upsample2D(input(g, f32, counting(1, 1, 4, 4)), 2)))
 	_, err := graph.Compile(g, graph.AllowFallback(), graph.Strict())
-	assert.ErrorContains(t, err, "a fallback is forbidden by Strict: pooled")
+	assert.ErrorContains(t, err, "a fallback is forbidden by Strict: larger")
 	_, err = graph.Compile(G.NewGraph(), graph.CheckFinite(), graph.Strict())
 	assert.ErrorContains(t, err, "Strict forbids")
 }

@@ -69,7 +69,7 @@ func differentiate(t *testing.T, y *G.Node, inputs ...*G.Node) (cost *G.Node) {
 	return cost
 }
 
-// If a release of Gorgonia mends one of these, take it out of builtin_gradient.go and the package's documentation.
+// If a release of Gorgonia mends one of these, take it out of internal/lower/mend.go and the package's documentation.
 func TestWrongGradientsAreMended(t *testing.T) {
 	for name, c := range map[string]struct {
 		f            func(*G.Node) (*G.Node, error)

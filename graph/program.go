@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph/internal/node"
 	"github.com/clew/clew/graph/internal/plan"
@@ -16,7 +17,8 @@ import (
 // A Program is a compiled graph. It is a G.VM, and like the graph it is for one goroutine at a time.
 //
 // It reads and writes the memory of its inputs' values directly. Changing their elements between runs is free;
-// giving an input another tensor with G.Let makes the next run allocate, as the first does.
+// giving an input another tensor with G.Let makes the next run allocate, as the first does. The tensor must be
+// contiguous. If it is one of the program's own results, the next run first gives the input a copy of it.
 // The values it leaves in nodes are overwritten by its next run.
 //
 // On CUDA it behaves the same: a run uploads the inputs whose elements have changed, and ends by downloading its
@@ -34,6 +36,8 @@ type Program struct {
 	inputs       []binding
 	constants    []*G.Node
 	results      []result
+	gaps         []gap
+	refresh      []func() error
 }
 
 var _ G.VM = (*Program)(nil)
@@ -47,8 +51,9 @@ type binding struct {
 // A result is an output with the value that shows it to Gorgonia.
 type result struct {
 	plan.Output
-	shown G.Value
-	into  *G.Value // for a node made by G.Read
+	shown  G.Value
+	memory []byte   // of shown
+	into   *G.Value // for a node made by G.Read
 }
 
 // RunAll runs the program once.
@@ -89,6 +94,11 @@ func (p *Program) begin(ctx context.Context, times int) error {
 	if times < 0 {
 		return fmt.Errorf("cannot run a program %d times", times)
 	}
+	for _, refresh := range p.refresh {
+		if err := refresh(); err != nil {
+			return err
+		}
+	}
 	return p.bindInputs()
 }
 
@@ -123,6 +133,9 @@ func (p *Program) bindInputs() error {
 			continue
 		}
 
+		if data, err = p.detach(input, data); err != nil {
+			return fmt.Errorf("input %q: %w", input.Name(), err)
+		}
 		if err := p.checkUnshared(in.array, data); err != nil {
 			return err
 		}
@@ -151,20 +164,31 @@ func (p *Program) checkUnshared(in *plan.Array, data []byte) error {
 			return plan.SharedStateError(in.Input, constant)
 		}
 	}
-	for _, r := range p.results {
-		if r.Value.Array.InArena() && node.Overlap(data, p.executable.Read(r.Value)) {
-			return fmt.Errorf("input %q holds the value of %s, which the run overwrites: clone it, or make it a state",
-				in.Input.Name(), node.Describe(r.Node))
-		}
-	}
 	return nil
 }
 
+// detach gives an input a copy of its value if that is one of the program's results, which the run overwrites.
+func (p *Program) detach(input *G.Node, data []byte) ([]byte, error) {
+	holds := func(r result) bool { return r.Value.Array.InArena() && node.Overlap(data, p.executable.Read(r.Value)) }
+	if !slices.ContainsFunc(p.results, holds) {
+		return data, nil
+	}
+	if err := p.device.Fetch(input.Value()); err != nil {
+		return nil, err
+	}
+	data = node.CloneBytes(data)
+	return data, G.Let(input, node.ValueOver(input.Dtype(), input.Shape(), data))
+}
+
 func (p *Program) showResults() error {
+	for i := range p.gaps {
+		p.gaps[i].mark()
+	}
 	for i := range p.results {
 		r := &p.results[i]
-		if r.shown == nil {
+		if r.shown == nil || r.recycled() {
 			r.shown = p.valueFor(r.Value)
+			r.memory, _ = node.Bytes(r.shown)
 		}
 		if err := r.show(); err != nil {
 			return fmt.Errorf("%s: %w", node.Describe(r.Node), err)
@@ -176,11 +200,17 @@ func (p *Program) showResults() error {
 // valueFor returns a Gorgonia value over v's memory: one that is already shown, if there is one.
 func (p *Program) valueFor(v plan.Value) G.Value {
 	for _, r := range p.results {
-		if r.shown != nil && r.Value.Array == v.Array && r.Value.Offset == v.Offset && slices.Equal(r.Value.Shape, v.Shape) {
+		if r.shown != nil && !r.recycled() && r.Value.Array == v.Array && r.Value.Offset == v.Offset && slices.Equal(r.Value.Shape, v.Shape) {
 			return r.shown
 		}
 	}
 	return node.ValueOver(v.Dtype(), v.Shape, p.executable.Read(v))
+}
+
+// recycled reports whether Gorgonia has put the shown tensor in its pool, as UnbindAllNonInputs does.
+func (r *result) recycled() bool {
+	t, ok := r.shown.(*tensor.Dense)
+	return ok && unsafe.SliceData(t.Header.Raw) != unsafe.SliceData(r.memory)
 }
 
 func (r *result) show() error {

@@ -28,7 +28,7 @@ func TestWhichNodesHoldValues(t *testing.T) {
 	assert.Equal(t, []float64{98}, elements(cost.Value()))
 	assert.Equal(t, []float64{4, 32, 108}, gradientOf(t, x))
 	assert.Equal(t, []float64{1, 4, 9}, elements(kept.Value()))
-	assert.Nil(t, hidden.Value())
+	assert.IsType(t, &graph.NotKept{}, hidden.Value())
 }
 
 func TestOnlyAndSubgraphsNeedNoOtherInputs(t *testing.T) {
@@ -110,25 +110,17 @@ func TestBadInputValues(t *testing.T) {
 	}
 }
 
-func TestAResultCannotBeItsProgramsInput(t *testing.T) {
-	x := input(G.NewGraph(), f64, counting(2, 2))
-	y := G.Must(G.Mul(x, x))
-	p := run(t, x.Graph())
-	require.NoError(t, G.Let(x, y.Value()))
-	assert.ErrorContains(t, p.RunAll(), "which the run overwrites: clone it")
-}
-
 func TestFallback(t *testing.T) {
 	g := G.NewGraph()
-	x := input(g, f32, counting(1, 1, 2, 4))
-	pooled := G.Must(G.MaxPool2D(x, tensor.Shape{2, 2}, []int{0, 0}, []int{2, 2}))
-	G.WithName("pooled")(pooled)
-	y := mapped(graph.Neg, pooled)
+	x := input(g, f32, counting(1, 1, 1, 2))
+	larger := G.Must(G.Upsample2D(x, 2))
+	G.WithName("larger")(larger)
+	y := mapped(graph.Neg, larger)
 
 	_, err := graph.Compile(g)
-	assert.Regexp(t, `node "pooled": op .*maxPoolOp has no kernel: pass AllowFallback`, err)
-	assert.Equal(t, []string{"pooled"}, run(t, g, graph.AllowFallback()).Report().Fallbacks)
-	assert.Equal(t, []float64{-5, -7}, elements(y.Value()))
+	assert.Regexp(t, `node "larger": op .*upsampleOp has no kernel: pass AllowFallback`, err)
+	assert.Equal(t, []string{"larger"}, run(t, g, graph.AllowFallback()).Report().Fallbacks)
+	assert.Equal(t, []float64{0, 0, -1, -1, 0, 0, -1, -1}, elements(y.Value()))
 }
 
 // foreignOp is a G.Op that the compiler does not know. It has the type and shape rules of the op it embeds.

@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"errors"
+
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph/internal/lower"
@@ -30,4 +32,16 @@ func (p *Program) State() (inputs []*G.Node) {
 		}
 	}
 	return inputs
+}
+
+// SetTraining puts every Dropout and BatchNorm of a graph, and any other G.TrainModeOp, in training or inference mode.
+// They start in training, and a program follows the change from its next call on.
+//
+// In training a BatchNorm updates the running statistics that BatchNormOp.Stats returns, which are states of the
+// program. They survive this function, while BatchNormOp.SetTraining(true) and G.NewTapeMachine clear them.
+func SetTraining(g *G.ExprGraph, training bool) error {
+	if g == nil {
+		return errors.New("cannot set the mode: the graph is nil")
+	}
+	return lower.SetTraining(g, training)
 }

@@ -4,7 +4,6 @@ import (
 	"io"
 	"log"
 	"math"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -164,37 +163,17 @@ func standardized(a ndarray, epsilon float64, axes ...int) ndarray {
 	return centred.zip(func(x, variance float64) float64 { return x / math.Sqrt(variance+epsilon) }, meanAlong(centred.zip(times, centred), axes...))
 }
 
-func stockBatchNorm(shape []int, axes ...int) builtinCase {
-	return builtinCase{
-		name: "BatchNorm", shapes: [][]int{shape, shape, shape},
-		build: func(in []*G.Node) (*G.Node, error) {
-			y, _, _, _, err := G.BatchNorm(in[0], in[1], in[2], 0.9, 1e-5)
-			return y, err
-		},
-		want: func(in []ndarray) ndarray {
-			return standardized(in[0], 1e-5, axes...).zip(times, in[1]).zip(plus, in[2])
-		},
-	}
-}
-
 func TestStockOpsThatFallBack(t *testing.T) {
-	image, two, none := []int{2, 3, 4, 6}, []int{2, 2}, []int{0, 0}
-	windows := func(a ndarray) ndarray { return a.reshape(2, 3, 2, 2, 3, 2) }
 	defer log.SetOutput(log.Writer())
 	log.SetOutput(io.Discard) // the backward op of GroupNorm logs its input
 	for _, c := range []builtinCase{
-		oneInput("MaxPool2D", image, func(x *G.Node) (*G.Node, error) { return G.MaxPool2D(x, two, none, two) },
-			func(a ndarray) ndarray { return windows(a).fold(math.Max, 3, 5) }),
 		oneInput("Upsample2D", []int{2, 3, 2, 3}, func(x *G.Node) (*G.Node, error) { return G.Upsample2D(x, 2) },
 			func(a ndarray) ndarray { return a.reshape(2, 3, 2, 1, 3, 1).broadcast(2, 3, 2, 2, 3, 2) }),
-		oneInput("Dropout", []int{3, 5}, func(x *G.Node) (*G.Node, error) { return G.Dropout(x, 0) }, func(a ndarray) ndarray { return a }),
 		oneInput("ByIndices", []int{4, 3}, func(x *G.Node) (*G.Node, error) {
 			return G.ByIndices(x, input(x.Graph(), tensor.Int, ndarray{[]int{3}, []float64{2, 0, 2}}), 0)
 		}, func(a ndarray) ndarray {
 			return generate([]int{3, 3}, func(i []int) float64 { return a.at([]int{2, 0, 2}[i[0]], i[1]) })
 		}),
-		stockBatchNorm([]int{5, 3}, 0),
-		stockBatchNorm([]int{2, 3, 2, 2}, 0, 2, 3),
 		{
 			name: "GroupNorm", shapes: [][]int{{2, 4, 2, 3}, {1, 4, 1, 1}, {1, 4, 1, 1}},
 			build: func(in []*G.Node) (*G.Node, error) { return G.GroupNorm(in[0], in[1], in[2], 2, 4, 1e-5) },
@@ -211,31 +190,4 @@ func TestStockOpsThatFallBack(t *testing.T) {
 			c.check(t, graph.AllowFallback())
 		})
 	}
-}
-
-func TestDropoutAndItsGradientShareAMask(t *testing.T) {
-	a := counting(20, 20) // it holds zeros, which tell nothing of the mask
-	x := input(G.NewGraph(), f64, a)
-	y := G.Must(G.Dropout(x, 0.2))
-	differentiate(t, y, x)
-	p := compile(t, x.Graph(), graph.AllowFallback(), graph.Keep(y))
-	var previous []float64
-	for range 2 {
-		require.NoError(t, p.RunAll())
-		mask := gradientOf(t, x)
-		assert.Equal(t, []float64{0, 1.25}, slices.Compact(slices.Sorted(slices.Values(mask))))
-		assert.Equal(t, a.zip(times, ndarray{a.shape, mask}).data, elements(y.Value()))
-		assert.NotEqual(t, previous, mask)
-		previous = mask
-	}
-}
-
-func TestGradientOfBatchNormOverAnImageOutsideTrainingIsRefused(t *testing.T) {
-	_, in := stockBatchNorm([]int{2, 3, 2, 2}).inputs(f32)
-	y, _, _, op, err := G.BatchNorm(in[0], in[1], in[2], 0.9, 1e-5)
-	require.NoError(t, err)
-	differentiate(t, y, in[0])
-	op.SetTraining(false)
-	assert.ErrorContains(t, errorOf(graph.Compile(y.Graph(), graph.AllowFallback())), "wrong outside training")
-	run(t, y.Graph(), graph.AllowFallback(), graph.Only(y))
 }

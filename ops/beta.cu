@@ -1,5 +1,5 @@
 // BetaSample: a thread for each sample, with the CPU's draws and in its double precision.
-#include "random.cuh"
+#include "../internal/simd/philox/philox.cuh"
 #include "threads.cuh"
 
 // openUnit maps a word to (0, 1).

@@ -1,5 +1,5 @@
 // Uniform: a thread for each draw, which fills four columns. Shuffle: a thread for each index.
-#include "random.cuh"
+#include "../internal/simd/philox/philox.cuh"
 #include "threads.cuh"
 
 // out: (rows, columns).

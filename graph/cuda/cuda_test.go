@@ -74,6 +74,21 @@ func TestGPUResidentProgramsShareStateUntilItIsFetched(t *testing.T) {
 	assert.Equal(t, []float32{0, 2042}, total.Float32s())
 }
 
+func TestGPULetCostsOneUpload(t *testing.T) {
+	device, total := gputest.Device(t), vector(0, 0)
+	program, doubled := accumulator(t, total, vector(1, 1), graph.On(device), graph.Resident())
+	require.NoError(t, program.RunAll())
+
+	before := cudasim.Read()
+	require.NoError(t, G.Let(doubled.Graph().ByName("step")[0], vector(10, 20)))
+	require.NoError(t, program.RunAll())
+	if cudasim.Active() {
+		assert.Equal(t, cudasim.Counts{KernelLaunches: 2, GraphLaunches: 1, Uploads: 1, UploadBytes: 8}, cudasim.Read().Sub(before))
+	}
+	require.NoError(t, device.Fetch(total))
+	assert.Equal(t, []float32{11, 21}, total.Float32s())
+}
+
 func TestGPUDownloadsLargerThanTheStagingBuffer(t *testing.T) {
 	const n = 5 << 20
 	total := make([]float32, n)

@@ -16,15 +16,18 @@ type Args struct{ In, State, Out [][]byte }
 
 // The compiler's own kernels, with this device's code as their methods.
 type (
-	chain     plan.Chain
-	concat    plan.Concat
-	embed     plan.Embed
-	fallback  plan.Fallback
-	host      plan.Host
-	matMul32  plan.MatMul32
-	matMul64  plan.MatMul64
-	reduce    plan.Reduce
-	transpose plan.Transpose
+	chain       plan.Chain
+	concat      plan.Concat
+	dropout     plan.Dropout
+	embed       plan.Embed
+	fallback    plan.Fallback
+	host        plan.Host
+	matMul32    plan.MatMul32
+	matMul64    plan.MatMul64
+	maxPool     plan.MaxPool
+	maxPoolGrad plan.MaxPoolGrad
+	reduce      plan.Reduce
+	transpose   plan.Transpose
 )
 
 func kernelFor(description any) Kernel {
@@ -33,6 +36,8 @@ func kernelFor(description any) Kernel {
 		return (*chain)(k)
 	case plan.Concat:
 		return concat(k)
+	case plan.Dropout:
+		return dropout(k)
 	case plan.Embed:
 		return embed(k)
 	case *plan.Fallback:
@@ -43,6 +48,10 @@ func kernelFor(description any) Kernel {
 		return matMul32(k)
 	case plan.MatMul64:
 		return matMul64(k)
+	case plan.MaxPool:
+		return maxPool(k)
+	case plan.MaxPoolGrad:
+		return maxPoolGrad(k)
 	case plan.Reduce:
 		return reduce(k)
 	case plan.Transpose:

@@ -16,12 +16,15 @@ type Kernel interface {
 
 // The compiler's own kernels, with this device's code as their methods. Chains are written for each program.
 type (
-	concat    plan.Concat
-	embed     plan.Embed
-	matMul32  plan.MatMul32
-	matMul64  plan.MatMul64
-	reduce    plan.Reduce
-	transpose plan.Transpose
+	concat      plan.Concat
+	dropout     plan.Dropout
+	embed       plan.Embed
+	matMul32    plan.MatMul32
+	matMul64    plan.MatMul64
+	maxPool     plan.MaxPool
+	maxPoolGrad plan.MaxPoolGrad
+	reduce      plan.Reduce
+	transpose   plan.Transpose
 )
 
 // kernelFor returns nil for a kernel that has no CUDA code.
@@ -29,12 +32,18 @@ func kernelFor(description any) Kernel {
 	switch k := description.(type) {
 	case plan.Concat:
 		return concat(k)
+	case plan.Dropout:
+		return dropout(k)
 	case plan.Embed:
 		return embed(k)
 	case plan.MatMul32:
 		return matMul32(k)
 	case plan.MatMul64:
 		return matMul64(k)
+	case plan.MaxPool:
+		return maxPool(k)
+	case plan.MaxPoolGrad:
+		return maxPoolGrad(k)
 	case plan.Reduce:
 		return reduce(k)
 	case plan.Transpose:

@@ -63,6 +63,26 @@ func (d *device) release(m *mirror) error {
 	return d.driver.Free(m.Address)
 }
 
+// move gives a mirror other host memory of the same size, and reports whether it could. The device's address stays,
+// so a program that is given a new tensor for each batch allocates and captures nothing.
+func (d *device) move(m *mirror, host []byte) bool {
+	if m.users > 1 || d.mirrors[spanOf(host)] != nil {
+		return false
+	}
+	delete(d.mirrors, spanOf(m.Host))
+	m.Host, d.mirrors[spanOf(host)] = host, m
+	return true
+}
+
+// fetchResultIn brings host memory up to date if it is a result that a Resident program has left on the device.
+func (d *device) fetchResultIn(host []byte) error {
+	if m := d.results[spanOf(host)]; m != nil && m.ahead {
+		d.fetching = append(d.fetching[:0], m)
+		return d.fetch(d.fetching)
+	}
+	return nil
+}
+
 // refresh uploads an input if the host has changed it.
 func (d *device) refresh(m *mirror) error {
 	if !m.changed() {

@@ -12,7 +12,7 @@ import (
 var movePTX string
 
 const (
-	// blockThreads is the size of a block in move.cu, reduce.cu and matmul.cu.
+	// blockThreads is the size of a block in the .cu files.
 	blockThreads = 256
 	// maxLoopBlocks caps the grid of a kernel whose blocks loop over the work. Every axis of a grid can be this long.
 	maxLoopBlocks = 1<<16 - 1

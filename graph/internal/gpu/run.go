@@ -59,6 +59,9 @@ func (e *executable) replay(ctx context.Context, times int) error {
 func (e *executable) prepare() error {
 	d := e.device
 	for _, in := range e.ordered {
+		if err := d.fetchResultIn(in.host); err != nil {
+			return err
+		}
 		stays := in.mirror != nil && spanOf(in.mirror.Host) == spanOf(in.host)
 		// State that no run has written yet has no shadow to show a change, and is simply uploaded again.
 		if e.plan.Strict && in.mirror != nil && (!stays || in.mirror.shadow != nil && in.mirror.changed()) {
@@ -69,6 +72,18 @@ func (e *executable) prepare() error {
 				return err
 			}
 			continue
+		}
+		if in.mirror != nil {
+			// The tensor that G.Let has replaced keeps its state, as on the CPU.
+			if err := d.fetch([]*mirror{in.mirror}); err != nil {
+				return err
+			}
+			if d.move(in.mirror, in.host) {
+				if err := d.refresh(in.mirror); err != nil {
+					return err
+				}
+				continue
+			}
 		}
 		if err := e.forget(in); err != nil {
 			return err
@@ -127,7 +142,11 @@ func (e *executable) forget(in *boundInput) (err error) {
 	e.captured, e.stages = false, nil
 	clear(e.singles)
 	if in != nil && in.mirror != nil {
-		e.written = slices.DeleteFunc(e.written, func(m *mirror) bool { return m == in.mirror })
+		if in.written {
+			// Only one entry: while two states swap their memory, both have this mirror.
+			i := slices.Index(e.written, in.mirror)
+			e.written = slices.Delete(e.written, i, i+1)
+		}
 		in.mirror, err = nil, errors.Join(err, e.device.release(in.mirror))
 	}
 	return err

@@ -70,6 +70,10 @@ func lowerBuiltin(b *plan.Builder, n *G.Node, in []plan.Value) (v plan.Value, ok
 		v = lowerAveragePool(b, op, in[0], n.Shape()[2], n.Shape()[3])
 	case "avgPoolDiffOp":
 		v = lowerAveragePoolGrad(b, op, b.Reshape(in[2], in[1].Shape...), in[0].Shape)
+	case "maxPoolOp":
+		v, _, _ = lowerMaxPool(b, op, in[0], n.Shape())
+	case "maxPoolDiffOp":
+		v = lowerMaxPoolGrad(b, op, in[0], b.Reshape(in[2], in[1].Shape...))
 	case "globalAveragePoolOp":
 		v = lowerGlobalAverage(b, in[0])
 	default:

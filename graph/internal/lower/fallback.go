@@ -5,7 +5,6 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/clew/clew/graph/internal/elementwise"
 	"github.com/clew/clew/graph/internal/node"
 	"github.com/clew/clew/graph/internal/plan"
 )
@@ -13,17 +12,8 @@ import (
 // fallBack lowers a node whose op has no kernel.
 func (l *lowering) fallBack(n *G.Node, children []*G.Node, in []plan.Value) plan.Value {
 	b := l.builder
-	switch op := node.Decode(n.Op()); op.Name {
-	case "dropoutOp":
-		// Gorgonia's own backward op divides by the wrong probability, and takes every zero as dropped.
-		l.masks[n] = callDo(b, n, []plan.Value{b.Broadcast(b.Scalar(n.Dtype(), 1), in[0].Shape...)})
-		return b.Map(elementwise.Mul, in[0], l.masks[n])
-	case "dropoutDiffOp":
-		return b.Map(elementwise.Mul, b.Reshape(in[2], n.Shape()...), l.masks[children[1]])
-	case "batchnormDiffOp":
-		b.Check(op.Training() || plan.Size(in[0].Shape[2:]) == 1,
-			"Gorgonia's gradient of BatchNorm over an image is wrong outside training: scale and shift with G.BroadcastHadamardProd and G.BroadcastAdd")
-	}
+	b.Check(node.Decode(n.Op()).Name != "Iop",
+		"G.Iop stands for a gradient that another op writes into its input, and a fallback gets a copy: give each gradient an op of its own")
 	if forward := forwardOf(n, children); forward != nil {
 		return callDo(b, n, in, l.values[forward])
 	}

@@ -1,13 +1,15 @@
 package lower
 
 import (
+	"gorgonia.org/tensor"
+
 	"github.com/clew/clew/graph/internal/elementwise"
 	"github.com/clew/clew/graph/internal/node"
 	"github.com/clew/clew/graph/internal/plan"
 )
 
-// G.Conv2d is an im2colOp and a matrix product, and its gradient holds a col2imOp. These two, and pooling, move
-// the image once for each tap of the kernel.
+// G.Conv2d is an im2colOp and a matrix product, and its gradient holds a col2imOp. These two, and average pooling,
+// move the image once for each tap of the kernel.
 
 // under returns what one tap sees at each of the window's positions along an axis of a padded image.
 func under(b *plan.Builder, w node.Window, image plan.Value, axis, tap, positions int) plan.Value {
@@ -81,6 +83,26 @@ func lowerAveragePoolGrad(b *plan.Builder, op node.Builtin, dy plan.Value, shape
 	share := b.Map(elementwise.Div, dy, b.Scalar(dy.Dtype(), float64(down.Taps*across.Taps)))
 	share = b.Broadcast(share, append([]int{across.Taps, down.Taps}, dy.Shape...)...)
 	return sumTaps(b, down, sumTaps(b, across, share, 4, shape[3]), 2, shape[2])
+}
+
+func lowerMaxPool(b *plan.Builder, op node.Builtin, image plan.Value, pooled []int) (y, indices plan.Value, k plan.MaxPool) {
+	shape := b.Expect("the image", image, image.Dtype(), -1, -1, -1, -1)
+	k = plan.MaxPool{
+		Kind: elementwise.KindOf(image.Dtype()), Planes: shape[0] * shape[1], Height: shape[2], Width: shape[3], Rows: pooled[2], Cols: pooled[3],
+	}
+	k.Down, k.Across = op.Windows()
+	b.Check(k.Kind.IsFloat(), "max pooling is not defined on %v", image.Dtype())
+	b.Check(max(k.Height*k.Width, k.Rows*k.Cols) <= 1<<30, "an image of %d by %d is too large to pool", k.Height, k.Width)
+	out := b.Call(plan.Call{
+		Kernel: k, In: []plan.Value{image}, Out: []plan.Type{{Dtype: image.Dtype(), Shape: pooled}, {Dtype: tensor.Int32, Shape: pooled}},
+	})
+	return out[0], out[1], k
+}
+
+// lowerMaxPoolGrad pools again for the indices. That call merges with the forward one.
+func lowerMaxPoolGrad(b *plan.Builder, op node.Builtin, image, dy plan.Value) plan.Value {
+	_, indices, k := lowerMaxPool(b, op, image, dy.Shape)
+	return b.CallOne(plan.MaxPoolGrad(k), image.Dtype(), image.Shape, indices, dy)
 }
 
 func lowerGlobalAverage(b *plan.Builder, image plan.Value) plan.Value {

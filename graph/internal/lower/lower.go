@@ -14,6 +14,7 @@ import (
 type Options struct {
 	Only, Keep, Drop []*G.Node
 	AllowFallback    bool
+	Seed             uint64
 }
 
 // A Result is a graph as steps, which are not yet in order.
@@ -22,6 +23,10 @@ type Result struct {
 	Inputs    []*plan.Array
 	Outputs   []plan.Output
 	Constants []*G.Node
+	// Values has every node that the program computes or reads.
+	Values map[*G.Node]plan.Value
+	// Refresh must be called before the runs of a call. It takes up, or refuses, what has changed inside Gorgonia's ops.
+	Refresh []func() error
 }
 
 // Graph lowers what g's wanted nodes and writes need.
@@ -34,7 +39,10 @@ func Graph(g *G.ExprGraph, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := lowering{options: o, builder: plan.NewBuilder(), values: map[*G.Node]plan.Value{}}
+	l := lowering{
+		options: o, builder: plan.NewBuilder(), values: map[*G.Node]plan.Value{},
+		pullbacks: map[*G.Node]pullback{}, statistics: map[*G.BatchNormOp]*statistics{},
+	}
 	outputs, err := l.lowerAll(wanted, writes)
 	if err != nil {
 		return nil, err
@@ -46,7 +54,7 @@ func Graph(g *G.ExprGraph, o Options) (*Result, error) {
 		return nil, err
 	}
 	outputs = append(outputs, l.gradientOutputs(g, wanted, outputs)...)
-	return &Result{Builder: l.builder, Inputs: l.inputs, Outputs: outputs, Constants: l.constants}, nil
+	return &Result{Builder: l.builder, Inputs: l.inputs, Outputs: outputs, Constants: l.constants, Values: l.values, Refresh: l.refresh}, nil
 }
 
 // A lowering turns nodes into a builder's steps.
@@ -54,9 +62,13 @@ type lowering struct {
 	options   Options
 	builder   *plan.Builder
 	values    map[*G.Node]plan.Value
-	masks     map[*G.Node]plan.Value // what each dropout multiplies its input by
 	inputs    []*plan.Array
 	constants []*G.Node
+	refresh   []func() error
+
+	own        *G.ExprGraph // of the inputs that stand for what Gorgonia's ops hold
+	pullbacks  map[*G.Node]pullback
+	statistics map[*G.BatchNormOp]*statistics
 }
 
 // lowerAll lowers the wanted nodes, the writes, and all they depend on, in the order the nodes were made.
@@ -79,7 +91,6 @@ func (l *lowering) lowerAll(wanted, writes []*G.Node) ([]plan.Output, error) {
 	}
 	slices.SortFunc(nodes, func(a, b *G.Node) int { return int(a.ID() - b.ID()) })
 
-	l.masks = map[*G.Node]plan.Value{}
 	var outputs []plan.Output
 	for _, n := range nodes {
 		err := plan.Try(func() {
@@ -99,10 +110,7 @@ func (l *lowering) lowerAll(wanted, writes []*G.Node) ([]plan.Output, error) {
 func (l *lowering) lower(n *G.Node, children []*G.Node) plan.Value {
 	b := l.builder
 	if n.Op() == nil {
-		a := b.NewArray(n.Dtype(), n.Shape())
-		a.Input = n
-		l.inputs = append(l.inputs, a)
-		return plan.ViewOf(a, n.Shape())
+		return l.input(n)
 	}
 
 	if node.IsConstant(n.Op()) {
@@ -124,12 +132,44 @@ func (l *lowering) lower(n *G.Node, children []*G.Node) plan.Value {
 	if v, ok := l.mendGradient(n, children); ok {
 		return v
 	}
+	if v, ok := l.lowerTraining(n, children, in); ok {
+		return v
+	}
 	if v, ok := lowerBuiltin(b, n, in); ok {
+		l.pinBounds(n)
 		return v
 	}
 	b.Check(n.Type() != nil, "statements such as G.Set have no kernel: write state with Builder.Assign")
 	b.Check(l.options.AllowFallback, "op %T has no kernel: pass AllowFallback to run it through its own Do", n.Op())
 	return l.fallBack(n, children, in)
+}
+
+func (l *lowering) input(n *G.Node) plan.Value {
+	a := l.builder.NewArray(n.Dtype(), n.Shape())
+	a.Input = n
+	l.inputs = append(l.inputs, a)
+	return plan.ViewOf(a, n.Shape())
+}
+
+// pinBounds makes a run fail once G.UnsafeLet has moved n, if n is a slice. Its range is compiled into views.
+func (l *lowering) pinBounds(n *G.Node) {
+	bounds := node.Bounds(n.Op())
+	if bounds == nil {
+		return
+	}
+	current := func() [3]int {
+		if *bounds == nil {
+			return [3]int{}
+		}
+		return [3]int{(*bounds).Start(), (*bounds).End(), (*bounds).Step()}
+	}
+	compiled := current()
+	l.refresh = append(l.refresh, func() error {
+		if current() != compiled {
+			return fmt.Errorf("the range of the slice %s has changed: compile again, or select rows with ops.Take", node.Describe(n))
+		}
+		return nil
+	})
 }
 
 // checkChildren fails if Gorgonia has freed an input of n, which is then blank or has become a later node.

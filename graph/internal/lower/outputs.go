@@ -21,10 +21,23 @@ func wantedNodes(g *G.ExprGraph, s Options) ([]*G.Node, error) {
 		return nil, errors.New("a node given to Keep or Only is nil or belongs to another graph")
 	}
 	if s.Only != nil {
-		return slices.Concat(s.Only, s.Keep), nil
+		return withReads(g, slices.Concat(s.Only, s.Keep)), nil
 	}
 	unwanted := func(n *G.Node) bool { return !member[n] || slices.Contains(s.Drop, n) }
-	return append(slices.DeleteFunc(defaultOutputs(g), unwanted), s.Keep...), nil
+	return withReads(g, append(slices.DeleteFunc(defaultOutputs(g), unwanted), s.Keep...)), nil
+}
+
+// withReads adds the G.Read of each wanted node, and the node of each wanted G.Read. The two share their memory.
+func withReads(g *G.ExprGraph, wanted []*G.Node) []*G.Node {
+	for _, n := range g.AllNodes() {
+		if node.ReadTarget(n.Op()) == nil {
+			continue
+		}
+		if read := node.Children(n)[0]; slices.Contains(wanted, n) || slices.Contains(wanted, read) {
+			wanted = append(wanted, n, read)
+		}
+	}
+	return wanted
 }
 
 // defaultOutputs returns the graph's roots, the gradients of its inputs, and the costs those were taken of.

@@ -62,14 +62,16 @@ func (op Builtin) Product() (operator int, transA, transB bool) {
 	return field[int](op, "āBinaryOperator"), field[bool](op, "transA"), field[bool](op, "transB")
 }
 
-func (op Builtin) Axis() int      { return field[int](op, "axis") }
-func (op Builtin) Along() int     { return field[int](op, "along") }
-func (op Builtin) Axes() []int    { return field[[]int](op, "along") }
-func (op Builtin) Pattern() []int { return field[[]int](op, "pattern") }
-func (op Builtin) IsLog() bool    { return field[bool](op, "isLog") }
+func (op Builtin) Axis() int            { return field[int](op, "axis") }
+func (op Builtin) Along() int           { return field[int](op, "along") }
+func (op Builtin) Axes() []int          { return field[[]int](op, "along") }
+func (op Builtin) Pattern() []int       { return field[[]int](op, "pattern") }
+func (op Builtin) IsLog() bool          { return field[bool](op, "isLog") }
+func (op Builtin) Probability() float64 { return field[float64](op, "probability") }
+func (op Builtin) Momentum() float64    { return field[float64](op, "momentum") }
+func (op Builtin) Epsilon() float64     { return field[float64](op, "epsilon") }
 
-func (op Builtin) Training() bool { return field[bool](op, "training") }
-
+// PadsEvenly reports whether a pooling pads opposite sides alike.
 func (op Builtin) PadsEvenly() bool {
 	return field[int](op, "padNorth") == field[int](op, "padSouth") && field[int](op, "padWest") == field[int](op, "padEast")
 }
@@ -148,13 +150,49 @@ func Users(n *G.Node) []*G.Node {
 // A Window is the geometry of a convolution or a pooling along one axis of an image.
 type Window struct{ Taps, Pad, Stride, Dilation int }
 
-// Windows returns the geometry of an im2colOp, an avgPoolOp, or the backward op of either.
+// Windows returns the geometry of an im2colOp, of a pooling, or of the backward op of either.
 func (op Builtin) Windows() (down, across Window) {
 	along := func(taps, axis, side string) Window {
-		if strings.HasPrefix(op.Name, "avgPool") {
+		if strings.Contains(op.Name, "Pool") {
 			return Window{field[int](op, taps), field[int](op, "pad"+side), field[int](op, "stride"+axis), 1}
 		}
 		return Window{field[int](op, taps), field[int](op, "pad"+axis), field[int](op, "stride"+axis), field[int](op, "dilation"+axis)}
 	}
+	if strings.HasPrefix(op.Name, "maxPool") {
+		// Given four pads, Gorgonia puts the second and the fourth before the image. Given two, the sides are equal.
+		return along("h", "H", "South"), along("w", "W", "East")
+	}
 	return along("h", "H", "North"), along("w", "W", "West")
+}
+
+var boundField, _ = reflect.TypeFor[G.Node]().FieldByName("boundTo")
+
+// SetValue replaces all that n holds. G.UnsafeLet would leave it the gradient that a TapeMachine has bound.
+func SetValue(n *G.Node, v G.Value) {
+	*(*G.Value)(unsafe.Add(unsafe.Pointer(n), boundField.Offset)) = v
+}
+
+// live returns the address of a field of an op that Gorgonia holds by pointer, and so can change between runs.
+func live[T any](op G.Op, name string) *T {
+	f := reflect.ValueOf(op).Elem().FieldByName(name)
+	return reflect.NewAt(f.Type(), unsafe.Pointer(f.UnsafeAddr())).Interface().(*T)
+}
+
+// TrainingFlag returns the mode of a Dropout or a BatchNorm, and nil for any other op.
+func TrainingFlag(op G.Op) *bool {
+	switch Decode(op).Name {
+	case "dropoutOp":
+		return live[bool](op, "isTraining")
+	case "BatchNormOp":
+		return live[bool](op, "training")
+	}
+	return nil
+}
+
+// Bounds returns where a sliceOp keeps its range, which G.UnsafeLet can replace, and nil for any other op.
+func Bounds(op G.Op) *tensor.Slice {
+	if Decode(op).Name != "sliceOp" {
+		return nil
+	}
+	return live[tensor.Slice](op, "Slice")
 }

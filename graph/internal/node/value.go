@@ -29,6 +29,8 @@ func Bytes(v G.Value) ([]byte, error) {
 		return nil, errors.New("it has no value: give it one with G.Let")
 	}
 	switch v := v.(type) {
+	case error: // a graph.NotKept
+		return nil, v
 	case *tensor.Dense:
 		if order := v.DataOrder(); v.RequiresIterator() || order.IsColMajor() {
 			return nil, errors.New("its tensor is not contiguous in C order: copy it with Materialize")

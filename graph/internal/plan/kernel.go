@@ -6,6 +6,7 @@ import (
 
 	"github.com/clew/clew/graph/internal/elementwise"
 	"github.com/clew/clew/graph/internal/gemm"
+	"github.com/clew/clew/graph/internal/node"
 )
 
 // A Call describes one launch of a kernel, which is a [Custom] or one of the descriptions in this file. Each device
@@ -63,4 +64,25 @@ type Reduce struct {
 	Kind                 elementwise.Kind
 	ElementBytes         int
 	Outer, Length, Inner int
+}
+
+// MaxPool takes a stack of (Height, Width) planes to (Rows, Cols) ones. It gives the largest element under each window,
+// and its index in the plane as an int32: of the first, if several tie. A NaN counts as the largest.
+// A window that holds only padding gives the lowest finite number, and -1.
+type MaxPool struct {
+	Kind                  elementwise.Kind
+	Planes, Height, Width int
+	Rows, Cols            int
+	Down, Across          node.Window
+}
+
+// MaxPoolGrad takes a MaxPool's indices and the gradient of its result to the gradient of its input.
+type MaxPoolGrad MaxPool
+
+// Dropout takes the count of earlier draws, an int64, to Size bools that say which elements are kept.
+// Element i is if word i%4 of Philox's block (i/4, Stream, count) under Seed is at least Threshold.
+type Dropout struct {
+	Seed, Threshold uint64
+	Stream          uint32
+	Size            int
 }

@@ -1,5 +1,5 @@
 // The view: a thread for each lane. Random numbers: a thread for each draw, which fills four columns.
-#include "../../../ops/random.cuh"
+#include "../../../internal/simd/philox/philox.cuh"
 #include "state.cuh"
 
 extern "C" __global__ void lanes_view(float3* points, float3* headings, bool* active, bool* fresh, bool* backward,

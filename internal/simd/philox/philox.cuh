@@ -1,4 +1,4 @@
-// The twin of Stream, in random.go, and of package philox.
+// The twin of Block, in philox.go, with its counter laid out as ops.Stream does.
 #pragma once
 
 #include <cstdint>
