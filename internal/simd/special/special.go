@@ -1,8 +1,12 @@
 package special
 
-import "math"
+import (
+	"math"
 
-// asymptotic is the argument from which the series of Digamma and Trigamma are good to about 1e-12.
+	"gonum.org/v1/gonum/mathext"
+)
+
+// asymptotic is the argument from which the series of Trigamma is good to about 1e-12.
 const asymptotic = 10
 
 // Sigmoid returns 1/(1+exp(-x)).
@@ -27,20 +31,16 @@ func LogGamma(x float64) float64 {
 	return y
 }
 
-// Digamma returns the derivative of LogGamma, or NaN unless x is positive.
+// Digamma returns the derivative of LogGamma to ten digits, or NaN unless x is positive.
 func Digamma(x float64) float64 {
 	if !(x > 0) {
 		return math.NaN()
 	}
-	sum := 0.0
-	for ; x < asymptotic; x++ {
-		sum -= 1 / x
-	}
-	r := 1 / (x * x)
-	return sum + math.Log(x) - 0.5/x - r*(1./12-r*(1./120-r*(1./252-r*(1./240-r/132))))
+	return mathext.Digamma(x)
 }
 
-// Trigamma returns the derivative of Digamma, or NaN unless x is positive.
+// Trigamma returns the derivative of Digamma, or NaN unless x is positive. mathext has it only as Zeta(2, x), which
+// takes 19 times as long, and an entropy bonus needs it for every action of every minibatch.
 func Trigamma(x float64) float64 {
 	if !(x > 0) {
 		return math.NaN()
