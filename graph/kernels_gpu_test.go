@@ -228,3 +228,23 @@ func TestGPUMatMulPrecision(t *testing.T) {
 		})
 	}
 }
+
+// tf32Deviation compares a product on a device with the CPU's, in float64, of rounded operands. The bias is not rounded.
+func (c tileCase) tf32Deviation(t *testing.T, device graph.Device) float64 {
+	rounded := func(seed uint64, lo, hi float64, shape ...int) ndarray {
+		if len(shape) == 1 {
+			return random(seed, lo, hi, shape...)
+		}
+		return random(seed, lo, hi, shape...).each(gputest.RoundToTF32)
+	}
+	return gputest.Deviation(c.of(f64, rounded).onCPU(t), c.of(f32, random).on(t, device))
+}
+
+func TestGPUMatMulRoundsItsOperandsToTF32(t *testing.T) {
+	for _, c := range tileCases() {
+		assert.Less(t, c.tf32Deviation(t, gputest.TF32Device(t)), gputest.TF32Tolerance, "%+v", c)
+	}
+	c := tileCase{m: 67, n: 71, k: 35}
+	assert.Greater(t, c.tf32Deviation(t, gputest.WrongTF32Device(t)), 20*gputest.TF32Tolerance, "a wrong kernel")
+	assert.Greater(t, c.tf32Deviation(t, gputest.Device(t)), 20*gputest.TF32Tolerance, "a kernel that does not round")
+}

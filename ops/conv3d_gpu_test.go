@@ -156,6 +156,42 @@ func TestGPUConv3DPrecision(t *testing.T) {
 	}
 }
 
+// tf32Deviation returns the worst of a layer's result and gradients on a device, against the CPU's from rounded
+// operands. Each is one product of two of x, the weight and the result's gradient. The bias is added unrounded.
+func (c convShape) tf32Deviation(t *testing.T, device graph.Device) (worst float64) {
+	rounded := func(shape ...int) array {
+		a := randomFloats(shape...)
+		if len(shape) == 1 {
+			return a
+		}
+		return filled(f32, shape, func(i int) float64 { return gputest.RoundToTF32(a.data[i]) })
+	}
+	want, got := c.of(rounded).runOn(t, cpu(t, 1)), c.of(randomFloats).runOn(t, device)
+	for i := range want {
+		worst = max(worst, gputest.Deviation(want[i].data, got[i].data))
+	}
+	return worst
+}
+
+// A whole network cannot be held this tightly: a last bit that differs after one layer can round the other way in the next.
+func TestGPUConv3DRoundsItsOperandsToTF32(t *testing.T) {
+	shapes := []convShape{
+		// Each tile, with single and with wide loads; then a cut depth.
+		{"planar", []int{3, 3, 5, 4, 3}, []int{5, 3, 3, 3, 3}, cube(1), cube(1), true},
+		{"last", []int{2, 19, 3, 4, 5}, []int{21, 19, 1, 2, 3}, [3]int{1, 1, 2}, [3]int{0, 1, 2}, true},
+		{"planar", []int{2, 67, 2, 3, 3}, []int{69, 67, 1, 1, 2}, cube(1), cube(0), false},
+		{"last", []int{3, 8, 5, 7, 5}, []int{12, 8, 2, 2, 2}, cube(2), cube(0), false},
+		{"last", []int{2, 20, 5, 4, 3}, []int{24, 20, 3, 1, 3}, cube(2), cube(1), true},
+		{"last", []int{2, 68, 2, 3, 3}, []int{72, 68, 1, 2, 1}, cube(1), cube(0), true},
+		{"last", []int{1, 12, 3, 4, 5}, []int{32, 12, 3, 3, 3}, cube(2), cube(1), true},
+		{"planar", []int{5, 2, 7, 9, 11}, []int{6, 2, 2, 2, 2}, cube(1), cube(0), true},
+	}
+	for _, c := range shapes {
+		assert.Less(t, c.tf32Deviation(t, gputest.TF32Device(t)), gputest.TF32Tolerance, "%v", c)
+	}
+	assert.Greater(t, shapes[0].tf32Deviation(t, gputest.WrongTF32Device(t)), 20*gputest.TF32Tolerance, "a wrong kernel")
+}
+
 func TestGPUConv3DRefusesAHugeSample(t *testing.T) {
 	g := G.NewGraph()
 	voxel := func(name string) *G.Node { return graph.Input(g, name, zeros(f32, 1, 1, 1, 1, 1).value()) }

@@ -46,39 +46,27 @@ func weightsOf(t *testing.T, trainer *Trainer) (all []float32) {
 	return all
 }
 
-// The tolerance is a share of how far the three iterations move the weights. Adam turns a small error in a small
-// gradient into a whole step, which is why TF32's is so wide.
+// The tolerance is a share of how far the three iterations move the weights. With TF32 no tight one holds, so graph and
+// ops test each product against a reference that rounds its operands alike.
 func TestGPUThreeIterationsAgreeWithTheCPU(t *testing.T) {
-	for _, c := range []struct {
-		network   string
-		tf32      bool
-		tolerance float64
-	}{{"small", false, 1e-4}, {"small", true, 0.1}, {"strided", false, 1e-4}, {"navigator", false, 1e-4}} {
-		t.Run(fmt.Sprintf("%s/tf32=%t", c.network, c.tf32), func(t *testing.T) {
-			device := gputest.Device(t)
-			if c.tf32 {
-				device = gputest.TF32Device(t)
-			}
-			config := gpuConfig(c.network)
-			if c.tf32 {
-				// A ratio that TF32 rounds across the edge of the clip range gains or loses its whole gradient. The
-				// exact cases cover clipping.
-				config.PPO.Clip = 100
-			}
-			onCPU, onGPU := trainerOn(t, config, nil), trainerOn(t, config, device)
+	const tolerance = 1e-4
+	for _, network := range []string{"small", "strided", "navigator"} {
+		t.Run(network, func(t *testing.T) {
+			config := gpuConfig(network)
+			onCPU, onGPU := trainerOn(t, config, nil), trainerOn(t, config, gputest.Device(t))
 			require.Equal(t, onCPU.policy.Scaling, onGPU.policy.Scaling)
 			initial := weightsOf(t, onCPU)
 			for range 3 {
 				want, got := iterate(t, onCPU, 1), iterate(t, onGPU, 1)
 				require.Equal(t, want.Episodes, got.Episodes)
 				require.InDelta(t, want.Reward, got.Reward, 1e-4)
-				assert.InEpsilon(t, want.ValueLoss, got.ValueLoss, c.tolerance)
-				assert.InEpsilon(t, want.GradNorm, got.GradNorm, c.tolerance)
+				assert.InEpsilon(t, want.ValueLoss, got.ValueLoss, tolerance)
+				assert.InEpsilon(t, want.GradNorm, got.GradNorm, tolerance)
 			}
 			want := weightsOf(t, onCPU)
 			share := distance(want, weightsOf(t, onGPU)) / distance(want, initial)
 			t.Logf("the weights differ by %.2g of their change", share)
-			assert.Less(t, share, c.tolerance)
+			assert.Less(t, share, tolerance)
 		})
 	}
 }
