@@ -23,7 +23,8 @@ func ExampleNetwork() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	program, err := graph.Compile(g, graph.Only(out.Alpha, out.Mean))
+	alpha := out.Policy.(agent.Beta).Alpha.Node
+	program, err := graph.Compile(g, graph.Only(alpha, out.Mean))
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -31,6 +32,6 @@ func ExampleNetwork() {
 	if err := program.RunAll(); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(graph.DataOf(out.Alpha.Value()), graph.DataOf(out.Mean.Value()))
+	fmt.Println(graph.DataOf(alpha.Value()), graph.DataOf(out.Mean.Value()))
 	// Output: [7 7 7] [0.5 0.5 0.5]
 }

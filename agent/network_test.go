@@ -120,37 +120,37 @@ func TestOrthogonalMakesTheShorterSideOrthogonal(t *testing.T) {
 }
 
 func TestTheSeedPicksTheWeights(t *testing.T) {
-	weights := func(seed uint64) []*parameter {
+	weights := func(seed uint64) map[string][]float32 {
 		n, err := NewNetwork("small", cube(2), seed)
 		require.NoError(t, err)
-		return n.parameters
+		return n.Weights()
 	}
 	assert.Equal(t, weights(1), weights(1))
-	assert.NotEqual(t, weights(1)[0], weights(2)[0])
+	assert.NotEqual(t, weights(1)["actor.0.weight"], weights(2)["actor.0.weight"])
 }
 
 func TestANewPolicyIsUndecided(t *testing.T) {
-	for _, a := range architectures {
-		n, err := NewNetwork(a.name, box(8, 9, 16), 0)
+	for _, name := range []string{"small", "strided", "navigator"} {
+		n, err := NewNetwork(name, box(8, 9, 16), 0)
 		require.NoError(t, err)
 		out, err := forward(n, 1, 1, 3, 8, 9, 16)
 		require.NoError(t, err)
-		assert.Equal(t, []int{1}, []int(out.Value.Shape()), a.name)
-		assert.InDeltaSlice(t, []float32{0.5, 0.5, 0.5}, evaluate(t, out.Mean)[0], 0.01, a.name)
-		if a.name == "navigator" {
-			assert.Equal(t, slices.Repeat([]float32{1}, 16), n.actor[1].weight.data, "the scale of a group norm")
+		assert.Equal(t, []int{1}, []int(out.Value.Shape()), name)
+		assert.InDeltaSlice(t, []float32{0.5, 0.5, 0.5}, evaluate(t, out.Mean)[0], 0.01, name)
+		if name == "navigator" {
+			assert.Equal(t, slices.Repeat([]float32{1}, 16), n.Weights()["actor.1.weight"], "the scale of a group norm")
 		}
 	}
 }
 
 func TestHeads(t *testing.T) {
-	run := func(head func(expr.X) (expr.X, expr.X), logits ...float32) [][]float32 {
-		alpha, beta := head(expr.In(G.NewGraph()).Input("logits", tensor.New(tensor.WithShape(1, 6), tensor.WithBacking(logits))))
-		return evaluate(t, alpha.Node, beta.Node)
+	run := func(head func(expr.X) Beta, logits ...float32) [][]float32 {
+		d := head(expr.In(G.NewGraph()).Input("logits", tensor.New(tensor.WithShape(1, 6), tensor.WithBacking(logits))))
+		return evaluate(t, d.Alpha.Node, d.Beta.Node)
 	}
 
 	// Means of 1/2, 3/4 and 0, with concentrations that are free, capped and floored.
-	got := run(meanAndConcentration, 0, float32(math.Log(3)), -200, 0, 50, -50)
+	got := run(NewBeta, 0, float32(math.Log(3)), -200, 0, 50, -50)
 	assert.InDeltaSlice(t, []float64{7, 1 + 9*math.E, 1}, got[0], 1e-5)
 	assert.InDeltaSlice(t, []float64{7, 1 + 3*math.E, 1 + 12*math.Exp(-3)}, got[1], 1e-5)
 
@@ -162,7 +162,7 @@ func TestHeads(t *testing.T) {
 func TestFootprint(t *testing.T) {
 	got, err := FootprintOf("small", cube(8))
 	require.NoError(t, err)
-	assert.Equal(t, Footprint{Weights: 25*16 + 1025*128 + 129*(128+6+1), Activations: 2*1024 + 4*128 + 6 + 1, Widest: 1024}, got)
+	assert.Equal(t, Footprint{Weights: 25*16 + 1025*128 + 129*(128+6+1), Activations: 2*1024 + 4*128 + 6 + 12*3 + 2, Widest: 1024}, got)
 }
 
 func TestBadNetworksAndObservations(t *testing.T) {

@@ -43,9 +43,13 @@ func (p *Policy) Validate() error {
 	if err := p.Geometry.Validate(); err != nil {
 		return err
 	}
-	if g := p.Geometry; inputOf(g) != p.Network.input {
-		return fmt.Errorf("patch_size_vox is %v with %d channels, but the network takes %v with %d",
-			g.PatchVox, len(g.Channels), p.Network.input[1:], p.Network.input[0])
+	switch has, takes := p.Geometry.Space(), p.Network.input; {
+	case p.Network.name == "":
+		return errors.New("the network has no name, so no policy file could be read: register it, and make it with NewNetwork")
+	case !slices.Equal(has.Array, takes.Array):
+		return fmt.Errorf("patch_size_vox is %v with %d channels, but the network takes %v with %d", has.Array[1:], has.Array[0], takes.Array[1:], takes.Array[0])
+	case has.Vector != takes.Vector:
+		return fmt.Errorf("the vector %q has %d numbers, but the network takes %d", p.Geometry.Vector, has.Vector, takes.Vector)
 	}
 	mean, std := p.Scaling.Mean, p.Scaling.Std
 	if len(mean) != len(std) || len(mean) != 0 && len(mean) != len(p.Geometry.Channels) {

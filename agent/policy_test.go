@@ -27,15 +27,15 @@ func newPolicy(t *testing.T, name string) *Policy {
 }
 
 func TestAPolicyReadsBackFromItsFileOrFolder(t *testing.T) {
-	for _, a := range architectures {
-		want, dir := newPolicy(t, a.name), t.TempDir()
+	for _, name := range Networks() {
+		want, dir := newPolicy(t, name), t.TempDir()
 		require.NoError(t, want.Write(filepath.Join(dir, PolicyFile)))
 		for _, path := range []string{dir, filepath.Join(dir, PolicyFile)} {
 			got, err := ReadPolicy(path)
 			require.NoError(t, err)
-			assert.Equal(t, a.name, got.Network.Name())
+			assert.Equal(t, name, got.Network.Name())
 			assert.Equal(t, want.sections(), got.sections())
-			assert.Equal(t, want.Network.parameters, got.Network.parameters)
+			assert.Equal(t, want.Network.Weights(), got.Network.Weights())
 		}
 	}
 }
@@ -67,7 +67,7 @@ func TestABadPolicyFileIsNamedWithItsFault(t *testing.T) {
 	}
 	for message, damage := range map[string]func(f *file){
 		"not a Clew policy":                             func(f *file) { f.metadata = map[string]string{"format": "pt"} },
-		"format version 2, and this Clew reads up to 1": func(f *file) { f.metadata["format_version"] = "2" },
+		"format version 3, and this Clew reads up to 2": func(f *file) { f.metadata["format_version"] = "3" },
 		`no network "resnet"`:                           func(f *file) { f.metadata["network"] = "resnet" },
 		`"geometry" is missing`:                         func(f *file) { delete(f.metadata, "geometry") },
 		"max_step_vox is 0":                             func(f *file) { f.metadata["geometry"] = strings.Replace(f.metadata["geometry"], "2.5", "0", 1) },

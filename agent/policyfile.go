@@ -19,7 +19,8 @@ import (
 const PolicyFile = "policy.safetensors"
 
 // formatVersion goes up when a reader of the previous version would misread a new file.
-const formatVersion = 1
+// Version 2 adds the geometry's vector. A policy with none is written as version 1, which any release reads.
+const formatVersion = 2
 
 // sections are the parts of the metadata that hold JSON.
 func (p *Policy) sections() map[string]any {
@@ -31,7 +32,10 @@ func (p *Policy) Write(path string) error {
 	if err := p.Validate(); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
-	metadata := map[string]string{"format_version": strconv.Itoa(formatVersion), "network": p.Network.Name()}
+	metadata := map[string]string{"format_version": "1", "network": p.Network.Name()}
+	if len(p.Geometry.Vector) > 0 {
+		metadata["format_version"] = strconv.Itoa(formatVersion)
+	}
 	for key, section := range p.sections() {
 		text, err := json.Marshal(section)
 		if err != nil {
@@ -82,6 +86,9 @@ func decodePolicy(tensors []safetensors.Tensor, metadata map[string]string, err 
 		if err := json.Unmarshal([]byte(metadata[key]), section); err != nil {
 			return nil, fmt.Errorf("the metadata %q is missing or damaged: %w", key, err)
 		}
+	}
+	if err := p.Geometry.Validate(); err != nil {
+		return nil, err
 	}
 	if p.Network, err = layOut(metadata["network"], p.Geometry); err != nil {
 		return nil, err

@@ -13,15 +13,15 @@ import (
 // coarse begins the name of a channel whose voxels are twice as large, so that its patch reaches twice as far.
 const coarse = "coarse_"
 
-// channelNames lists what Geometry.Channels may hold.
+// channelNames lists the built-in channels.
 var channelNames = []string{"image", "wall", "path", "mask", coarse + "image", coarse + "wall", coarse + "mask"}
 
 func standardChannels() []string { return slices.Clone(channelNames[:3]) }
 
 func validateChannels(names []string) error {
 	for i, name := range names {
-		if !slices.Contains(channelNames, name) || slices.Contains(names[:i], name) {
-			return fmt.Errorf("channels holds %q, which is unknown or repeated: use any of %q", name, channelNames)
+		if slices.Contains(names[:i], name) || name == "" || name == coarse+"path" {
+			return fmt.Errorf("channels holds %q, which is impossible or repeated: use any of %q, or the name of an array of the cases", name, channelNames)
 		}
 	}
 	if len(names) == 0 {
@@ -32,37 +32,62 @@ func validateChannels(names []string) error {
 
 // ReadsMask reports whether the observation shows the case's mask.
 func (g Geometry) ReadsMask() bool {
-	return slices.ContainsFunc(g.Channels, func(name string) bool { return strings.HasSuffix(name, "mask") })
+	return slices.ContainsFunc(g.sources(), func(name string) bool { return strings.TrimPrefix(name, coarse) == "mask" })
 }
 
-// addChannels makes the sources of the channels that are not the cases' own arrays.
+// arrayOf returns the array of a case that a channel shows.
+func arrayOf(c *volume.Case, name string) ([]float32, error) {
+	if array := map[string][]float32{"image": c.Image, "wall": c.Wall}[name]; array != nil {
+		return array, nil
+	}
+	array, err := c.Array(name)
+	if err != nil {
+		return nil, fmt.Errorf("the channel %q is none of %q, and is not registered: %w", name, channelNames, err)
+	}
+	return array, nil
+}
+
+// addChannels makes the sources of the geometry's channels.
 func (h *cohort) addChannels(g Geometry, hiddenShare float64) (err error) {
 	h.volumes = map[string]*ops.Volumes{"image": h.image, "wall": h.wall}
 	var shown [][]bool
 	if g.ReadsMask() {
 		shown = h.shownMasks(hiddenShare)
 	}
-	for _, name := range g.Channels {
-		switch name {
-		case "mask":
+	for _, name := range g.sources() {
+		switch {
+		case name == "path" || h.volumes[name] != nil:
+		case name == "mask":
 			h.shownMask, err = ops.NewRegions(h.shapes, shown)
-		case coarse + "image":
-			h.volumes[name], err = h.halved(func(c, i int) float32 { return h.tubes[c].Image[i] })
-		case coarse + "wall":
-			h.volumes[name], err = h.halved(func(c, i int) float32 { return h.tubes[c].Wall[i] })
-		case coarse + "mask":
+		case name == coarse+"mask":
 			h.volumes[name], err = h.halved(func(c, i int) float32 {
 				if shown[c][i] {
 					return 1
 				}
 				return 0
 			})
+		default:
+			h.volumes[name], err = h.arraysNamed(name)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (h *cohort) arraysNamed(channel string) (_ *ops.Volumes, err error) {
+	name, isCoarse := strings.CutPrefix(channel, coarse)
+	arrays := make([][]float32, len(h.tubes))
+	for i, k := range h.tubes {
+		if arrays[i], err = arrayOf(k.Case, name); err != nil {
+			return nil, err
+		}
+	}
+	if isCoarse {
+		return h.halved(func(c, i int) float32 { return arrays[c][i] })
+	}
+	return ops.NewVolumes(h.shapes, arrays)
 }
 
 // shownMasks returns the cases' masks, blank in the given share of them, spread evenly.

@@ -41,5 +41,8 @@ func TestMaskAndCoarseChannels(t *testing.T) {
 	}
 
 	rules.Channels = []string{"image", "gas"}
-	assert.ErrorContains(t, rules.Validate(), `channels holds "gas"`)
+	_, err = env.New([]*volume.Case{tube()}, rules, env.Options{Lanes: 1})
+	assert.ErrorContains(t, err, `the channel "gas" is none of`)
+	rules.Channels = []string{"image", "image"}
+	assert.ErrorContains(t, rules.Validate(), `channels holds "image"`)
 }

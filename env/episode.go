@@ -9,7 +9,7 @@ import (
 // An episode is what each lane remembers, besides its masks.
 type episode struct {
 	caseIndex, reversed, limit, symmetry, goal, otherGoal expr.X // fixed at the start
-	position, steps, stalled                              expr.X
+	position, lastMove, steps, stalled                    expr.X
 	best                                                  expr.X // the greatest progress reached
 	earned, wallSum, lengthMM                             expr.X
 }
@@ -31,6 +31,7 @@ func (e *episode) fields() []field {
 		{"other goal", &e.otherGoal, tensor.Int32, []int{3}},
 		{"symmetry", &e.symmetry, tensor.Int32, nil},
 		{"position", &e.position, tensor.Int32, []int{3}},
+		{"last move", &e.lastMove, tensor.Int32, []int{3}},
 		{"steps", &e.steps, tensor.Int32, nil},
 		{"stalled steps", &e.stalled, tensor.Int32, nil},
 		{"best progress", &e.best, tensor.Float32, nil},

@@ -16,9 +16,12 @@ type Geometry struct {
 	PathRadiusVox float64 `toml:"cumulative_path_radius_vox" json:"cumulative_path_radius_vox"`
 	// PatchVox is the size of the observation, as (z, y, x).
 	PatchVox [3]int `toml:"patch_size_vox" json:"patch_size_vox"`
-	// Channels are the observation's patches: any of "image", "wall", "path" and "mask", and of "coarse_image",
-	// "coarse_wall" and "coarse_mask", whose voxels are twice as large.
+	// Channels are the observation's patches. Each is "image", "wall", "path" or "mask"; the name of one of the cases' Arrays;
+	// "coarse_" before any of those but "path", for voxels twice as large; or a name given to [RegisterChannel].
 	Channels []string `toml:"channels" json:"channels"`
+	// Vector names the numbers that the network takes beside the patches: "last_move" and "goal", which are unit vectors
+	// along the patch's axes, or a name given to [RegisterFeature].
+	Vector []string `toml:"vector" json:"vector,omitempty"`
 	// SlidePatch moves the patch inward at a case's faces. Otherwise it stays centred, and is padded with 0.
 	SlidePatch bool `toml:"slide_patch" json:"slide_patch"`
 	// LineSamples is the number of samples along a move, as in ops.Line.
@@ -38,7 +41,7 @@ func (g Geometry) Validate() error {
 		setting.Between("cumulative_path_radius_vox", g.PathRadiusVox, 0, 32),
 		setting.Between("the shortest axis of patch_size_vox", min(g.PatchVox[0], g.PatchVox[1], g.PatchVox[2]), 1, 256),
 		setting.Between("the longest axis of patch_size_vox", max(g.PatchVox[0], g.PatchVox[1], g.PatchVox[2], 1), 1, 256),
-		validateChannels(g.Channels),
+		validateChannels(g.Channels), validateVector(g.Vector),
 		setting.Between("line_samples", g.LineSamples, 0, 4096),
 		setting.Between("mask_bricks", g.MaskBricks, 1, math.MaxUint16),
 	)
@@ -46,7 +49,7 @@ func (g Geometry) Validate() error {
 
 // geometry returns a copy that shares no memory with g.
 func (g Geometry) geometry() Geometry {
-	g.Channels = slices.Clone(g.Channels)
+	g.Channels, g.Vector = slices.Clone(g.Channels), slices.Clone(g.Vector)
 	return g
 }
 

@@ -63,7 +63,7 @@ func (m *move) draw() {
 	m.wall = wall.Where(m.counts.Greater(0), math.Inf(-1)).Fold(graph.Max, 1).Where(m.drawn, 0)
 	lengthMM := m.offset.Float().Mul(m.perCase(m.env.cohort.voxelMM)).Square().Sum(1).Map(graph.Sqrt)
 
-	m.after.position = m.to
+	m.after.position, m.after.lastMove = m.to, m.offset
 	m.after.steps = m.before.steps.Add(1)
 	m.after.wallSum = m.before.wallSum.Add(m.wall)
 	m.after.lengthMM = m.before.lengthMM.Add(lengthMM.Where(m.drawn, 0))

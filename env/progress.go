@@ -2,6 +2,8 @@ package env
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/clew/clew/volume"
 )
@@ -18,6 +20,9 @@ const (
 	Coverage Progress = "coverage"
 )
 
+// Progresses returns the name of each Progress.
+func Progresses() []string { return []string{string(Geodesic), string(Centerline), string(Coverage)} }
+
 // For returns the progress that a valid case is trained with. That is p, except that a case with no centreline
 // cannot have Centerline: it gets Coverage if its mask looks fused, and else Geodesic.
 func (p Progress) For(c *volume.Case) Progress {
@@ -31,8 +36,8 @@ func (p Progress) For(c *volume.Case) Progress {
 }
 
 func (p Progress) validate() error {
-	if p != Geodesic && p != Centerline && p != Coverage {
-		return fmt.Errorf("progress is %q: use %q, %q or %q", p, Geodesic, Centerline, Coverage)
+	if !slices.Contains(Progresses(), string(p)) {
+		return fmt.Errorf("progress is %q: use one of %s", p, strings.Join(Progresses(), ", "))
 	}
 	return nil
 }

@@ -79,7 +79,7 @@ func TestTheCenterlineMayRunEitherWayAndKeepsToTheLumen(t *testing.T) {
 	c.Centerline[1][2] = 380
 	_, err := env.New([]*volume.Case{c}, rulesWith(env.Centerline), env.Options{Lanes: 1})
 	assert.ErrorContains(t, err, "case hairpin: centerline row 1, [4 12 380], is outside the volume")
-	assert.ErrorContains(t, rulesWith("arc").Validate(), `progress is "arc": use "geodesic", "centerline" or "coverage"`)
+	assert.ErrorContains(t, rulesWith("arc").Validate(), `progress is "arc": use one of geodesic, centerline, coverage`)
 }
 
 func TestCoverageStallsOnSmallGainsAndTakesEitherEndFromTheMiddle(t *testing.T) {

@@ -40,7 +40,7 @@ func (n *nodes) beginEpisodes(where, rows, symmetry expr.X) episode {
 		otherGoal: rows.Columns(columnOtherGoal, columnOtherGoal+3),
 		symmetry:  symmetry,
 		position:  rows.Columns(columnDrawn, columnDrawn+3),
-		steps:     none, stalled: none,
+		lastMove:  none, steps: none, stalled: none,
 		earned: zero, wallSum: zero, lengthMM: zero,
 	}
 	fresh.best = n.progress(fresh, fresh.position)

@@ -1,8 +1,12 @@
 package env
 
 import (
+	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 
+	"github.com/clew/clew/internal/setting"
 	"github.com/clew/clew/ops/expr"
 )
 
@@ -23,6 +27,29 @@ type Rules interface {
 	allows(m *move) expr.X
 	// judge is called once the move is drawn.
 	judge(m *move) judgement
+}
+
+// ruleSets are the rules to train under, each with its own settings.
+var ruleSets = []setting.Entry[func() Rules]{
+	{Name: "default", Value: func() Rules { return new(Default()) }},
+	{Name: "reference", Value: func() Rules { return new(Reference()) }},
+}
+
+// RuleSets returns the names of the rules to train under.
+func RuleSets() (names []string) {
+	for _, set := range ruleSets {
+		names = append(names, set.Name)
+	}
+	return names
+}
+
+// RulesNamed returns a pointer to one of [RuleSets], with its usual settings.
+func RulesNamed(name string) (Rules, error) {
+	i := slices.Index(RuleSets(), name)
+	if i < 0 {
+		return nil, fmt.Errorf("rules is %q: use one of %s", name, strings.Join(RuleSets(), ", "))
+	}
+	return ruleSets[i].Value(), nil
 }
 
 // byValue returns a copy of rules that are given by a pointer, so that the caller cannot change them under an Env.
@@ -51,6 +78,7 @@ func (r restarts) hasSymmetries() bool { return r.turned > 0 || r.given }
 // teaching is what a rule set takes from the cases.
 type teaching struct {
 	progress    Progress // empty if it takes no geodesics
+	open        bool     // an episode has no goal
 	hiddenMasks float64  // the share of the cases whose mask the observation leaves blank
 }
 

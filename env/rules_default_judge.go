@@ -12,7 +12,9 @@ func (r DefaultRules) restarts() restarts {
 	return restarts{fromEnd: r.EndStartShare, tail: r.TailVox, turned: r.SymmetryShare}
 }
 
-func (r DefaultRules) teaching() teaching { return teaching{r.Progress, r.HiddenMaskShare} }
+func (r DefaultRules) teaching() teaching {
+	return teaching{progress: r.Progress, hiddenMasks: r.HiddenMaskShare}
+}
 
 // starts leaves out a voxel that is cut off from the end behind it, or that is at or past a goal.
 func (r DefaultRules) starts(k *tube, index int) []Start {

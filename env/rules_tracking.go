@@ -59,8 +59,8 @@ func (r TrackingRules) Validate() error {
 	)
 }
 
-func (r TrackingRules) restarts() restarts          { return restarts{fromEnd: 1, given: true} }
-func (r TrackingRules) teaching() teaching          { return teaching{} }
+func (r TrackingRules) restarts() restarts        { return restarts{fromEnd: 1, given: true} }
+func (r TrackingRules) teaching() teaching        { return teaching{open: r.Open} }
 func (r TrackingRules) starts(*tube, int) []Start { return nil }
 
 func (r TrackingRules) timeLimit(k *tube, _ Start) int {

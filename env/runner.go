@@ -63,7 +63,7 @@ func NewRunner(e *Env) (*Runner, error) {
 	// The step stores only the final glimpse, so the final observation costs nothing until it is asked for.
 	later, stored, writes := expr.In(G.NewGraph()), s.Final, s.Writes
 	for _, part := range stored.Parts() {
-		kept := tensor.New(tensor.Of(tensor.Int32), tensor.WithShape((*part).Shape()...))
+		kept := tensor.New(tensor.Of((*part).Dtype()), tensor.WithShape((*part).Shape()...))
 		writes = append(writes, n.State("final glimpse", kept).Assign(n.Wrap(*part)).Node)
 		*part = later.Input("final glimpse", kept).Node
 	}

@@ -25,6 +25,9 @@ type Term struct {
 type Move struct {
 	Cases    *G.Node // (N) int32: indices into the cases given to New
 	From, To *G.Node // (N, 3) int32 voxels; To may be outside the case
+	// Offset is To - From, and Previous the offset of the move before, or 0 at an episode's first step.
+	Offset, Previous *G.Node
+	Goal             *G.Node // (N, 3) int32: the voxel to reach
 	// Line and Counts are the voxels along the move, as ops.Line gives them.
 	Line, Counts *G.Node
 	Drawn        *G.Node // (N) bool: the rules allowed the move
@@ -45,6 +48,7 @@ func (m *move) withOwnTerms(terms []term, cause expr.X) []term {
 		}
 		value, err := t.Value(Move{
 			Cases: m.before.caseIndex.Node, From: m.from.Node, To: m.to.Node, Line: m.line.Node, Counts: m.counts.Node,
+			Offset: m.offset.Node, Previous: m.before.lastMove.Node, Goal: m.before.goal.Node,
 			Drawn: m.drawn.Node, Cause: cause.Node, OldPath: m.oldPath, NewPath: m.path,
 		})
 		if err == nil && (value == nil || value.Dtype() != tensor.Float32 || !slices.Equal(value.Shape(), []int{m.env.lanes})) {

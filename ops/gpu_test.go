@@ -156,7 +156,7 @@ func TestGPUScatterAndPickOffABoundary(t *testing.T) {
 func TestGPUVoxelsWrapAsOnTheCPU(t *testing.T) {
 	ends := vector(i32, math.MaxInt32-1, math.MinInt32+1, 0, math.MinInt32, math.MaxInt32, 0).reshaped(2, 3)
 	opCase{inputs: []array{ends, vector(i32, 4, -4, 1, -3, 2, 0).reshaped(2, 3), vector(i32, 47, 9)}, build: func(in []*G.Node) []*G.Node {
-		return append(both(ops.Line(in[0], in[1], 4, 9)), must(ops.Orient(in[0], in[2])))
+		return append(both(ops.Line(in[0], in[1], 4, 9)), must(ops.Orient(in[0], in[2])), must(ops.InverseOrient(in[0], in[2])))
 	}}.requireSameAsCPU(t, 0)
 }
 

@@ -2,8 +2,10 @@ package ops
 
 import (
 	_ "embed"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
 )
@@ -48,6 +50,29 @@ func Orient(offsets, symmetries *G.Node) (*G.Node, error) {
 		shape := b.Expect("offsets", in[0], i32, -1, 3)
 		b.Expect("symmetries", in[1], i32, shape[0])
 		return launch(b, orientKernel{}, of(i32, shape...), in...)
+	}, input{"offsets", offsets}, input{"symmetries", symmetries})
+}
+
+// inverses holds the number of the symmetry that undoes each.
+var inverses = func() *tensor.Dense {
+	numbers := make([]int32, Symmetries)
+	for i, s := range symmetries {
+		var back symmetry
+		for a, axis := range s.axis {
+			back.axis[axis], back.sign[axis] = a, s.sign[a]
+		}
+		numbers[i] = int32(slices.Index(symmetries[:], back))
+	}
+	return tensor.New(tensor.WithShape(Symmetries), tensor.WithBacking(numbers))
+}()
+
+// InverseOrient undoes [Orient]: it turns (N, 3) int32 offsets in the volume into offsets in each lane's patch.
+func InverseOrient(offsets, symmetries *G.Node) (*G.Node, error) {
+	return constantOp("InverseOrient", func(b *builder, in []value) value {
+		shape := b.Expect("offsets", in[0], i32, -1, 3)
+		b.Expect("symmetries", in[1], i32, shape[0])
+		back := launch(b, takeKernel{Symmetries}, of(i32, shape[0]), b.Const(inverses), in[1])
+		return launch(b, orientKernel{}, of(i32, shape...), in[0], back)
 	}, input{"offsets", offsets}, input{"symmetries", symmetries})
 }
 

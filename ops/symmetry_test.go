@@ -58,3 +58,11 @@ func TestSymmetriesAreDistinct(t *testing.T) {
 	assert.Len(t, distinct, 48)
 	assert.Equal(t, point{1, 2, 3}, got.point(0))
 }
+
+func TestInverseOrientUndoesOrient(t *testing.T) {
+	offsets := newSource().ints(-99, 99, ops.Symmetries+2, 3)
+	got := evaluate(t, func(in []*G.Node) []*G.Node {
+		return one(ops.InverseOrient(must(ops.Orient(in[0], in[1])), in[1]))
+	}, offsets, indices(ops.Symmetries+2))[0]
+	assert.Equal(t, offsets.data, got.data)
+}

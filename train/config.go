@@ -18,7 +18,7 @@ type Config struct {
 	// Steps is the number of environment steps. It is rounded up to whole iterations.
 	Steps int    `toml:"steps"`
 	Seed  uint64 `toml:"seed"`
-	// Network is "small", "strided", "navigator", or "auto": small for patches up to 16³, and strided above.
+	// Network is one of agent.Networks, or "auto": small for patches up to 16³, and strided above.
 	Network string `toml:"network"`
 	// Rules is "default" or "reference", and picks which of the two sets below is used.
 	Rules string `toml:"rules"`
@@ -34,6 +34,9 @@ type Config struct {
 
 	// Terms are added to the reward. They are code, so no config file holds them.
 	Terms []env.Term `toml:"-"`
+	// Init is a policy whose weights and scaling to begin with, or nil. It is not changed. [Config.StartingFrom] sets it,
+	// with the settings that go with it.
+	Init *agent.Policy `toml:"-" json:"-"`
 }
 
 // PPO holds the learner's settings.
@@ -42,7 +45,8 @@ type PPO struct {
 	Envs         int `toml:"envs"`
 	RolloutSteps int `toml:"rollout_steps"`
 	Epochs       int `toml:"epochs"`
-	// Minibatch must divide Envs × RolloutSteps. Advantages are standardised within each minibatch.
+	// Minibatch must divide Envs × RolloutSteps, and for a recurrent network be a multiple of RolloutSteps. Advantages
+	// are standardised within each minibatch.
 	Minibatch int `toml:"minibatch"`
 
 	// The learning rate falls linearly over the run from LearningRate to FinalRateShare of it.
@@ -88,15 +92,14 @@ func (c Config) Validate() error {
 		return err
 	}
 	_, g := c.rules()
-	_, err := agent.FootprintOf(c.resolved().Network, g)
-	return err
+	if _, err := agent.FootprintOf(c.resolved().Network, g); err != nil {
+		return err
+	}
+	return c.checkInit(g)
 }
 
 func (c Config) checkRanges() error {
-	var rules error
-	if c.Rules != "default" && c.Rules != "reference" {
-		rules = fmt.Errorf(`rules is %q: use "default" or "reference"`, c.Rules)
-	}
+	_, rules := env.RulesNamed(c.Rules)
 	var seed error
 	if c.Seed > math.MaxInt64 {
 		seed = fmt.Errorf("seed is %d: TOML holds at most %d", c.Seed, int64(math.MaxInt64))
@@ -148,18 +151,32 @@ func (p PPO) validate() error {
 func (p PPO) transitions() int { return p.Envs * p.RolloutSteps }
 func (p PPO) minibatches() int { return p.transitions() / p.Minibatch }
 
-func (c Config) iterations() int { return (c.Steps + c.PPO.transitions() - 1) / c.PPO.transitions() }
+func (p PPO) iterationsFor(steps int) int { return (steps + p.transitions() - 1) / p.transitions() }
+
+func (c Config) recipe() Recipe { return Recipe{c.PPO, c.Steps, c.Seed} }
 
 func (c Config) rules() (env.Rules, env.Geometry) {
-	if c.Rules == "reference" {
-		return c.Reference, c.Reference.Geometry
+	rules, geometry := c.ruleSet()
+	return rules, *geometry
+}
+
+func (c *Config) geometry() *env.Geometry {
+	_, geometry := c.ruleSet()
+	return geometry
+}
+
+// ruleSet points into c, at the rules in use.
+func (c *Config) ruleSet() (env.Rules, *env.Geometry) {
+	named, _ := env.RulesNamed(c.Rules)
+	if _, isReference := named.(*env.ReferenceRules); isReference {
+		return &c.Reference, &c.Reference.Geometry
 	}
-	return c.Default, c.Default.Geometry
+	return &c.Default, &c.Default.Geometry
 }
 
 // resolved returns the settings as they will be used.
 func (c Config) resolved() Config {
-	c.Steps = c.iterations() * c.PPO.transitions()
+	c.Steps = c.PPO.iterationsFor(c.Steps) * c.PPO.transitions()
 	if _, g := c.rules(); c.Network == "auto" && slices.Max(g.PatchVox[:]) <= 16 {
 		c.Network = "small"
 	} else if c.Network == "auto" {

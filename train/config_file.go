@@ -51,6 +51,9 @@ func decodeConfig(r io.Reader) (Config, error) {
 	}
 	known := settingsOf(reflect.TypeFor[Config](), nil)
 	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&c)
+	for _, vector := range []*[]string{&c.Default.Vector, &c.Reference.Vector} {
+		*vector = append([]string(nil), *vector...) // an empty list reads back as the default's nil
+	}
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
 		return c, fmt.Errorf("line %d: %s", line, explainUnknown(unknown.Errors[0].Key(), known))

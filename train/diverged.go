@@ -17,11 +17,11 @@ func diverged(steps int, cause, mend string) error {
 func notFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
 
 // checkFinite names the first thing that is not finite, in the order in which one spoils the next.
-func (t *Trainer) checkFinite(m Metrics) error {
+func (l *Learner) checkFinite(m Metrics) error {
 	const mend = "lower learning_rate or reward_scale"
-	switch term := slices.IndexFunc(t.termMeans, notFinite); {
+	switch term := slices.IndexFunc(l.termMeans, notFinite); {
 	case term >= 0:
-		return diverged(m.Steps, fmt.Sprintf("the reward term %q", t.termNames[term]), "check its settings and the cases")
+		return diverged(m.Steps, fmt.Sprintf("the reward term %q", l.termNames[term]), "check its settings and the cases")
 	case notFinite(m.ValueLoss):
 		return diverged(m.Steps, "the value loss", mend)
 	case notFinite(m.PolicyLoss):

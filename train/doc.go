@@ -5,6 +5,7 @@
 // Counters, random state and the learning rate live in that state, so an iteration is two calls that allocate
 // nothing, and then a read of the metrics.
 //
-// [Run] trains into a run folder, with checkpoints and logs. A [Trainer] does one iteration at a time. Given a
-// cluster.Group, either divides the environments between its ranks and adds up their gradients.
+// A [Learner] does that on any env.Environment, and a [Trainer] on cases, an iteration at a time. [Run] trains into a run
+// folder, with checkpoints and logs. Given a cluster.Group, each divides the environments between its ranks and adds up
+// their gradients.
 package train

@@ -16,15 +16,16 @@ import (
 
 // An identity is what decides a run's results, and so must not change when it is resumed.
 type identity struct {
-	Config  string        `json:"config"` // TOML
-	Terms   []string      `json:"terms"`  // the names of Config.Terms
+	Config  string        `json:"config"`         // TOML
+	Terms   []string      `json:"terms"`          // the names of Config.Terms
+	Init    string        `json:"init,omitempty"` // tells Config.Init by its weights
 	Cases   []fingerprint `json:"cases"`
 	HeldOut []fingerprint `json:"held_out"`
 }
 
 func identify(c Config, cases, heldOut []*volume.Case) (identity, error) {
 	text, err := toml.Marshal(c)
-	id := identity{Config: string(text), Cases: fingerprints(cases), HeldOut: fingerprints(heldOut)}
+	id := identity{Config: string(text), Init: sumOfWeights(c.Init), Cases: fingerprints(cases), HeldOut: fingerprints(heldOut)}
 	for _, term := range c.Terms {
 		id.Terms = append(id.Terms, term.Name)
 	}
@@ -36,6 +37,9 @@ func (now identity) differences(was identity) ([]string, error) {
 	found, err := settingDifferences(was.Config, now.Config)
 	if !slices.Equal(was.Terms, now.Terms) {
 		found = append(found, fmt.Sprintf("the added reward terms were %q, and are now %q", was.Terms, now.Terms))
+	}
+	if now.Init != "" && now.Init != was.Init { // to resume, it need not be named again
+		found = append(found, "the run did not start from this policy")
 	}
 	return slices.Concat(found, caseDifferences("case", was.Cases, now.Cases), caseDifferences("held-out case", was.HeldOut, now.HeldOut)), err
 }
@@ -104,6 +108,9 @@ func fingerprints(cases []*volume.Case) (all []fingerprint) {
 			"preparation": fmt.Append(nil, p.SpacingMM, p.Window, p.WallFilter, p.WallRange),
 		} {
 			f.Sums[name] = crc32.Checksum(data, table)
+		}
+		for name, array := range c.Arrays {
+			f.Sums[name] = crc32.Checksum(memory.As[byte](array), table)
 		}
 		all = append(all, f)
 	}

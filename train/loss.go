@@ -25,11 +25,11 @@ type losses struct {
 // loss is of one rank's part of a minibatch. The ranks' totals add up to the loss of the whole.
 func (p PPO) loss(s *expr.Scope, own share, out agent.Outputs, b minibatch) (l losses) {
 	advantage := p.standardise(s, own.group, b.advantage)
-	logRatio := logProb(s, out, b.action.Node).Sub(b.oldLogProb)
+	logRatio := out.Policy.LogProb(b.action).Sub(b.oldLogProb)
 	ratio := logRatio.Map(graph.Exp)
 	l.policy = ratio.Mul(advantage).Min(ratio.Clamp(1-p.Clip, 1+p.Clip).Mul(advantage)).Mean().Map(graph.Neg)
 	l.value = s.Wrap(out.Value).Sub(b.returns).Square().Mean()
-	l.entropy = s.Of(ops.BetaEntropy(out.Alpha, out.Beta)).Sum(1).Mean()
+	l.entropy = out.Policy.Entropy().Mean()
 	l.total = l.policy.Add(l.value.Mul(p.ValueWeight))
 	if p.EntropyWeight > 0 {
 		l.total = l.total.Sub(l.entropy.Mul(p.EntropyWeight))

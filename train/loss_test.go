@@ -47,7 +47,7 @@ func TestThreeStepsMatchPyTorch(t *testing.T) {
 	hidden := s.Of(ops.Conv3D(input("obs").Node, w[0], w[1], [3]int{2, 2, 2}, [3]int{1, 1, 1})).Map(graph.ReLU)
 	both := s.Of(ops.Dense(hidden.Node, w[2], w[3])).Map(graph.Softplus).Add(1.001)
 	out := agent.Outputs{
-		Alpha: both.Columns(0, 3).Node, Beta: both.Columns(3, 6).Node, Value: s.Of(ops.Dense(hidden.Node, w[4], w[5])).Reshape(12).Node,
+		Policy: agent.Beta{Alpha: both.Columns(0, 3), Beta: both.Columns(3, 6)}, Value: s.Of(ops.Dense(hidden.Node, w[4], w[5])).Reshape(12).Node,
 	}
 
 	// The fixture weighs half the squared error by 0.5.

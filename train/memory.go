@@ -43,7 +43,7 @@ func (c Config) checkMemory(cases, heldOut []volume.Shape, group *cluster.Group,
 	if err := c.Validate(); err != nil {
 		return 0, err
 	}
-	own, err := c.shareOf(group)
+	own, err := c.recipe().shareOf(group)
 	if err != nil {
 		return 0, err
 	}
@@ -85,7 +85,7 @@ func (c Config) needs(cases, heldOut []volume.Shape, own share) ([]need, error) 
 	return []need{
 		{"cases", c.caseBytes(cases, heldOut), fmt.Sprintf("there are %d cases: use fewer, or prepare them at a larger --spacing", len(cases)+len(heldOut))},
 		{"masks", own.envs * maskBytes(cases, g.MaskBricks), fmt.Sprintf("[ppo] envs is %d and mask_bricks is %d: lower one of them", p.Envs, g.MaskBricks)},
-		{"storage", own.envs * p.RolloutSteps * (voxels/8 + scalarBytes), lower("envs × rollout_steps is %d × %d", p.Envs, p.RolloutSteps)},
+		{"storage", own.envs * p.RolloutSteps * (voxels/8 + scalarBytes + floatBytes*(network.State+g.Space().Vector)), lower("envs × rollout_steps is %d × %d", p.Envs, p.RolloutSteps)},
 		{"network", floatBytes * weightCopies * network.Weights, fmt.Sprintf("patch_size_vox is %v: lower it", g.PatchVox)},
 		// Measuring the scaling takes an observation of its own, which is not freed in time.
 		{"rollout", floatBytes * own.envs * (2*observation + network.Widest), lower("envs is %d", p.Envs)},

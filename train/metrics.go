@@ -7,11 +7,11 @@ import (
 	"github.com/clew/clew/internal/ranks"
 )
 
-// Metrics describe one iteration.
+// Metrics describe one iteration. Only the tube environment has goals, causes of endings, and lengths.
 type Metrics struct {
 	// Steps counts the run's environment steps so far.
 	Steps int
-	// Reward is the mean over the iteration's steps. [Trainer.RewardTerms] has its parts.
+	// Reward is the mean over the iteration's steps. [Learner.RewardTerms] has its parts.
 	Reward float64
 
 	// Episodes ended in the iteration; Goals of them at the goal, and NaNActions on an action that was NaN.
@@ -43,39 +43,36 @@ func (m Metrics) Endings(cause env.Cause) int {
 	return m.endings[cause]
 }
 
-// readGrown fills t.grown with what the iteration has added, over all the ranks, to the endings, the rollout's totals
-// and the update's.
-func (t *Trainer) readGrown() error {
-	if err := t.device.Fetch(t.metricValues...); err != nil {
+// readGrown fills l.grown with what the iteration has added, over all the ranks, to the rollout's totals, the update's
+// and any endings.
+func (l *Learner) readGrown() error {
+	if err := l.device.Fetch(l.metricValues...); err != nil {
 		return err
 	}
-	t.grown = t.grown[:0]
-	for cause, now := range t.endings.Int64s() {
-		t.grown, t.seenEndings[cause] = append(t.grown, float64(now-t.seenEndings[cause])), now
+	l.grown = l.grown[:0]
+	l.grown = l.updateTotals.appendGrown(l.rolloutTotals.appendGrown(l.grown))
+	if l.endings != nil {
+		for cause, now := range l.endings.Int64s() {
+			l.grown, l.seenEndings[cause] = append(l.grown, float64(now-l.seenEndings[cause])), now
+		}
 	}
-	t.grown = t.updateTotals.appendGrown(t.rolloutTotals.appendGrown(t.grown))
-	return ranks.Sum(t.ranks(), t.grown)
+	return ranks.Sum(l.ranks(), l.grown)
 }
 
 // readMetrics is an iteration's one wait for the device, beside those of an exchange between ranks.
-func (t *Trainer) readMetrics() (Metrics, error) {
-	if err := t.readGrown(); err != nil {
+func (l *Learner) readMetrics() (Metrics, error) {
+	if err := l.readGrown(); err != nil {
 		return Metrics{}, err
 	}
-	p, m, read := t.config.PPO, Metrics{Steps: t.steps()}, t.endings.Size()-1
-	next := func() float64 { read++; return t.grown[read] }
-	for cause := env.Running + 1; int(cause) < t.endings.Size(); cause++ {
-		m.endings[cause] = int(t.grown[cause])
-		m.Episodes += m.endings[cause]
-	}
-	m.Goals, m.NaNActions = m.endings[env.Goal], m.endings[env.NaNAction]
-
-	m.Reward = next() / float64(p.transitions())
-	for _, mean := range [...]*float64{&m.EpisodeReturn, &m.EpisodeSteps, &m.EpisodeLengthMM} {
-		*mean = next() / float64(m.Episodes)
-	}
-	for i := range t.termMeans {
-		t.termMeans[i] = next() / float64(p.transitions())
+	p, m, read := l.ppo, Metrics{Steps: l.steps()}, -1
+	next := func() float64 { read++; return l.grown[read] }
+	m.Reward, m.Episodes = next()/float64(p.transitions()), int(next())
+	m.EpisodeReturn, m.EpisodeSteps, m.EpisodeLengthMM = next()/float64(m.Episodes), next()/float64(m.Episodes), math.NaN()
+	for i, name := range l.infoNames {
+		sum := next()
+		if l.infoMeans[i] = sum / float64(p.transitions()); name == env.InfoLengthMM {
+			m.EpisodeLengthMM = sum / float64(m.Episodes)
+		}
 	}
 
 	// Every epoch takes each transition once, so these are the moments of the whole rollout.
@@ -86,6 +83,10 @@ func (t *Trainer) readMetrics() (Metrics, error) {
 	} {
 		*mean = next() / float64(p.Epochs*p.transitions())
 	}
+	for cause, n := range l.grown[read+1:] {
+		m.endings[cause] = int(n)
+	}
+	m.endings[env.Running], m.Goals, m.NaNActions = 0, m.endings[env.Goal], m.endings[env.NaNAction]
 	m.ExplainedVariance = math.NaN()
 	if variance := returnsSquared - returns*returns; variance > 0 {
 		m.ExplainedVariance = 1 - (advantageSquared-advantage*advantage)/variance
@@ -94,10 +95,15 @@ func (t *Trainer) readMetrics() (Metrics, error) {
 }
 
 // RewardTerms returns the mean of each term of the reward over the last iteration's steps, by name.
-func (t *Trainer) RewardTerms() map[string]float64 {
-	means := map[string]float64{}
-	for i, name := range t.termNames {
-		means[name] = t.termMeans[i]
+func (l *Learner) RewardTerms() map[string]float64 { return byName(l.termNames, l.termMeans) }
+
+// Info returns the mean of each of the environment's Transition.Info over the last iteration's steps.
+func (l *Learner) Info() map[string]float64 { return byName(l.infoNames, l.infoMeans) }
+
+func byName(names []string, values []float64) map[string]float64 {
+	named := map[string]float64{}
+	for i, name := range names {
+		named[name] = values[i]
 	}
-	return means
+	return named
 }

@@ -1,10 +1,14 @@
 package train
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/env"
@@ -20,69 +24,99 @@ const (
 )
 
 // compileRollout builds the program for one step of every environment.
-func (t *Trainer) compileRollout() (*graph.Program, error) {
+func (l *Learner) compileRollout() (*graph.Program, error) {
 	s := expr.In(G.NewGraph())
-	model := t.policy.Network.Nodes(s.Graph)
-	batch, err := t.env.Nodes(s.Graph)
-	if err != nil {
-		return nil, err
+	model, clock := l.network.Nodes(s.Graph), s.State("rollout clock", &l.rolloutClock)
+	var memory expr.X // a recurrent network's state
+	if l.isRecurrent() {
+		memory = l.laneState(s, "network state", l.network.Footprint().State)
 	}
-	glimpse, err := batch.Glimpse()
-	s.Check(err)
+	forward := func(r env.Record, state expr.X) agent.Outputs {
+		return model.Apply(s, agent.Inputs{Observation: l.environment.Observe(s, r), State: state})
+	}
 
-	clock := s.State("rollout clock", &t.rolloutClock)
-	out := t.forward(s, model, glimpse)
-	action := s.Of(ops.BetaSample(ops.Stream{Seed: t.seed, ID: actionStream}, clock.Node, out.Alpha, out.Beta))
+	var t transition
+	var out agent.Outputs
+	step := l.environment.Step(s, func(r env.Record) expr.X {
+		if t.record, out = r, forward(r, memory); s.Err() != nil {
+			return s.Wrap(nil)
+		}
+		t.action = out.Policy.Sample(ops.Stream{Seed: l.seed, ID: actionStream}, clock)
+		return t.action
+	})
+	if s.Err() == nil {
+		s.Check(l.checkTransition(t.record, step))
+	}
 	if err := s.Err(); err != nil {
 		return nil, err
 	}
-	step, err := batch.Step(action.Node)
-	if err != nil {
-		return nil, err
+	ends := step.Terminated.Or(step.Truncated)
+	var next expr.X
+	if l.isRecurrent() {
+		next, t.state = s.Wrap(out.State), memory
+		memory.Assign(next.MaskedFill(ends.Expand(1), 0))
 	}
 
 	// The value of the observation before any reset is the next step's own value, unless the rollout ends here or
 	// the episode is truncated. Only then does the CPU run the network a second time.
-	row := clock.Mod(t.config.PPO.RolloutSteps).Int()
-	bootstraps := row.Equal(t.config.PPO.RolloutSteps - 1).Or(s.Wrap(step.Truncated).Fold(graph.Or, 0))
-	finalValue := s.Wrap(t.forward(s, model, step.Final).Value).Where(bootstraps, 0)
+	row := clock.Mod(l.ppo.RolloutSteps).Int()
+	bootstraps := row.Equal(l.ppo.RolloutSteps - 1).Or(step.Truncated.Fold(graph.Or, 0))
+	t.finalValue = s.Wrap(forward(step.Final, next).Value).Where(bootstraps, 0)
+	t.logProb, t.reward, t.value = out.Policy.LogProb(t.action), step.Reward.Mul(l.ppo.RewardScale), s.Wrap(out.Value)
+	t.terminated, t.truncated = step.Terminated, step.Truncated
 
-	writes := t.storage.append(s, row, transition{
-		glimpse:    glimpse,
-		action:     action.Node,
-		logProb:    logProb(s, out, action.Node).Node,
-		reward:     s.Wrap(step.Reward).Mul(t.config.PPO.RewardScale).Node,
-		value:      out.Value,
-		finalValue: finalValue.Node,
-		terminated: step.Terminated,
-		truncated:  step.Truncated,
-	})
-
-	totals := t.tally(s, step)
-	return t.compile(s, slices.Concat(writes, expr.Nodes(totals, clock.Assign(clock.Add(1))), step.Writes), graph.Strict())
+	l.storage.append(s, row, t)
+	l.tally(s, step, ends)
+	return l.compile(s, expr.Nodes(clock.Assign(clock.Add(1))), graph.Strict())
 }
 
-// tally returns the write that adds a step to the rollout's totals. The environment counts the endings itself.
-func (t *Trainer) tally(s *expr.Scope, step *env.Step) expr.X {
-	ends := s.Wrap(step.Terminated).Or(s.Wrap(step.Truncated))
-	ofEnded := func(n *G.Node) expr.X { return s.Wrap(n).Float().Where(ends, 0) }
+// laneState adds a float32 state with a row for each lane.
+func (l *Learner) laneState(s *expr.Scope, name string, row ...int) expr.X {
+	return s.State(name, tensor.New(tensor.Of(tensor.Float32), tensor.WithShape(append([]int{l.envs}, row...)...)))
+}
+
+func (l *Learner) checkTransition(first env.Record, t env.Transition) error {
+	if len(first) == 0 {
+		return errors.New("the environment's Step must call act with a record")
+	}
+	sameShape := func(a, b expr.X) bool { return a.Node != nil && slices.Equal(a.Shape(), b.Shape()) }
+	if !slices.EqualFunc(first, t.Final, sameShape) {
+		return errors.New("the environment's Final must have the shapes of the record that it gave to act")
+	}
+	check := func(name string, x expr.X, dtype tensor.Dtype) error {
+		if !slices.Equal(x.Shape(), []int{l.envs}) || x.Node.Dtype() != dtype {
+			return fmt.Errorf("the environment's %s must be %v of shape (%d), which is this rank's envs, but has the shape %v", name, dtype, l.envs, x.Shape())
+		}
+		return nil
+	}
+	err := errors.Join(check("Reward", t.Reward, tensor.Float32), check("Terminated", t.Terminated, tensor.Bool), check("Truncated", t.Truncated, tensor.Bool))
+	for name, x := range t.Info {
+		err = errors.Join(err, check("Info "+name, x, tensor.Float32))
+	}
+	return err
+}
+
+// tally adds a step to the rollout's totals.
+func (l *Learner) tally(s *expr.Scope, step env.Transition, ends expr.X) {
+	ofEnded := func(name string, soFar, added expr.X) total {
+		if soFar.Node == nil {
+			counted := l.laneState(s, name)
+			soFar = counted.Add(added)
+			counted.Assign(soFar.MaskedFill(ends, 0))
+		}
+		return total{name, soFar.Float().Where(ends, 0)}
+	}
 	parts := []total{
-		{"reward", s.Wrap(step.Reward)},
-		{"episode_return", ofEnded(step.Return)}, {"episode_steps", ofEnded(step.Steps)}, {"episode_length_mm", ofEnded(step.LengthMM)},
+		{"reward", step.Reward}, {"episodes", ends.Float()},
+		ofEnded("episode_return", step.Return, step.Reward), ofEnded("episode_steps", step.Steps, s.Number(tensor.Float32, 1)),
 	}
-	t.termNames, t.termMeans = slices.Sorted(maps.Keys(step.Terms)), make([]float64, len(step.Terms))
-	for _, name := range t.termNames {
-		parts = append(parts, total{"reward_" + name, s.Wrap(step.Terms[name])})
+	l.infoNames, l.infoMeans = slices.Sorted(maps.Keys(step.Info)), make([]float64, len(step.Info))
+	for i, name := range l.infoNames {
+		parts = append(parts, total{name, step.Info[name]})
+		if term, isTerm := strings.CutPrefix(name, env.InfoTermPrefix); isTerm { // in sorted order, those lie together
+			l.termNames = append(l.termNames, term)
+			l.termMeans = l.infoMeans[i+1-len(l.termNames) : i+1]
+		}
 	}
-	return t.rolloutTotals.add(s, t.env.Lanes(), parts...)
-}
-
-func (t *Trainer) forward(s *expr.Scope, model *agent.Model, g env.Glimpse) agent.Outputs {
-	out, err := model.Forward(s.Of(t.env.Observe(g, t.policy.Scaling)).Node)
-	s.Check(err)
-	return out
-}
-
-func logProb(s *expr.Scope, out agent.Outputs, action *G.Node) expr.X {
-	return s.Of(ops.BetaLogProb(out.Alpha, out.Beta, action)).Sum(1)
+	l.rolloutTotals.add(s, l.envs, parts...)
 }

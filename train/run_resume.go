@@ -43,7 +43,7 @@ func (r *run) findStart() (*record, error) {
 		}
 	}
 	r.cases, r.HeldOut = inOrderOf(was.Cases, r.identity.Cases, r.cases), inOrderOf(was.HeldOut, r.identity.HeldOut, r.HeldOut)
-	r.identity.Cases, r.identity.HeldOut = was.Cases, was.HeldOut
+	r.identity.Cases, r.identity.HeldOut, r.identity.Init = was.Cases, was.HeldOut, was.Init
 	return from, nil
 }
 

@@ -105,6 +105,7 @@ func finishedTrial(t *testing.T, cases []*volume.Case) *trial {
 func TestAnInterruptedRunEndsAsAWholeOneDoes(t *testing.T) {
 	cases := phantoms(t, 2)
 	for name, change := range map[string]func(c *Config){
+		"recurrent": func(c *Config) { c.Network, c.Default.Vector = "gru", []string{"last_move"} },
 		"coverage":  func(c *Config) { c.Default.Progress = env.Coverage },
 		"reference": func(c *Config) { c.Rules, c.Reference.PatchVox = "reference", [3]int{5, 6, 7} },
 	} {

@@ -14,7 +14,7 @@ type share struct {
 	seed            uint64 // of its episodes, actions and shuffles; the network's is the run's own
 }
 
-func (c Config) shareOf(group *cluster.Group) (share, error) {
+func (c Recipe) shareOf(group *cluster.Group) (share, error) {
 	p, size := c.PPO, group.Size()
 	envsOf := func(rank int) int { return (p.Envs + size - 1 - rank) / size }
 	if p.Envs < size {

@@ -106,7 +106,7 @@ func TestRanksAverageToTheGradientOfTheJoinedBatch(t *testing.T) {
 func TestRanksRefuseSettingsThatTheyCannotDivide(t *testing.T) {
 	rankstest.Run(t, 3, func(g *ranks.Group) {
 		c := DefaultConfig()
-		own, err := c.shareOf((*cluster.Group)(g))
+		own, err := c.recipe().shareOf((*cluster.Group)(g))
 		require.NoError(t, err)
 		assert.Equal(t, [][]int{{43, 86}, {43, 86}, {42, 84}}[g.Rank()], []int{own.envs, own.minibatch})
 		c.PPO.Minibatch = 64

@@ -143,6 +143,9 @@ func (t *Trainer) restore(s *snapshot) error {
 func (t *Trainer) restoreArray(n *G.Node, arrays map[string]checkpoint.Array) error {
 	a, found := arrays[t.arrayName(n)]
 	switch masks := t.env.Masks()[n.Name()]; {
+	case !found && n.Name() == "last move": // version 1 kept none, and no policy of its could see one
+		clear(elements(n.Value()).([]int32))
+		return nil
 	case !found:
 		return fmt.Errorf("it is not among its %d arrays", len(arrays))
 	case masks != nil && a.Dtype == maskDtype:

@@ -76,12 +76,15 @@ func policyBytes(t *testing.T, trainer *Trainer) []byte {
 }
 
 func eachRecipe(t *testing.T, test func(t *testing.T, config Config)) {
-	for network, rules := range map[string]string{"small": "default", "strided": "reference", "navigator": "default"} {
+	for network, rules := range map[string]string{"small": "default", "strided": "reference", "navigator": "default", "gru": "default"} {
 		t.Run(network, func(t *testing.T) {
 			c := shortConfig()
 			c.Network, c.Rules, c.Reference.PatchVox = network, rules, [3]int{9, 12, 10}
 			if network == "navigator" {
 				c.PPO.Envs, c.PPO.RolloutSteps, c.PPO.Minibatch, c.PPO.Epochs, c.PPO.EntropyWeight = 4, 2, 4, 1, 0.003
+			}
+			if network == "gru" {
+				c.Default.Vector = []string{"last_move", "goal"}
 			}
 			test(t, c)
 		})
@@ -124,15 +127,19 @@ func TestOneSeedGivesTheSameWeightsOnAnyThreads(t *testing.T) {
 // With one pass over one minibatch, the update sees the weights that acted. So if storage gives back what the
 // rollout saw, every probability ratio is 1.
 func TestTheUpdateSeesWhatTheRolloutSaw(t *testing.T) {
-	config := shortConfig()
-	config.Steps, config.PPO.Epochs, config.PPO.Minibatch, config.PPO.LearningRate = 1e6, 1, 64, 0.003
-	trainer := newTrainer(t, phantoms(t, 2), config, 1)
-	m := iterate(t, trainer, 20) // by when the policy depends on the observation
-	assert.InDelta(t, 0, m.Divergence, 1e-7)
-	assert.InDelta(t, 0, m.OldDivergence, 1e-5)
+	for network, vector := range map[string][]string{"small": nil, "gru": {"last_move", "goal"}} {
+		config := shortConfig()
+		config.Network, config.Default.Vector = network, vector
+		config.Steps, config.PPO.Epochs, config.PPO.Minibatch, config.PPO.LearningRate = 1e6, 1, 64, 0.003
+		trainer := newTrainer(t, phantoms(t, 2), config, 1)
+		m := iterate(t, trainer, 20) // by when the policy depends on the observation
+		assert.InDelta(t, 0, m.Divergence, 1e-7, network)
+		assert.InDelta(t, 0, m.OldDivergence, 1e-5, network)
+		assert.Positive(t, m.Episodes, "so a state has been reset")
 
-	config.PPO.Epochs = 2
-	assert.Greater(t, iterate(t, newTrainer(t, phantoms(t, 2), config, 1), 20).Divergence, 1e-5)
+		config.PPO.Epochs = 2
+		assert.Greater(t, iterate(t, newTrainer(t, phantoms(t, 2), config, 1), 20).Divergence, 1e-5, network)
+	}
 }
 
 func TestNextValuesAreOfTheObservationBeforeTheReset(t *testing.T) {
@@ -176,8 +183,8 @@ func TestNextValuesAreThoseOfTheFollowingStep(t *testing.T) {
 
 	compared := map[int]bool{}
 	for i, got := range graph.DataOf(next.Value()).([]float32) {
-		if !graph.DataOf(all.terminated.Value()).([]bool)[i] {
-			assert.Equal(t, graph.DataOf(all.value.Value()).([]float32)[i+envs], got, "transition %d", i)
+		if !graph.DataOf(all.terminated.Node.Value()).([]bool)[i] {
+			assert.Equal(t, graph.DataOf(all.value.Node.Value()).([]float32)[i+envs], got, "transition %d", i)
 			compared[i/envs] = true
 		}
 	}

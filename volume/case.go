@@ -23,6 +23,10 @@ type Case struct {
 	TruePath   []bool  // the true centreline drawn as voxels, or nil
 	Lumen      []bool  // the true lumen, or nil if that is Seg or is not known
 
+	// Arrays holds any other volumes by name, which a policy can take as channels. In a file they are the other arrays
+	// that have the image's shape.
+	Arrays map[string][]float32
+
 	Preparation Preparation // how the case was made, as far as that is known
 	// MaskVoxelMM is the longest side of a voxel of the mask that Seg was resampled from, or 0 if it was not.
 	// Steps of that size in Seg's outline are not the tube's.

@@ -18,8 +18,11 @@ const (
 	caseVoxelBytes = 20
 )
 
+// listNames are the arrays of a case that are not volumes.
+var listNames = []string{"affine", "start_coord", "end_coord", "end_offsets", "mask_voxel_mm", "local_peaks", "centerline"}
+
 // ReadCase reads and validates the .npz case file at path. Its arrays may have any real dtype, byte order and
-// memory order; arrays that a case does not use are ignored.
+// memory order; others of the image's shape become its Arrays, and the rest are ignored.
 func ReadCase(path string) (*Case, error) {
 	archive, err := npz.Open(path)
 	if err != nil {
@@ -29,7 +32,7 @@ func ReadCase(path string) (*Case, error) {
 
 	c := &Case{Name: path, Affine: Identity()}
 	r := caseReader{archive, c}
-	for _, step := range []func() error{r.version, r.shapes, r.volumes, r.masks, r.points, r.endOffsets, r.maskVoxel, r.affine, r.records, c.validate} {
+	for _, step := range []func() error{r.version, r.shapes, r.volumes, r.masks, r.arrays, r.points, r.endOffsets, r.maskVoxel, r.affine, r.records, c.validate} {
 		if err := step(); err != nil {
 			return nil, fmt.Errorf("case %s: %w", path, err)
 		}
@@ -65,7 +68,7 @@ func (r caseReader) version() error {
 
 // shapes checks what the arrays' headers claim, so that a bad file is refused before any of it is unpacked.
 func (r caseReader) shapes() error {
-	if err := r.checkLists("affine", "start_coord", "end_coord", "end_offsets", "mask_voxel_mm", "local_peaks", "centerline"); err != nil {
+	if err := r.checkLists(listNames...); err != nil {
 		return err
 	}
 	var names []string

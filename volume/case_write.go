@@ -50,6 +50,11 @@ func WriteCase(path string, c *Case) error {
 			entries = append(entries, npz.Entry{Name: m.name, Shape: c.Shape[:], Data: *m.data})
 		}
 	}
+	arrays, err := c.arrayEntries()
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	entries = append(entries, arrays...)
 	for _, record := range c.records() {
 		if record.isEmpty {
 			continue

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -125,7 +126,7 @@ func newBenchNetCommand() *cobra.Command {
 		Example: "  clew bench net --net navigator --batch 64",
 		Args:    cobra.NoArgs,
 	}
-	name := cmd.Flags().String("net", "strided", "time the network `NAME`: small, strided or navigator")
+	name := cmd.Flags().String("net", "strided", "time the network `NAME`: "+strings.Join(agent.Networks(), ", "))
 	batch := cmd.Flags().Int("batch", 64, "use `N` observations")
 	timed(cmd, benchSeconds, func(minTime time.Duration, device graph.Device) error {
 		if err := flagBetween("--batch", *batch, 1, maxBenchBatch); err != nil {

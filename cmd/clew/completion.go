@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/clew/clew/agent"
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"
@@ -74,9 +76,9 @@ var flagCompletions = map[string]cobra.CompletionFunc{
 	"--frame":    oneOf("voxel", "world"),
 	"--getter":   oneOf("det", "prob"),
 	"--method":   oneOf(track.Methods()...),
-	"--net":      oneOf("small", "strided", "navigator"),
-	"--progress": oneOf("geodesic", "centerline", "coverage"),
-	"--rules":    oneOf("default", "reference"),
+	"--net":      oneOf(agent.Networks()...),
+	"--progress": oneOf(env.Progresses()...),
+	"--rules":    oneOf(env.RuleSets()...),
 	"--wall":     oneOf("auto", "dark", "bright", "edge"),
 
 	"--centerline": pathInputs,
@@ -84,6 +86,7 @@ var flagCompletions = map[string]cobra.CompletionFunc{
 	"--csv":        filesEndingIn("csv"),
 	"--ct":         volumeFiles,
 	"--gif":        filesEndingIn("gif"),
+	"--init":       filesEndingIn("safetensors"),
 	"--picture":    filesEndingIn("png"),
 	"--policy":     filesEndingIn("safetensors"),
 	"--report":     filesEndingIn("html", "htm"),

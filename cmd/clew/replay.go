@@ -3,12 +3,13 @@ package main
 import (
 	"fmt"
 	"io"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
-	"github.com/clew/clew/env"
 	"github.com/clew/clew/cmd/clew/internal/trace"
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/volume"
 )
@@ -25,16 +26,11 @@ with every result filled in, to compare with another implementation.`,
 		Example: "  clew replay case.npz trace.json --json",
 		Args:    cobra.ExactArgs(2),
 	}
-	name := cmd.Flags().String("rules", "reference", "use the rules `NAME`: reference or default")
+	name := cmd.Flags().String("rules", "reference", "use the rules `NAME`: "+strings.Join(env.RuleSets(), ", "))
 	onDevice(cmd, func(cmd *cobra.Command, args []string, device graph.Device) error {
-		var rules env.Rules
-		switch *name {
-		case "reference":
-			rules = new(env.Reference())
-		case "default":
-			rules = new(env.Default())
-		default:
-			return usageErrorf("--rules %s: use reference or default", *name)
+		rules, err := env.RulesNamed(*name)
+		if err != nil {
+			return usageErrorf("--%w", err)
 		}
 		recorded, err := trace.Read(args[1], rules)
 		if err != nil {

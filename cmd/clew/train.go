@@ -61,7 +61,7 @@ Under mpirun, in a build with the tag mpi, the ranks divide the environments and
 				return err
 			}
 		}
-		config, err := fromRankZero(cmd, readConfig)
+		config, err := sharedConfig(cmd, readConfig)
 		if err != nil {
 			return err
 		}

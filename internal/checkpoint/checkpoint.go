@@ -13,7 +13,8 @@ import (
 const (
 	magic = "CLEWCKPT"
 	// version goes up when a reader of the previous version would misread a new file.
-	version   = 1
+	// Version 2 adds the last move, a network's state, and the policy that a run started from.
+	version   = 2
 	leadBytes = len(magic) + 4 + 4
 )
 

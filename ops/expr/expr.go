@@ -17,13 +17,13 @@ type Scope struct {
 	err   error
 }
 
-// An X is a node in a scope. Its Node is nil after an error.
+// An X is a node in a scope. Its Node is nil after an error. The zero X stands for no node, and has no methods but Shape.
 type X struct {
 	Node  *G.Node
 	scope *Scope
 }
 
-// An Operand is an X, or an int or float64 that takes the dtype of the X it is used with.
+// An Operand is an X or a *G.Node, or an int or float64 that takes the dtype of the X it is used with.
 type Operand any
 
 // In returns a scope for g.
@@ -76,6 +76,25 @@ func (s *Scope) Number(dtype tensor.Dtype, x float64) X {
 	return s.Wrap(s.Graph.AddNode(G.NewConstant(value, G.WithName(fmt.Sprintf("%T(%[1]v)", value)))))
 }
 
+// Range returns 0 to n-1 as int32.
+func (s *Scope) Range(n int) X {
+	if n < 1 {
+		return s.Of(nil, fmt.Errorf("a range of %d numbers is empty", n))
+	}
+	numbers := make([]int32, n)
+	for i := range numbers {
+		numbers[i] = int32(i)
+	}
+	return s.Input("range", tensor.New(tensor.WithShape(n), tensor.WithBacking(numbers)))
+}
+
+// Scope returns the scope that x was made in.
+func (x X) Scope() *Scope { return x.scope }
+
+func (x X) isFloat() bool {
+	return x.Node.Dtype() == tensor.Float32 || x.Node.Dtype() == tensor.Float64
+}
+
 // Nodes returns the node of each X.
 func Nodes(xs ...X) []*G.Node {
 	nodes := make([]*G.Node, len(xs))
@@ -92,7 +111,9 @@ func (x X) operand(o Operand) X {
 	}
 	switch o := o.(type) {
 	case X:
-		return o
+		return x.scope.Wrap(o.Node)
+	case *G.Node:
+		return x.scope.Wrap(o)
 	case int:
 		return x.scope.Number(x.Node.Dtype(), float64(o))
 	case float64:

@@ -17,7 +17,7 @@ func (x X) Shape() []int {
 	if x.Node == nil {
 		return nil
 	}
-	return x.Node.Shape()
+	return slices.Clone(x.Node.Shape())
 }
 
 type lowering = func(b *graph.Builder, v graph.Value) graph.Value
@@ -51,22 +51,50 @@ func (x X) Broadcast(shape ...int) X {
 	return x.linear("Broadcast", func(b *graph.Builder, v graph.Value) graph.Value { return b.Broadcast(v, shape...) }, nil)
 }
 
-// Columns returns x[:, start:end] of a matrix.
-func (x X) Columns(start, end int) X {
-	return x.linear("Columns",
-		func(b *graph.Builder, v graph.Value) graph.Value { return b.Slice(v, 1, start, end) },
+// Slice returns the part of x from start up to end along one axis.
+func (x X) Slice(axis, start, end int) X {
+	if shape := x.Shape(); axis >= 0 && axis < len(shape) && start == 0 && end == shape[axis] {
+		return x
+	}
+	return x.linear("Slice",
+		func(b *graph.Builder, v graph.Value) graph.Value { return b.Slice(v, axis, start, end) },
 		func(b *graph.Builder, v graph.Value) graph.Value {
-			shape, parts := x.Shape(), []graph.Value{v}
-			zeros := func(columns int) graph.Value { return b.Broadcast(b.Scalar(v.Dtype(), 0), shape[0], columns) }
+			parts := []graph.Value{v}
+			zeros := func(n int) graph.Value {
+				shape := x.Shape()
+				shape[axis] = n
+				return b.Broadcast(b.Scalar(v.Dtype(), 0), shape...)
+			}
 			if start > 0 {
 				parts = slices.Insert(parts, 0, zeros(start))
 			}
-			if end < shape[1] {
-				parts = append(parts, zeros(shape[1]-end))
+			if rest := x.Shape()[axis] - end; rest > 0 {
+				parts = append(parts, zeros(rest))
 			}
-			return b.Concat(1, parts...)
+			return b.Concat(axis, parts...)
 		})
 }
+
+// Concat joins parts along one axis.
+func (s *Scope) Concat(axis int, parts ...X) X {
+	if len(parts) == 1 {
+		return s.Wrap(parts[0].Node)
+	}
+	return s.Of(graph.Apply(graph.Op{
+		Name:  "Concat",
+		Lower: func(b *graph.Builder, in []graph.Value) graph.Value { return b.Concat(axis, in...) },
+		Grad: func(i int, in []*G.Node, _, grad *G.Node) (*G.Node, error) {
+			start, own := 0, In(s.Graph)
+			for _, before := range in[:i] {
+				start += before.Shape()[axis]
+			}
+			return own.Wrap(grad).Slice(axis, start, start+in[i].Shape()[axis]).Node, own.Err()
+		},
+	}, Nodes(parts...)...))
+}
+
+// Columns returns x[:, start:end] of a matrix.
+func (x X) Columns(start, end int) X { return x.Slice(1, start, end) }
 
 // Column returns x[:, i] of a matrix.
 func (x X) Column(i int) X {

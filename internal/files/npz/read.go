@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/flate"
@@ -63,6 +65,9 @@ func (a *Archive) Close() error { return a.file.Close() }
 
 // Has reports whether the archive holds the named array.
 func (a *Archive) Has(name string) bool { return a.entries[name] != nil }
+
+// Names returns the names of the arrays, in order.
+func (a *Archive) Names() []string { return slices.Sorted(maps.Keys(a.entries)) }
 
 // Float64 returns the shape and values of the named array.
 func (a *Archive) Float64(name string) ([]int, []float64, error) {
