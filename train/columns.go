@@ -1,6 +1,9 @@
 package train
 
-import "github.com/clew/clew/env"
+import (
+	"github.com/clew/clew/env"
+	"github.com/clew/clew/train/internal/run"
+)
 
 // A row is what the logs hold of an iteration.
 type row struct {
@@ -10,36 +13,36 @@ type row struct {
 	score     Score // NaN unless the iteration ended in an evaluation
 }
 
-// A column is one number of a row, with its name in metrics.csv and its tag, if any, in TensorBoard.
-type column struct {
-	name, tag string
-	value     func(r *row) float64
+type column = run.Column[row]
+
+func newColumn(name, tag string, value func(r *row) float64) column {
+	return column{Name: name, Tag: tag, Value: value}
 }
 
 // columnsFor lists the columns of a run. The tags under charts/ and losses/ are CleanRL's, where it has the number.
 func columnsFor(terms []string, evaluates bool) []column {
 	columns := []column{
-		{"steps", "", func(r *row) float64 { return float64(r.Steps) }},
-		{"reward", "charts/reward", func(r *row) float64 { return r.Reward }},
-		{"episodes", "charts/episodes", func(r *row) float64 { return float64(r.Episodes) }},
-		{"goals", "", func(r *row) float64 { return float64(r.Goals) }},
-		{"nan_actions", "", func(r *row) float64 { return float64(r.NaNActions) }},
-		{"episode_return", "charts/episodic_return", func(r *row) float64 { return r.EpisodeReturn }},
-		{"episode_steps", "charts/episodic_length", func(r *row) float64 { return r.EpisodeSteps }},
-		{"episode_length_mm", "charts/episodic_length_mm", func(r *row) float64 { return r.EpisodeLengthMM }},
-		{"policy_loss", "losses/policy_loss", func(r *row) float64 { return r.PolicyLoss }},
-		{"value_loss", "losses/value_loss", func(r *row) float64 { return r.ValueLoss }},
-		{"entropy", "losses/entropy", func(r *row) float64 { return r.Entropy }},
-		{"divergence", "losses/approx_kl", func(r *row) float64 { return r.Divergence }},
-		{"clipped_share", "losses/clipfrac", func(r *row) float64 { return r.ClippedShare }},
-		{"grad_norm", "losses/grad_norm", func(r *row) float64 { return r.GradNorm }},
-		{"learning_rate", "charts/learning_rate", func(r *row) float64 { return r.LearningRate }},
-		{"old_divergence", "losses/old_approx_kl", func(r *row) float64 { return r.OldDivergence }},
-		{"explained_variance", "losses/explained_variance", func(r *row) float64 { return r.ExplainedVariance }},
-		{"steps_per_s", "charts/SPS", func(r *row) float64 { return r.stepsPerS }},
+		newColumn("steps", "", func(r *row) float64 { return float64(r.Steps) }),
+		newColumn("reward", "charts/reward", func(r *row) float64 { return r.Reward }),
+		newColumn("episodes", "charts/episodes", func(r *row) float64 { return float64(r.Episodes) }),
+		newColumn("goals", "", func(r *row) float64 { return float64(r.Goals) }),
+		newColumn("nan_actions", "", func(r *row) float64 { return float64(r.NaNActions) }),
+		newColumn("episode_return", "charts/episodic_return", func(r *row) float64 { return r.EpisodeReturn }),
+		newColumn("episode_steps", "charts/episodic_length", func(r *row) float64 { return r.EpisodeSteps }),
+		newColumn("episode_length_mm", "charts/episodic_length_mm", func(r *row) float64 { return r.EpisodeLengthMM }),
+		newColumn("policy_loss", "losses/policy_loss", func(r *row) float64 { return r.PolicyLoss }),
+		newColumn("value_loss", "losses/value_loss", func(r *row) float64 { return r.ValueLoss }),
+		newColumn("entropy", "losses/entropy", func(r *row) float64 { return r.Entropy }),
+		newColumn("divergence", "losses/approx_kl", func(r *row) float64 { return r.Divergence }),
+		newColumn("clipped_share", "losses/clipfrac", func(r *row) float64 { return r.ClippedShare }),
+		newColumn("grad_norm", "losses/grad_norm", func(r *row) float64 { return r.GradNorm }),
+		newColumn("learning_rate", "charts/learning_rate", func(r *row) float64 { return r.LearningRate }),
+		newColumn("old_divergence", "losses/old_approx_kl", func(r *row) float64 { return r.OldDivergence }),
+		newColumn("explained_variance", "losses/explained_variance", func(r *row) float64 { return r.ExplainedVariance }),
+		newColumn("steps_per_s", "charts/SPS", func(r *row) float64 { return r.stepsPerS }),
 	}
 	add := func(group, name string, value func(r *row) float64) {
-		columns = append(columns, column{group + "_" + name, group + "/" + name, value})
+		columns = append(columns, newColumn(group+"_"+name, group+"/"+name, value))
 	}
 	for i, name := range terms {
 		add("reward", name, func(r *row) float64 { return r.terms[i] })

@@ -7,8 +7,9 @@ import (
 	"io"
 	"os"
 
+	"github.com/clew/clew/train/internal/run"
+
 	"github.com/clew/clew/internal/files/atomicfile"
-	"github.com/clew/clew/internal/runfile"
 )
 
 // A Score says how well a policy tracks. Each part is a mean over episodes, from 0 to 1, and decides between two
@@ -34,7 +35,7 @@ type best struct {
 }
 
 // evaluate scores the policy on the held-out cases, and keeps it if it is the best so far.
-func (r *run) evaluate(ctx context.Context) (Score, error) {
+func (r *job) evaluate(ctx context.Context) (Score, error) {
 	policy, err := r.soundPolicy()
 	if err != nil {
 		return Score{}, err
@@ -58,16 +59,16 @@ func (r *run) evaluate(ctx context.Context) (Score, error) {
 	if r.best.file != nil && !mean.beats(r.best.Score) {
 		return mean, nil
 	}
-	if err := policy.Write(r.path(runfile.Best)); err != nil {
+	if err := policy.Write(r.Path(run.Best)); err != nil {
 		return Score{}, err
 	}
-	file, err := os.ReadFile(r.path(runfile.Best))
+	file, err := os.ReadFile(r.Path(run.Best))
 	r.best = best{r.trainer.steps(), mean, file}
 	return mean, err
 }
 
 // judged counts the held-out cases that have a true centreline.
-func (r *run) judged() (n int) {
+func (r *job) judged() (n int) {
 	for _, c := range r.HeldOut {
 		if c.Centerline != nil {
 			n++
@@ -77,11 +78,11 @@ func (r *run) judged() (n int) {
 }
 
 // putBack makes the folder hold this policy as its best, in place of one from after the checkpoint.
-func (b best) putBack(f folder) error {
+func (b best) putBack(f run.Folder) error {
 	if b.file == nil {
-		return f.remove(runfile.Best)
+		return f.Remove(run.Best)
 	}
-	return atomicfile.Write(f.path(runfile.Best), func(w io.Writer) error {
+	return atomicfile.Write(f.Path(run.Best), func(w io.Writer) error {
 		_, err := w.Write(b.file)
 		return err
 	})

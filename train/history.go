@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/clew/clew/train/internal/run"
+
 	"github.com/clew/clew/internal/picture"
 )
 
@@ -17,7 +19,7 @@ func (h History) PNG() []byte { return picture.CurvesPNG(h.curves()) }
 
 // readHistory reads, from metrics.csv, what the curves show.
 func readHistory(path string) (h History, _ error) {
-	err := readTable(path, []string{"steps", "reward", "episodes", "goals", "episode_length_mm"}, math.MaxInt, func(cells []string) {
+	err := run.ReadTable(path, []string{"steps", "reward", "episodes", "goals", "episode_length_mm"}, math.MaxInt, func(cells []string) {
 		number := func(i int) float64 {
 			x, _ := strconv.ParseFloat(cells[i], 64) // an empty cell, for no episodes, is not drawn
 			return x

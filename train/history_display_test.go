@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/clew/clew/train/internal/run"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/clew/clew/internal/runfile"
 )
 
 func TestHistoryShowsTheCurvesOfARunFolder(t *testing.T) {
@@ -19,7 +19,7 @@ func TestHistoryShowsTheCurvesOfARunFolder(t *testing.T) {
 		{Steps: 1000, Reward: -1, EpisodeLengthMM: math.NaN()},
 		{Steps: 2000, Reward: 2, Episodes: 4, Goals: 1, EpisodeLengthMM: 30},
 	}
-	file := filepath.Join(t.TempDir(), runfile.Curve)
+	file := filepath.Join(t.TempDir(), run.Curve)
 	require.NoError(t, h.writeCurve(file))
 	want, err := os.ReadFile(file)
 	require.NoError(t, err)

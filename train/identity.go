@@ -2,30 +2,29 @@ package train
 
 import (
 	"fmt"
-	"hash/crc32"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/clew/clew/train/internal/run"
+
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/clew/clew/internal/files/casename"
-	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/volume"
 )
 
 // An identity is what decides a run's results, and so must not change when it is resumed.
 type identity struct {
-	Config  string        `json:"config"`         // TOML
-	Terms   []string      `json:"terms"`          // the names of Config.Terms
-	Init    string        `json:"init,omitempty"` // tells Config.Init by its weights
-	Cases   []fingerprint `json:"cases"`
-	HeldOut []fingerprint `json:"held_out"`
+	Config  string            `json:"config"`         // TOML
+	Terms   []string          `json:"terms"`          // the names of Config.Terms
+	Init    string            `json:"init,omitempty"` // tells Config.Init by its weights
+	Cases   []run.Fingerprint `json:"cases"`
+	HeldOut []run.Fingerprint `json:"held_out"`
 }
 
 func identify(c Config, cases, heldOut []*volume.Case) (identity, error) {
 	text, err := toml.Marshal(c)
-	id := identity{Config: string(text), Init: sumOfWeights(c.Init), Cases: fingerprints(cases), HeldOut: fingerprints(heldOut)}
+	id := identity{Config: string(text), Init: sumOfWeights(c.Init), Cases: run.Fingerprints(cases), HeldOut: run.Fingerprints(heldOut)}
 	for _, term := range c.Terms {
 		id.Terms = append(id.Terms, term.Name)
 	}
@@ -41,7 +40,7 @@ func (now identity) differences(was identity) ([]string, error) {
 	if now.Init != "" && now.Init != was.Init { // to resume, it need not be named again
 		found = append(found, "the run did not start from this policy")
 	}
-	return slices.Concat(found, caseDifferences("case", was.Cases, now.Cases), caseDifferences("held-out case", was.HeldOut, now.HeldOut)), err
+	return slices.Concat(found, run.Differences("case", was.Cases, now.Cases), run.Differences("held-out case", was.HeldOut, now.HeldOut)), err
 }
 
 func settingDifferences(wasText, nowText string) (found []string, err error) {
@@ -87,99 +86,4 @@ func settings(text string) (map[string]string, error) {
 	}
 	delete(flat, "checkpoint_every")
 	return flat, nil
-}
-
-// A fingerprint tells a case by its contents. Its name is only for messages.
-type fingerprint struct {
-	Name string            `json:"name"`
-	Sums map[string]uint32 `json:"crc32c"`
-}
-
-func fingerprints(cases []*volume.Case) (all []fingerprint) {
-	table := crc32.MakeTable(crc32.Castagnoli)
-	for _, c := range cases {
-		p, f := c.Preparation, fingerprint{casename.Of(c.Name), map[string]uint32{}}
-		for name, data := range map[string][]byte{
-			"shape": voxelBytes(volume.Voxel(c.Shape)), "affine": memory.As[byte](c.Affine[:]),
-			"image": memory.As[byte](c.Image), "wall_map": memory.As[byte](c.Wall), "seg": memory.As[byte](c.Seg),
-			"gdt_start": memory.As[byte](c.GeodesicStart), "gdt_end": memory.As[byte](c.GeodesicEnd),
-			"local_peaks": voxelBytes(c.Peaks...), "start_coord": voxelBytes(c.Start), "end_coord": voxelBytes(c.End),
-			"centerline": memory.As[byte](c.Centerline), "lumen": memory.As[byte](c.Lumen),
-			"preparation": fmt.Append(nil, p.SpacingMM, p.Window, p.WallFilter, p.WallRange),
-		} {
-			f.Sums[name] = crc32.Checksum(data, table)
-		}
-		for name, array := range c.Arrays {
-			f.Sums[name] = crc32.Checksum(memory.As[byte](array), table)
-		}
-		all = append(all, f)
-	}
-	return all
-}
-
-func voxelBytes(voxels ...volume.Voxel) []byte {
-	var flat []int32
-	for _, v := range voxels {
-		flat = append(flat, int32(v[0]), int32(v[1]), int32(v[2]))
-	}
-	return memory.As[byte](flat)
-}
-
-// changed names the parts in which another case differs.
-func (f fingerprint) changed(other fingerprint) (parts []string) {
-	for name, sum := range f.Sums {
-		if other.Sums[name] != sum {
-			parts = append(parts, name)
-		}
-	}
-	slices.Sort(parts)
-	return parts
-}
-
-// match returns, for each case that was, the index of one with the same contents now, or -1.
-func match(was, now []fingerprint) (places []int) {
-	taken := make([]bool, len(now))
-	for _, f := range was {
-		place := -1
-		for i := 0; i < len(now) && place < 0; i++ {
-			if !taken[i] && f.changed(now[i]) == nil {
-				place, taken[i] = i, true
-			}
-		}
-		places = append(places, place)
-	}
-	return places
-}
-
-func caseDifferences(kind string, was, now []fingerprint) (found []string) {
-	places := match(was, now)
-	var added []fingerprint
-	for i, f := range now {
-		if !slices.Contains(places, i) {
-			added = append(added, f)
-		}
-	}
-	for i, f := range was {
-		if places[i] >= 0 {
-			continue
-		}
-		if j := slices.IndexFunc(added, func(a fingerprint) bool { return a.Name == f.Name }); j >= 0 {
-			found = append(found, fmt.Sprintf("%s %s has changed in %s", kind, f.Name, strings.Join(f.changed(added[j]), ", ")))
-			added = slices.Delete(added, j, j+1)
-		} else {
-			found = append(found, fmt.Sprintf("%s %s was in the run, and is not given now", kind, f.Name))
-		}
-	}
-	for _, f := range added {
-		found = append(found, fmt.Sprintf("%s %s was not in the run", kind, f.Name))
-	}
-	return found
-}
-
-// inOrderOf returns the same cases in the order that they had: renaming their files can change it.
-func inOrderOf(was, now []fingerprint, cases []*volume.Case) (ordered []*volume.Case) {
-	for _, i := range match(was, now) {
-		ordered = append(ordered, cases[i])
-	}
-	return ordered
 }

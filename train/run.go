@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clew/clew/train/internal/run"
+
 	"github.com/gofrs/flock"
 
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/cluster"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/runfile"
 	"github.com/clew/clew/volume"
 )
 
@@ -46,17 +47,17 @@ type RunOptions struct {
 	Progress func(m Metrics, totalSteps int)
 }
 
-// A run is a Trainer at work in a folder.
-type run struct {
+// A job is a Trainer at work in a folder.
+type job struct {
 	RunOptions
-	folder
+	run.Folder
 	cases    []*volume.Case
 	config   Config
 	identity identity
 
 	held    *flock.Flock
 	trainer *Trainer
-	logs    *logs
+	logs    *run.Logs[row]
 	best    best
 	saved   int // the step of the last checkpoint
 	votes   [2]float32
@@ -68,7 +69,7 @@ type run struct {
 // If ctx ends, it finishes the iteration, saves a checkpoint and returns ctx's error. If training diverges, it
 // writes the last good weights as the policy and returns [ErrDiverged].
 func Run(ctx context.Context, dir string, cases []*volume.Case, config Config, o RunOptions) (_ *agent.Policy, err error) {
-	r, err := newRun(dir, cases, config, o)
+	r, err := newJob(dir, cases, config, o)
 	if err != nil {
 		return nil, err
 	}
@@ -84,21 +85,21 @@ func Run(ctx context.Context, dir string, cases []*volume.Case, config Config, o
 }
 
 // lead is the run of rank 0, or of a process that is alone.
-func (r *run) lead(ctx context.Context) (_ *agent.Policy, err error) {
+func (r *job) lead(ctx context.Context) (_ *agent.Policy, err error) {
 	switch {
 	case r.ResumeOrStart:
-		r.Resume = r.holdsRun()
-	case r.Resume && !r.holdsRun():
-		return nil, fmt.Errorf("%s holds no run to resume: check the folder's name, or give --resume-or-start to begin one there", r.folder)
+		r.Resume = r.HoldsRun()
+	case r.Resume && !r.HoldsRun():
+		return nil, fmt.Errorf("%s holds no run to resume: check the folder's name, or give --resume-or-start to begin one there", r.Folder)
 	}
 	var from *record
-	if r.has(".") {
+	if r.Has(".") {
 		if from, err = r.claim(); err != nil {
 			return nil, err
 		}
-		if r.Resume && r.has(agent.PolicyFile) && (from == nil || from.Steps == r.config.Steps) {
-			r.Note(fmt.Sprintf("%s is already finished: there is nothing to resume", r.folder))
-			return agent.ReadPolicy(string(r.folder))
+		if r.Resume && r.Has(agent.PolicyFile) && (from == nil || from.Steps == r.config.Steps) {
+			r.Note(fmt.Sprintf("%s is already finished: there is nothing to resume", r.Folder))
+			return agent.ReadPolicy(string(r.Folder))
 		}
 	}
 	if err := r.setUp(from); err != nil {
@@ -114,7 +115,7 @@ func (r *run) lead(ctx context.Context) (_ *agent.Policy, err error) {
 	return nil, fmt.Errorf("%w; the checkpoint of step %d is intact, so mend that and go on with --resume", err, r.saved)
 }
 
-func newRun(dir string, cases []*volume.Case, config Config, o RunOptions) (_ *run, err error) {
+func newJob(dir string, cases []*volume.Case, config Config, o RunOptions) (_ *job, err error) {
 	if slices.Contains(cases, nil) || slices.Contains(o.HeldOut, nil) {
 		return nil, errors.New("a case is nil")
 	}
@@ -129,7 +130,7 @@ func newRun(dir string, cases []*volume.Case, config Config, o RunOptions) (_ *r
 	if err := config.checkMemoryFor(cases, o.HeldOut, o.Group); err != nil {
 		return nil, err
 	}
-	r := &run{RunOptions: o, folder: folder(dir), cases: cases, config: config.resolved()}
+	r := &job{RunOptions: o, Folder: run.Folder(dir), cases: cases, config: config.resolved()}
 	for _, tell := range []*func(string){&r.Warn, &r.Note} {
 		if *tell == nil {
 			*tell = func(string) {}
@@ -140,36 +141,36 @@ func newRun(dir string, cases []*volume.Case, config Config, o RunOptions) (_ *r
 }
 
 // claim locks the folder and checks that the run may use it. It returns the checkpoint to go on from, if any.
-func (r *run) claim() (from *record, err error) {
+func (r *job) claim() (from *record, err error) {
 	isNew := !r.Resume && !r.Overwrite
-	if isNew && !r.has(runfile.Lock) { // a folder of the user's is not to be left with a lock in it
-		if err := r.checkUnused(r.identity); err != nil {
+	if isNew && !r.Has(run.Lock) { // a folder of the user's is not to be left with a lock in it
+		if err := r.checkUnused(); err != nil {
 			return nil, err
 		}
 	}
-	if r.held, err = r.lock(r.Warn); err != nil {
+	if r.held, err = r.Lock(r.Warn); err != nil {
 		return nil, err
 	}
 	switch {
 	case r.Resume:
 		return r.findStart()
 	case isNew:
-		return nil, r.checkUnused(r.identity)
+		return nil, r.checkUnused()
 	}
 	return nil, nil
 }
 
 // setUp makes the Trainer, and only then changes the folder.
-func (r *run) setUp(from *record) (err error) {
+func (r *job) setUp(from *record) (err error) {
 	var state *snapshot
 	if from != nil {
 		state, r.best, r.saved = &from.snapshot, from.Best, from.Steps
-		r.Note(fmt.Sprintf("resuming %s from step %d of %d", r.folder, from.Steps, r.config.Steps))
+		r.Note(fmt.Sprintf("resuming %s from step %d of %d", r.Folder, from.Steps, r.config.Steps))
 		if was, now := from.ranks(), r.Group.Size(); was != now {
 			r.Warn(fmt.Sprintf("the number of ranks was %d, and is now %d, so the episodes under way start afresh", was, now))
 		}
 	} else if r.Resume {
-		r.Note(fmt.Sprintf("%s has no checkpoint, so the run starts from the beginning", r.folder))
+		r.Note(fmt.Sprintf("%s has no checkpoint, so the run starts from the beginning", r.Folder))
 	}
 	if err := r.build(state); err != nil {
 		return err
@@ -182,23 +183,23 @@ func (r *run) setUp(from *record) (err error) {
 		}
 	}
 	if from == nil {
-		err = r.clear()
+		err = r.Clear()
 	} else {
-		err = r.best.putBack(r.folder)
+		err = r.best.putBack(r.Folder)
 	}
 	if err != nil {
 		return err
 	}
 	if r.Overwrite && !r.Resume || !r.hasOwnConfig() {
-		if err := r.config.write(r.path(ConfigFile)); err != nil {
+		if err := r.config.write(r.Path(ConfigFile)); err != nil {
 			return err
 		}
 	}
-	if r.logs, err = openLogs(r.folder, columnsFor(r.trainer.termNames, len(r.HeldOut) > 0), r.saved, r.trainer.iterations); err != nil {
+	if r.logs, err = run.OpenLogs(r.Folder, columnsFor(r.trainer.termNames, len(r.HeldOut) > 0), r.saved, r.trainer.iterations); err != nil {
 		return err
 	}
-	if !r.logs.whole {
-		r.Warn(fmt.Sprintf("the logs in %s lack some of the steps before %d, and will have a gap", r.folder, r.saved))
+	if !r.logs.Whole {
+		r.Warn(fmt.Sprintf("the logs in %s lack some of the steps before %d, and will have a gap", r.Folder, r.saved))
 	}
 	if from != nil {
 		return nil
@@ -207,23 +208,23 @@ func (r *run) setUp(from *record) (err error) {
 	return r.save()
 }
 
-func (r *run) warnOfCases() {
+func (r *job) warnOfCases() {
 	for _, warning := range r.config.warnings(r.cases) {
 		r.Warn(warning)
 	}
-	for i, place := range match(r.identity.HeldOut, r.identity.Cases) {
+	for i, place := range run.Match(r.identity.HeldOut, r.identity.Cases) {
 		if place >= 0 {
 			r.Warn(fmt.Sprintf("held-out case %s is also trained on, so its score will be too high", r.identity.HeldOut[i].Name))
 		}
 	}
 }
 
-func (r *run) close() (err error) {
+func (r *job) close() (err error) {
 	if r.trainer != nil {
 		err = r.trainer.Close()
 	}
 	if r.logs != nil {
-		err = errors.Join(err, r.logs.close())
+		err = errors.Join(err, r.logs.Close())
 	}
 	if r.held != nil {
 		err = errors.Join(err, r.held.Close())

@@ -7,8 +7,9 @@ import (
 	"math"
 	"time"
 
+	"github.com/clew/clew/train/internal/run"
+
 	"github.com/clew/clew/agent"
-	"github.com/clew/clew/internal/runfile"
 )
 
 // With no checkpoint_every, a checkpoint follows the last after savePause, or after saveRatio times as long as that
@@ -19,7 +20,7 @@ const (
 )
 
 // train does the iterations that are left, and finishes the folder.
-func (r *run) train(ctx context.Context) (*agent.Policy, error) {
+func (r *job) train(ctx context.Context) (*agent.Policy, error) {
 	t, begun, first := r.trainer, time.Now(), r.trainer.steps()
 	nextSave := begun.Add(savePause)
 	// Half an iteration cannot be saved, so one that has begun is finished, with its evaluation and its row.
@@ -45,13 +46,13 @@ func (r *run) train(ctx context.Context) (*agent.Policy, error) {
 }
 
 // passed reports whether the last iteration reached a multiple of a number of steps.
-func (r *run) passed(every int) bool {
+func (r *job) passed(every int) bool {
 	steps := r.trainer.steps()
 	return every > 0 && steps/every > (steps-r.config.PPO.transitions())/every
 }
 
 // iterate does an iteration and logs it, with the speed since a time at which the run was at the first step.
-func (r *run) iterate(ctx context.Context, begun time.Time, first int) error {
+func (r *job) iterate(ctx context.Context, begun time.Time, first int) error {
 	m, err := r.trainer.Iterate(ctx)
 	if err != nil {
 		return err
@@ -66,7 +67,7 @@ func (r *run) iterate(ctx context.Context, begun time.Time, first int) error {
 	if r.judged() == 0 {
 		score.SuccessRate = math.NaN()
 	}
-	if err := r.logs.append(row{m, stepsPerS, r.trainer.termMeans, score}); err != nil {
+	if err := r.logs.Append(row{m, stepsPerS, r.trainer.termMeans, score}); err != nil {
 		return err
 	}
 	if r.Progress != nil {
@@ -76,7 +77,7 @@ func (r *run) iterate(ctx context.Context, begun time.Time, first int) error {
 }
 
 // soundPolicy returns the policy, unless the last step of AdamW has spoilt it, which no loss has shown yet.
-func (r *run) soundPolicy() (*agent.Policy, error) {
+func (r *job) soundPolicy() (*agent.Policy, error) {
 	policy, err := r.trainer.Policy()
 	if err == nil && policy.Validate() != nil {
 		return nil, diverged(r.trainer.steps(), "a weight", "lower learning_rate")
@@ -84,16 +85,16 @@ func (r *run) soundPolicy() (*agent.Policy, error) {
 	return policy, err
 }
 
-func (r *run) writePolicy() (*agent.Policy, error) {
+func (r *job) writePolicy() (*agent.Policy, error) {
 	policy, err := r.soundPolicy()
 	if err != nil {
 		return nil, err
 	}
-	return policy, policy.Write(r.path(agent.PolicyFile))
+	return policy, policy.Write(r.Path(agent.PolicyFile))
 }
 
 // save writes a checkpoint, once the logs that it vouches for are on the disk.
-func (r *run) save() error {
+func (r *job) save() error {
 	if _, err := r.soundPolicy(); err != nil {
 		return err
 	}
@@ -104,33 +105,33 @@ func (r *run) save() error {
 	if err != nil {
 		return err
 	}
-	if err := r.logs.sync(); err != nil {
+	if err := r.logs.Sync(); err != nil {
 		return err
 	}
-	if err := r.writeCheckpoint(record{r.identity, state, r.best}); err != nil {
+	if err := writeCheckpoint(r.Folder, record{r.identity, state, r.best}); err != nil {
 		return err
 	}
 	r.saved = state.Steps
 	return nil
 }
 
-func (r *run) leaveOff(why error) error {
+func (r *job) leaveOff(why error) error {
 	if r.saved != r.trainer.steps() {
 		if err := r.save(); err != nil {
 			return err
 		}
 	}
-	r.Note(fmt.Sprintf("saved %s at step %d of %d: go on with --resume", r.folder, r.saved, r.config.Steps))
+	r.Note(fmt.Sprintf("saved %s at step %d of %d: go on with --resume", r.Folder, r.saved, r.config.Steps))
 	return cmp.Or(r.give(orderLeaveOff), why)
 }
 
 // finish writes the last checkpoint after all else, since that is what marks the run as finished.
-func (r *run) finish() (*agent.Policy, error) {
-	history, err := readHistory(r.path(runfile.Metrics))
+func (r *job) finish() (*agent.Policy, error) {
+	history, err := readHistory(r.Path(run.Metrics))
 	if err != nil {
 		return nil, err
 	}
-	if err := history.writeCurve(r.path(runfile.Curve)); err != nil {
+	if err := history.writeCurve(r.Path(run.Curve)); err != nil {
 		return nil, err
 	}
 	policy, err := r.writePolicy()
@@ -145,7 +146,7 @@ func (r *run) finish() (*agent.Policy, error) {
 		if r.judged() > 0 {
 			score = fmt.Sprintf("success rate %.2f, tracked fraction %.2f", b.Score.SuccessRate, b.Score.TrackedFraction)
 		}
-		r.Note(fmt.Sprintf("%s is the policy of step %d: held-out %s", r.path(runfile.Best), b.Steps, score))
+		r.Note(fmt.Sprintf("%s is the policy of step %d: held-out %s", r.Path(run.Best), b.Steps, score))
 	}
 	return policy, nil
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/clew/clew/train/internal/run"
+
 	"github.com/clew/clew/internal/ranks"
 )
 
@@ -23,7 +25,7 @@ const (
 )
 
 // agree passes rank 0's order to every rank, and tells each whether any has been interrupted.
-func (r *run) agree(o order, interrupted bool) (_ order, anyInterrupted bool, err error) {
+func (r *job) agree(o order, interrupted bool) (_ order, anyInterrupted bool, err error) {
 	r.votes = [2]float32{float32(o), 0}
 	if interrupted {
 		r.votes[1] = 1
@@ -32,13 +34,13 @@ func (r *run) agree(o order, interrupted bool) (_ order, anyInterrupted bool, er
 	return order(r.votes[0]), r.votes[1] > 0, err
 }
 
-func (r *run) give(o order) error {
+func (r *job) give(o order) error {
 	_, _, err := r.agree(o, false)
 	return err
 }
 
 // mayIterate returns context.Canceled, or ctx's own error, if the context of any rank has ended.
-func (r *run) mayIterate(ctx context.Context) (stop, err error) {
+func (r *job) mayIterate(ctx context.Context) (stop, err error) {
 	_, interrupted, err := r.agree(orderIterate, ctx.Err() != nil)
 	if interrupted {
 		stop = cmp.Or(ctx.Err(), context.Canceled)
@@ -47,7 +49,7 @@ func (r *run) mayIterate(ctx context.Context) (stop, err error) {
 }
 
 // build makes the Trainer of every rank, from rank 0's snapshot if it has one.
-func (r *run) build(from *snapshot) (err error) {
+func (r *job) build(from *snapshot) (err error) {
 	if r.trainer != nil {
 		if err, r.trainer = r.trainer.Close(), nil; err != nil {
 			return err
@@ -74,7 +76,7 @@ func (r *run) build(from *snapshot) (err error) {
 }
 
 // matchLeader checks that this rank was given rank 0's settings and cases, and puts those in its order.
-func (r *run) matchLeader(leader identity) error {
+func (r *job) matchLeader(leader identity) error {
 	r.identity.HeldOut, leader.HeldOut = nil, nil
 	found, err := r.identity.differences(leader)
 	if err != nil {
@@ -83,12 +85,12 @@ func (r *run) matchLeader(leader identity) error {
 	if len(found) > 0 {
 		return fmt.Errorf("every rank needs the same cases and settings, but going from rank 0 to this one:\n  %s", strings.Join(found, "\n  "))
 	}
-	r.cases, r.identity.Cases = inOrderOf(leader.Cases, r.identity.Cases, r.cases), leader.Cases
+	r.cases, r.identity.Cases = run.InOrderOf(leader.Cases, r.identity.Cases, r.cases), leader.Cases
 	return nil
 }
 
 // follow is the run of a rank other than 0.
-func (r *run) follow(ctx context.Context) error {
+func (r *job) follow(ctx context.Context) error {
 	for {
 		o, interrupted, err := r.agree(0, ctx.Err() != nil)
 		switch {

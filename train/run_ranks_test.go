@@ -26,12 +26,12 @@ func (r *trial) onRanks(t *testing.T, size, step int, vary func(rank int, own *t
 	defer interrupt()
 	r.said = nil
 	errs := rankstest.Goroutines(rankstest.Loopback(size), time.Minute, func(g *ranks.Group) error {
-		own, ctx := trial{folder: r.folder, cases: r.cases, config: r.config, o: r.o}, t.Context()
+		own, ctx := trial{Folder: r.Folder, cases: r.cases, config: r.config, o: r.o}, t.Context()
 		if g.Rank() == size-1 {
 			ctx = last
 		}
 		if g.Rank() > 0 {
-			own.folder = "/not/there"
+			own.Folder = "/not/there"
 		}
 		if vary != nil {
 			vary(g.Rank(), &own)
@@ -41,7 +41,7 @@ func (r *trial) onRanks(t *testing.T, size, step int, vary func(rank int, own *t
 				interrupt() // the last rank may already have agreed to one more iteration
 			}
 		}
-		policy, err := Run(ctx, string(own.folder), own.cases, own.config, own.o)
+		policy, err := Run(ctx, string(own.Folder), own.cases, own.config, own.o)
 		assert.Equal(t, err == nil && g.Rank() == 0, policy != nil)
 		if step > 0 {
 			assert.ErrorIs(t, err, context.Canceled, "rank %d", g.Rank())
@@ -82,7 +82,7 @@ func TestARunGoesOnWithAnotherNumberOfRanks(t *testing.T) {
 	require.ErrorIs(t, r.onRanks(t, 2, 128, nil), context.Canceled)
 	assert.Contains(t, r.said, "the number of ranks was 1, and is now 2, so the episodes under way start afresh")
 
-	saved, err := r.readCheckpoint()
+	saved, err := readCheckpoint(r.Folder)
 	require.NoError(t, err)
 	alone, err := newFrom(&saved.snapshot, r.cases, r.config, Options{})
 	require.NoError(t, err)
@@ -105,7 +105,7 @@ func TestRanksWithOtherCasesOrSettingsAreRefused(t *testing.T) {
 		own.cases, own.config.Seed = cases[:2-rank], uint64(rank)
 	})
 	assert.Regexp(t, `(?s)^rank 1: every rank needs the same cases and settings.*seed was 0, and is now 1.*is not given now`, err)
-	assert.NoDirExists(t, string(r.folder))
+	assert.NoDirExists(t, string(r.Folder))
 }
 
 func TestRanksThatDivergeKeepTheLastGoodWeights(t *testing.T) {

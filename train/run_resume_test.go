@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/clew/clew/train/internal/run"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	G "gorgonia.org/gorgonia"
@@ -18,15 +20,14 @@ import (
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/runfile"
-	"github.com/clew/clew/internal/tfevents"
 	"github.com/clew/clew/ops/expr"
+	"github.com/clew/clew/train/internal/tfevents"
 	"github.com/clew/clew/volume"
 )
 
 // A trial is a run of six iterations of 64 steps, with a checkpoint after every second.
 type trial struct {
-	folder
+	run.Folder
 	cases  []*volume.Case
 	config Config
 	o      RunOptions
@@ -34,7 +35,7 @@ type trial struct {
 }
 
 func newTrial(t *testing.T, cases []*volume.Case) *trial {
-	r := &trial{folder: folder(filepath.Join(t.TempDir(), "run")), cases: cases, config: shortConfig()}
+	r := &trial{Folder: run.Folder(filepath.Join(t.TempDir(), "run")), cases: cases, config: shortConfig()}
 	r.config.Steps, r.config.CheckpointEvery, r.config.Default.PatchVox = 384, 128, [3]int{4, 4, 4}
 	r.o.Note = func(message string) { r.said = append(r.said, message) }
 	r.o.Warn = r.o.Note
@@ -54,19 +55,19 @@ func (r *trial) until(t *testing.T, step int) error {
 		}
 	}
 	r.o.Resume, r.said = true, nil
-	_, err := Run(ctx, string(r.folder), r.cases, r.config, o)
+	_, err := Run(ctx, string(r.Folder), r.cases, r.config, o)
 	return err
 }
 
 func (r *trial) read(t *testing.T, name string) []byte {
-	data, err := os.ReadFile(r.path(name))
+	data, err := os.ReadFile(r.Path(name))
 	require.NoError(t, err)
 	return data
 }
 
 // table returns the columns of metrics.csv, but for the speed.
 func (r *trial) table(t *testing.T) map[string][]string {
-	f, err := os.Open(r.path(runfile.Metrics))
+	f, err := os.Open(r.Path(run.Metrics))
 	require.NoError(t, err)
 	defer f.Close()
 	rows, err := csv.NewReader(f).ReadAll()
@@ -83,17 +84,17 @@ func (r *trial) table(t *testing.T) map[string][]string {
 
 func (r *trial) assertEndedAs(t *testing.T, want *trial) {
 	t.Helper()
-	for _, name := range []string{agent.PolicyFile, runfile.Checkpoint, runfile.Curve} {
+	for _, name := range []string{agent.PolicyFile, run.Checkpoint, run.Curve} {
 		assert.True(t, slices.Equal(want.read(t, name), r.read(t, name)), name)
 	}
 	assert.Equal(t, want.table(t), r.table(t))
-	events, err := os.Open(r.path(runfile.Events))
+	events, err := os.Open(r.Path(run.Events))
 	require.NoError(t, err)
 	defer events.Close()
 	length, steps, err := tfevents.Through(events, math.MaxInt)
 	require.NoError(t, err)
 	assert.Equal(t, []int{64, 128, 192, 256, 320, 384}, steps)
-	assert.Len(t, r.read(t, runfile.Events), int(length))
+	assert.Len(t, r.read(t, run.Events), int(length))
 }
 
 func finishedTrial(t *testing.T, cases []*volume.Case) *trial {
@@ -118,8 +119,8 @@ func TestAnInterruptedRunEndsAsAWholeOneDoes(t *testing.T) {
 				r.o.Device = graph.NewCPU(1 + 2*threads)
 				defer r.o.Device.Close()
 				require.ErrorIs(t, r.until(t, step), context.Canceled)
-				assert.Contains(t, r.said, "saved "+string(r.folder)+" at step "+strconv.Itoa(step)+" of 384: go on with --resume")
-				assert.NoFileExists(t, r.path(agent.PolicyFile))
+				assert.Contains(t, r.said, "saved "+string(r.Folder)+" at step "+strconv.Itoa(step)+" of 384: go on with --resume")
+				assert.NoFileExists(t, r.Path(agent.PolicyFile))
 			}
 			require.NoError(t, r.until(t, 0))
 			r.assertEndedAs(t, want)
@@ -131,29 +132,29 @@ func TestADamagedCheckpointLeavesTheOneBefore(t *testing.T) {
 	cases := phantoms(t, 2)
 	r := newTrial(t, cases)
 	require.ErrorIs(t, r.until(t, 320), context.Canceled)
-	damaged := r.read(t, runfile.Checkpoint)
+	damaged := r.read(t, run.Checkpoint)
 	damaged[len(damaged)/2]++
-	require.NoError(t, os.WriteFile(r.path(runfile.Checkpoint), damaged, 0o666))
-	assert.EqualError(t, r.until(t, 0), "checkpoint "+r.path(runfile.Checkpoint)+": it is damaged: its checksum does not match; "+
+	require.NoError(t, os.WriteFile(r.Path(run.Checkpoint), damaged, 0o666))
+	assert.EqualError(t, r.until(t, 0), "checkpoint "+r.Path(run.Checkpoint)+": it is damaged: its checksum does not match; "+
 		"delete it and resume again, to go on from step 256 in checkpoint.previous.clew")
 
 	// As a kill leaves them: the logs end in mid-row, and a temporary file is half written.
-	require.NoError(t, os.Remove(r.path(runfile.Checkpoint)))
-	for _, name := range []string{runfile.Metrics, runfile.Events} {
-		require.NoError(t, os.Truncate(r.path(name), int64(len(r.read(t, name))-9)))
+	require.NoError(t, os.Remove(r.Path(run.Checkpoint)))
+	for _, name := range []string{run.Metrics, run.Events} {
+		require.NoError(t, os.Truncate(r.Path(name), int64(len(r.read(t, name))-9)))
 	}
-	require.NoError(t, os.WriteFile(r.path(".clew-A.tmp"), damaged[:99], 0o666))
-	require.NoError(t, os.Chtimes(r.path(".clew-A.tmp"), time.Time{}, time.Now().Add(-2*time.Hour)))
+	require.NoError(t, os.WriteFile(r.Path(".clew-A.tmp"), damaged[:99], 0o666))
+	require.NoError(t, os.Chtimes(r.Path(".clew-A.tmp"), time.Time{}, time.Now().Add(-2*time.Hour)))
 	require.NoError(t, r.until(t, 0))
-	assert.Equal(t, []string{"resuming " + string(r.folder) + " from step 256 of 384"}, r.said)
-	assert.NoFileExists(t, r.path(".clew-A.tmp"))
+	assert.Equal(t, []string{"resuming " + string(r.Folder) + " from step 256 of 384"}, r.said)
+	assert.NoFileExists(t, r.Path(".clew-A.tmp"))
 	r.assertEndedAs(t, finishedTrial(t, cases))
 }
 
 func TestAFolderIsNotWrittenOverByAccident(t *testing.T) {
 	r := newTrial(t, phantoms(t, 1))
 	again := func(o RunOptions) error {
-		_, err := Run(t.Context(), string(r.folder), r.cases, r.config, o)
+		_, err := Run(t.Context(), string(r.Folder), r.cases, r.config, o)
 		return err
 	}
 	require.ErrorIs(t, r.until(t, 64), context.Canceled)
@@ -167,12 +168,12 @@ func TestAFolderIsNotWrittenOverByAccident(t *testing.T) {
 	require.NoError(t, r.until(t, 0))
 	assert.ErrorContains(t, again(RunOptions{}), "already holds a trained policy")
 
-	before, err := os.Stat(r.path(agent.PolicyFile))
+	before, err := os.Stat(r.Path(agent.PolicyFile))
 	require.NoError(t, err)
 	r.o.Progress = func(Metrics, int) { t.Error("a finished run trained") }
 	require.NoError(t, r.until(t, 0))
 	assert.Contains(t, r.said[0], "already finished")
-	after, err := os.Stat(r.path(agent.PolicyFile))
+	after, err := os.Stat(r.Path(agent.PolicyFile))
 	require.NoError(t, err)
 	assert.True(t, os.SameFile(before, after))
 
@@ -192,7 +193,7 @@ func TestResumingSaysWhatDiffers(t *testing.T) {
 	other.cases = []*volume.Case{cases[0], &changed, cases[3]}
 	other.config.Seed, other.config.PPO.Gamma, other.config.Default.PatchVox[0], other.config.Terms = 3, 0.9, 6, []env.Term{{Name: "mine"}}
 	other.config.CheckpointEvery, other.config.Reference.MaxStepVox = 1, 3 // neither bears on the results
-	assert.EqualError(t, other.until(t, 0), "cannot resume "+string(r.folder)+` with other cases or settings:
+	assert.EqualError(t, other.until(t, 0), "cannot resume "+string(r.Folder)+` with other cases or settings:
   [default] patch_size_vox was [4 4 4], and is now [6 4 4]
   [ppo] gamma was 0.95, and is now 0.9
   seed was 0, and is now 3
@@ -217,21 +218,21 @@ func TestTheBestPolicyIsKeptAcrossAResume(t *testing.T) {
 	calls := 0
 	r.config.EvalEvery, r.o.HeldOut = 100, cases[1:]
 	r.o.Evaluate = func(_ context.Context, p *agent.Policy, _ *volume.Case) (Score, error) {
-		seen := trial{folder: folder(t.TempDir())}
-		require.NoError(t, p.Write(seen.path("p")))
+		seen := trial{Folder: run.Folder(t.TempDir())}
+		require.NoError(t, p.Write(seen.Path("p")))
 		policies[calls/2] = seen.read(t, "p")
 		calls++
 		return scores[(calls-1)/2], nil
 	}
 	require.ErrorIs(t, r.until(t, 256), context.Canceled)
-	require.NoError(t, os.WriteFile(r.path(runfile.Best), []byte("from after the checkpoint"), 0o666))
+	require.NoError(t, os.WriteFile(r.Path(run.Best), []byte("from after the checkpoint"), 0o666))
 
 	without := *r
 	without.o.HeldOut = cases[1:2]
 	assert.ErrorContains(t, without.until(t, 0), "held-out case phantom-002 was in the run")
 
 	require.NoError(t, r.until(t, 0))
-	assert.True(t, slices.Equal(policies[1], r.read(t, runfile.Best)))
+	assert.True(t, slices.Equal(policies[1], r.read(t, run.Best)))
 	assert.Contains(t, r.said[1], "is the policy of step 256")
 	assert.Equal(t, []string{"", "0.1", "", "0.25", "1", "0.25"}, r.table(t)["eval_tracked_fraction"])
 }
@@ -252,7 +253,7 @@ func TestADivergedRunKeepsItsLastGoodWeights(t *testing.T) {
 	err := r.until(t, 0)
 	require.ErrorIs(t, err, ErrDiverged)
 	assert.ErrorContains(t, err, `by step 256: the reward term "spoilt" is not finite`)
-	assert.ErrorContains(t, err, "The last good weights, of step 192, are in "+r.path(agent.PolicyFile))
+	assert.ErrorContains(t, err, "The last good weights, of step 192, are in "+r.Path(agent.PolicyFile))
 
 	trainer := newTrainer(t, r.cases, r.config, 1)
 	iterate(t, trainer, 3)
@@ -265,6 +266,6 @@ func TestWeightsSpoiltByTheLastUpdateAreNotSaved(t *testing.T) {
 	r := newTrial(t, phantoms(t, 1))
 	r.config.Steps, r.config.PPO.Epochs, r.config.PPO.Minibatch, r.config.PPO.LearningRate = 64, 1, 64, math.MaxFloat32
 	assert.ErrorContains(t, r.until(t, 0), "by step 64: a weight is not finite; lower learning_rate. The last good weights, of step 0,")
-	_, err := agent.ReadPolicy(string(r.folder))
+	_, err := agent.ReadPolicy(string(r.Folder))
 	assert.NoError(t, err)
 }

@@ -7,11 +7,12 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/clew/clew/train/internal/run"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/clew/clew/agent"
-	"github.com/clew/clew/internal/runfile"
 )
 
 func TestARunCanBeRepeatedFromItsFolder(t *testing.T) {
@@ -21,9 +22,9 @@ func TestARunCanBeRepeatedFromItsFolder(t *testing.T) {
 	_, err := Run(t.Context(), first, cases, config, RunOptions{Progress: func(m Metrics, total int) { steps = append(steps, m.Steps, total) }})
 	require.NoError(t, err)
 	assert.Equal(t, []int{64, 192, 128, 192, 192, 192}, steps)
-	assert.FileExists(t, filepath.Join(first, runfile.Curve))
+	assert.FileExists(t, filepath.Join(first, run.Curve))
 
-	table, err := os.Open(filepath.Join(first, runfile.Metrics))
+	table, err := os.Open(filepath.Join(first, run.Metrics))
 	require.NoError(t, err)
 	defer table.Close()
 	rows, err := csv.NewReader(table).ReadAll()

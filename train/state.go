@@ -11,7 +11,7 @@ import (
 
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/checkpoint"
+	"github.com/clew/clew/train/internal/checkpoint"
 )
 
 // maskDtype marks an array that holds masks as ops.MaskStore encodes them.

@@ -11,9 +11,9 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/checkpoint"
 	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/internal/ranks"
+	"github.com/clew/clew/train/internal/checkpoint"
 )
 
 // Every rank holds the same weights, optimiser and clocks, and a snapshot has them once. The state of the episodes is

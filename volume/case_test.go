@@ -201,3 +201,17 @@ func TestACaseWithNoTube(t *testing.T) {
 	c.Wall[0] = nan
 	assert.ErrorContains(t, c.ValidateScan(), "case: wall_map: it holds NaN")
 }
+
+func TestOtherArraysOfTheImagesShapeAreKeptByName(t *testing.T) {
+	c, path := lineCase(), filepath.Join(t.TempDir(), "case.npz")
+	c.Arrays = map[string][]float32{"hazard": slices.Repeat([]float32{0.5}, c.Shape.Len())}
+	require.NoError(t, volume.WriteCase(path, c))
+	got, err := volume.ReadCase(path)
+	require.NoError(t, err)
+	assert.Equal(t, c.Arrays, got.Arrays)
+
+	for _, name := range []string{"seg", "affine", "../up"} {
+		c.Arrays = map[string][]float32{name: c.Image}
+		assert.ErrorContains(t, volume.WriteCase(path, c), name)
+	}
+}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/track/pathfile"
+	"github.com/clew/clew/train"
 	"github.com/clew/clew/volume"
 )
 
@@ -33,10 +34,10 @@ func newInfoCommand() *cobra.Command {
 func describe(cmd *cobra.Command, path string) error {
 	dir, name, extension := filepath.Dir(path), filepath.Base(path), strings.ToLower(filepath.Ext(path))
 	switch {
-	case isRunFolder(path):
+	case train.IsRun(path):
 		return describeRun(cmd, path)
-	case runRecords[name] != "" && holds(dir, name) && isRunFolder(dir):
-		return fmt.Errorf("%s is a run's %s; 'clew info %s' describes the run", path, runRecords[name], dir)
+	case isRunRecord(name) && holds(dir, name) && train.IsRun(dir):
+		return fmt.Errorf("%s is a run's file for other programs to show; 'clew info %s' describes the run", path, dir)
 	case extension == ".safetensors" || holds(path, agent.PolicyFile):
 		return describePolicy(cmd, path)
 	case extension == ".clew":

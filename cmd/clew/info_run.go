@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,31 +13,18 @@ import (
 
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/env"
-	"github.com/clew/clew/internal/checkpoint"
-	"github.com/clew/clew/internal/files/inputfile"
-	"github.com/clew/clew/internal/runfile"
 	"github.com/clew/clew/train"
 	"github.com/clew/clew/volume"
 )
 
-// A run folder's checkpoints, the latest first, and the files that are for other programs to show.
-var (
-	checkpointFiles = []string{runfile.Checkpoint, runfile.Previous}
-	runRecords      = map[string]string{
-		train.ConfigFile: "settings", runfile.Metrics: "table of metrics", runfile.Curve: "learning curve",
-		runfile.Events: "log for TensorBoard",
-	}
-)
+// isRunRecord reports whether a file of a run is one that other programs show.
+func isRunRecord(name string) bool {
+	return slices.Contains(train.RunFiles(), name) && filepath.Ext(name) != ".safetensors" && !strings.HasPrefix(name, "checkpoint")
+}
 
 func holds(dir, name string) bool {
 	_, err := os.Stat(filepath.Join(dir, name))
 	return err == nil
-}
-
-func isRunFolder(dir string) bool {
-	return slices.ContainsFunc(append([]string{agent.PolicyFile, runfile.Metrics}, checkpointFiles...), func(name string) bool {
-		return holds(dir, name) && holds(dir, train.ConfigFile)
-	})
 }
 
 type policyInfo struct {
@@ -49,18 +37,19 @@ type policyInfo struct {
 	Scope       agent.Scope        `json:"scope"`
 }
 
-func readPolicyInfo(path string) (*policyInfo, error) {
-	p, err := agent.ReadPolicy(path)
-	if err != nil {
-		return nil, err
+func newPolicyInfo(p *agent.Policy) *policyInfo {
+	if p == nil {
+		return nil
 	}
-	footprint, err := agent.FootprintOf(p.Network.Name(), p.Geometry)
-	return &policyInfo{"policy", p.Network.Name(), footprint.Weights, p.NeedsMask(), p.Geometry, p.Preparation, p.Scope}, err
+	return &policyInfo{"policy", p.Network.Name(), p.Network.Footprint().Weights, p.NeedsMask(), p.Geometry, p.Preparation, p.Scope}
 }
 
 func (p *policyInfo) print(w io.Writer) {
 	fmt.Fprintf(w, "policy    the network %s, with %d weights\n", p.Network, p.Weights)
 	fmt.Fprintf(w, "patch     %s (z, y, x) of %s\n", formatSizes(p.Geometry.PatchVox[:]), strings.Join(p.Geometry.Channels, ", "))
+	if len(p.Geometry.Vector) > 0 {
+		fmt.Fprintf(w, "vector    %s\n", strings.Join(p.Geometry.Vector, ", "))
+	}
 	fmt.Fprintf(w, "step      up to %g voxels along each axis\n", p.Geometry.MaxStepVox)
 	if p.NeedsMask {
 		fmt.Fprintln(w, "mask      needed")
@@ -75,36 +64,16 @@ func (p *policyInfo) print(w io.Writer) {
 }
 
 func describePolicy(cmd *cobra.Command, path string) error {
-	info, err := readPolicyInfo(path)
+	policy, err := agent.ReadPolicy(path)
 	if err != nil {
 		return err
 	}
+	info := newPolicyInfo(policy)
 	return printResult(cmd, info, info.print)
 }
 
-// checkpointSteps returns the environment steps that a run had taken when it saved the checkpoint.
-func checkpointSteps(path string) (steps int, err error) {
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("checkpoint %s: %w", path, err)
-		}
-	}()
-	file, err := inputfile.Open(path)
-	if err != nil {
-		return 0, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(file)
-	if err != nil {
-		return 0, err
-	}
-	var run struct{ Steps int }
-	_, err = checkpoint.Read(data, &run)
-	return run.Steps, err
-}
-
 func describeCheckpoint(cmd *cobra.Command, path string) error {
-	steps, err := checkpointSteps(path)
+	steps, err := train.CheckpointSteps(path)
 	if err != nil {
 		return err
 	}
@@ -114,7 +83,7 @@ func describeCheckpoint(cmd *cobra.Command, path string) error {
 }
 
 func describeRun(cmd *cobra.Command, dir string) error {
-	config, err := train.ReadConfig(filepath.Join(dir, train.ConfigFile))
+	status, err := train.ReadStatus(dir)
 	if err != nil {
 		return err
 	}
@@ -127,22 +96,12 @@ func describeRun(cmd *cobra.Command, dir string) error {
 		Rules      string      `json:"rules"`
 		Seed       uint64      `json:"seed"`
 		Policy     *policyInfo `json:"policy"` // nil until the run has ended
-	}{Kind: "run", TotalSteps: config.Steps, Rules: config.Rules, Seed: config.Seed}
-	for _, name := range checkpointFiles {
-		if !holds(dir, name) || info.Checkpoint != "" {
-			continue
-		}
-		if steps, err := checkpointSteps(filepath.Join(dir, name)); err != nil {
-			warnf(cmd, "%v", err)
-			info.Unreadable = append(info.Unreadable, name)
-		} else {
-			info.Steps, info.Checkpoint = steps, name
-		}
+	}{
+		"run", status.Steps, status.Checkpoint, slices.Sorted(maps.Keys(status.Unreadable)),
+		status.Config.Steps, status.Config.Rules, status.Config.Seed, newPolicyInfo(status.Policy),
 	}
-	if holds(dir, agent.PolicyFile) {
-		if info.Policy, err = readPolicyInfo(dir); err != nil {
-			return err
-		}
+	for _, name := range info.Unreadable {
+		warnf(cmd, "%v", status.Unreadable[name])
 	}
 	return printResult(cmd, info, func(w io.Writer) {
 		fmt.Fprintf(w, "run       %d steps under the %s rules, with seed %d\n", info.TotalSteps, info.Rules, info.Seed)

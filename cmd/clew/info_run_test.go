@@ -30,7 +30,7 @@ func TestInfoOnARunAndItsFiles(t *testing.T) {
 			o.fails(t, exitError, file+" is a run's ", "'clew info run' describes the run")
 		}
 	}
-	clew(t, "info", "run/metrics.csv").fails(t, exitError, "table of metrics")
+	clew(t, "info", "run/metrics.csv").fails(t, exitError, "for other programs")
 	clew(t, "info", ".").fails(t, exitError, "a folder of cases", "fine.npz")
 
 	require.NoError(t, os.Mkdir("shared", 0o777))

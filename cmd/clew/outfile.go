@@ -62,7 +62,7 @@ func filesBehind(path string) []string {
 		return append(parts, path)
 	}
 	files, _ := casesAt(path)
-	if isRunFolder(path) {
+	if train.IsRun(path) {
 		for _, name := range train.RunFiles() {
 			files = append(files, filepath.Join(path, name))
 		}

@@ -63,5 +63,5 @@ func TestReplayRefusesBadInput(t *testing.T) {
 	clew(t, "replay", "rod.npz", "trace.json", "--rules", "default").fails(t, exitError, "trace.json: episode 0", "outside the tube")
 	clew(t, "replay", "trace.json", "rod.npz").fails(t, exitError, "trace rod.npz", "not JSON")
 	clew(t, "replay", "rod.npz", "none.json").fails(t, exitError, "none.json")
-	clew(t, "replay", "rod.npz", "trace.json", "--rules", "mine").fails(t, exitUsage, "--rules mine")
+	clew(t, "replay", "rod.npz", "trace.json", "--rules", "mine").fails(t, exitUsage, `--rules is "mine"`)
 }

@@ -1,13 +1,11 @@
 package released
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"flag"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -19,10 +17,7 @@ import (
 	"github.com/clew/clew/volume/phantom"
 )
 
-var (
-	update = flag.Bool("update", false, "write the newest release's files afresh")
-	python = flag.String("python", "python3", "for -update, a Python that has torch and safetensors")
-)
+var update = flag.Bool("update", false, "write the newest release's files afresh")
 
 func generate(t *testing.T, dir string) {
 	c, err := phantom.Generate(phantom.Options{Size: 32})
@@ -33,10 +28,13 @@ func generate(t *testing.T, dir string) {
 			values[i] = float32(math.Round(8*float64(x)) / 8)
 		}
 	}
+	c.Arrays = map[string][]float32{"copy": c.Wall}
+	require.NoError(t, os.MkdirAll(dir, 0o777))
 	require.NoError(t, volume.WriteCase(filepath.Join(dir, "case.npz"), c))
 
 	config := train.DefaultConfig()
-	config.Steps, config.Network, config.Default.PatchVox = 640, "small", [3]int{4, 4, 4}
+	config.Steps, config.Network, config.Default.PatchVox = 640, "tiny", [3]int{4, 4, 4}
+	config.Default.Channels, config.Default.Vector = []string{"image", "copy", "path"}, []string{"last_move", "goal"}
 	config.PPO.Envs, config.PPO.RolloutSteps, config.PPO.Minibatch, config.PPO.FinalRateShare = 8, 4, 16, 1
 	stopped, whole := t.TempDir(), t.TempDir()
 	ctx, cancel := context.WithCancel(t.Context())
@@ -61,20 +59,8 @@ func generate(t *testing.T, dir string) {
 	})
 	require.NoError(t, err)
 	require.NoError(t, policy.Write(filepath.Join(dir, agent.PolicyFile)))
-	want.Policy, want.PyTorchActions = digests(*policy, "Network"), actInPyTorch(t, dir, policy, c)
+	want.Policy, want.Actions = digests(*policy, "Network"), act(t, policy, c)
 	text, err := json.MarshalIndent(want, "", "  ")
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "expected.json"), append(text, '\n'), 0o666))
-}
-
-func actInPyTorch(t *testing.T, dir string, policy *agent.Policy, c *volume.Case) (actions []float32) {
-	patches, _ := act(t, policy, c)
-	given, err := json.Marshal(map[string]any{"shape": patches.Shape(), "patches": patches.Float32s()})
-	require.NoError(t, err)
-	command := exec.CommandContext(t.Context(), *python, filepath.Join("..", "actions.py"))
-	command.Dir, command.Stdin, command.Stderr = dir, bytes.NewReader(given), t.Output()
-	printed, err := command.Output()
-	require.NoError(t, err)
-	require.NoError(t, json.Unmarshal(printed, &actions))
-	return actions
 }

@@ -18,18 +18,31 @@ import (
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/ops/expr"
 	"github.com/clew/clew/train"
 	"github.com/clew/clew/volume"
 )
 
 // releases are the folders in testdata. Each has case.npz, policy.safetensors, expected.json, and in stopped/ a
 // run with one iteration to go, which ends in that policy.
-var releases = []string{"v1"}
+var releases = []string{"v1", "v2/recurrent"}
+
+// The network of version 2's files is small, so that they are.
+func init() {
+	err := agent.Register("tiny", func(b *agent.Builder, in env.Observation) agent.Heads {
+		x := b.GRU("memory", b.Dense("mix", b.Join(in.Array, in.Vector), 8).Map(graph.Tanh), 8)
+		return agent.Heads{Policy: b.BetaHead("policy", x, 3), Value: b.ValueHead("value", x)}
+	})
+	if err != nil {
+		panic(err)
+	}
+}
 
 type expected struct {
 	Case           map[string]string // a digest of each field
 	Policy         map[string]string
-	PyTorchActions []float32
+	PyTorchActions []float32 `json:",omitempty"` // from testdata/actions.py
+	Actions        []float32 `json:",omitempty"` // or else Clew's own when it wrote the files
 	LastIteration  map[string]float64
 }
 
@@ -54,8 +67,8 @@ func digests(value any, but string) map[string]string {
 	return found
 }
 
-// act returns the unscaled patches at a case's two ends, and the policy's actions there.
-func act(t *testing.T, policy *agent.Policy, c *volume.Case) (patches *tensor.Dense, actions []float32) {
+// act returns the policy's first actions at a case's two ends.
+func act(t *testing.T, policy *agent.Policy, c *volume.Case) []float32 {
 	rules := env.Default()
 	rules.Geometry = policy.Geometry
 	e, err := env.New([]*volume.Case{c}, rules, env.Options{Lanes: 2})
@@ -68,14 +81,18 @@ func act(t *testing.T, policy *agent.Policy, c *volume.Case) (patches *tensor.De
 	require.NoError(t, err)
 	glimpse, err := batch.Glimpse()
 	require.NoError(t, err)
-	unscaled := G.Must(e.Observe(glimpse, env.Scaling{}))
-	out, err := policy.Network.Nodes(g).Forward(G.Must(e.Observe(glimpse, policy.Scaling)))
-	require.NoError(t, err)
-	program, err := graph.Compile(g, graph.Only(unscaled, out.Mean))
+	s := expr.In(g)
+	in := agent.Inputs{Observation: env.Observation{Array: s.Of(e.Observe(glimpse, policy.Scaling))}}
+	if glimpse.Vector != nil {
+		in.Vector, in.State = s.Wrap(glimpse.Vector), s.Number(tensor.Float32, 0).Broadcast(2, policy.Network.Footprint().State)
+	}
+	out := policy.Network.Nodes(g).Apply(s, in)
+	require.NoError(t, s.Err())
+	program, err := graph.Compile(g, graph.Only(out.Mean))
 	require.NoError(t, err)
 	defer program.Close()
 	require.NoError(t, program.RunAll())
-	return unscaled.Value().(*tensor.Dense), slices.Clone(out.Mean.Value().(*tensor.Dense).Float32s())
+	return slices.Clone(out.Mean.Value().(*tensor.Dense).Float32s())
 }
 
 func measures(m train.Metrics) map[string]float64 {
@@ -104,8 +121,8 @@ func TestReleasedFilesOpenWhole(t *testing.T) {
 			policy, err := agent.ReadPolicy(dir)
 			require.NoError(t, err)
 			assert.Subset(t, digests(*policy, "Network"), want.Policy)
-			_, actions := act(t, policy, c)
-			assert.InDeltaSlice(t, want.PyTorchActions, actions, 1e-6)
+			actions := append(want.PyTorchActions, want.Actions...)
+			assert.InDeltaSlice(t, actions, act(t, policy, c), 1e-6)
 
 			run := t.TempDir()
 			require.NoError(t, os.CopyFS(run, os.DirFS(filepath.Join(dir, "stopped"))))
@@ -119,8 +136,7 @@ func TestReleasedFilesOpenWhole(t *testing.T) {
 			require.Len(t, done, 1)
 			// Processors round differently.
 			assert.InDeltaMapValues(t, want.LastIteration, measures(done[0]), 1e-3)
-			_, actions = act(t, policy, c)
-			assert.InDeltaSlice(t, want.PyTorchActions, actions, 1e-4)
+			assert.InDeltaSlice(t, actions, act(t, policy, c), 1e-4)
 		})
 	}
 }
