@@ -11,7 +11,7 @@ import (
 type DefaultRules struct {
 	Geometry
 
-	// Progress is what a move is paid for.
+	// Progress is what a move is paid for. Under Centerline, starts and tails lie along that, and peaks earn nothing.
 	Progress Progress `toml:"progress" json:"progress"`
 	// A move earns ProgressReward in full for a gain of FullProgressVox over the episode's best. The cap keeps
 	// the agent from racing.
@@ -29,7 +29,8 @@ type DefaultRules struct {
 	RevisitCost float64 `toml:"revisit_cost" json:"revisit_cost"`
 
 	// Where progress is Coverage, a move earns only for covering, and CoverageOnlyReward in full. One that covers
-	// under StallVoxels gains nothing and costs RevisitCost, and one that crosses over WallLimit fails.
+	// under StallVoxels gains nothing and costs RevisitCost, and one that crosses over WallLimit fails. Starts are then peaks
+	// moved off the walls, from which either end is the goal, and the tube counts a voxel of length for every StallVoxels.
 	CoverageOnlyReward float64 `toml:"coverage_only_reward" json:"coverage_only_reward"`
 	StallVoxels        int     `toml:"stall_voxels" json:"stall_voxels"`
 	WallLimit          float64 `toml:"wall_limit" json:"wall_limit"`

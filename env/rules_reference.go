@@ -12,6 +12,20 @@ import (
 
 // ReferenceRules reproduce the published JAX small-bowel environment step by step, with its names for the
 // settings and with its faults: they pay for going to and fro, and leaving the tube is free.
+//
+// Δ is the gain in geodesic distance, as stored, over the episode's best. A zero move, or one that ends outside the volume,
+// is invalid and draws nothing. The terms are:
+//
+//	invalid   −RZeroMov, in place of the next five
+//	progress  0 if Δ ≤ 0; −RVal2 if Δ > Theta; else RVal2 · Δ / Theta
+//	peaks     RPeaks for each sample of the line on a live peak whose preceding sample is not on one; all those then die
+//	overlap   RVal2 · 2o / (o + 256), where o of the line's 256 samples lie in the old path mask
+//	wall      −WallFactor · RVal2 · the largest wall value on the line
+//	revisit   −RVal1, always
+//	final     RFinal · Dice at the goal, and RFinal · (Dice − 1) at any other ending
+//
+// An episode ends on an invalid move, nearer to the goal than the spheres' radius, or by MaxSteps. A start at a peak outside
+// the mask stands for the case's start.
 type ReferenceRules struct {
 	Geometry
 

@@ -8,6 +8,9 @@ import (
 )
 
 // Metrics describe one iteration. Only the tube environment has goals, causes of endings, and lengths.
+//
+// A run's metrics.csv has them in snake case, and also steps_per_s since it began or was resumed, reward_TERM before
+// reward_scale, endings_CAUSE, and eval_success_rate, eval_tracked_fraction and eval_dice. NaN is an empty cell.
 type Metrics struct {
 	// Steps counts the run's environment steps so far.
 	Steps int
@@ -20,7 +23,7 @@ type Metrics struct {
 	// The means over those episodes, or NaN if there were none.
 	EpisodeReturn, EpisodeSteps, EpisodeLengthMM float64
 
-	// The means over the iteration's minibatches.
+	// The means over the iteration's minibatches. The value loss is the mean squared error, which CleanRL halves.
 	PolicyLoss, ValueLoss, Entropy float64
 	// Divergence and OldDivergence estimate the KL divergence from the policy that acted, as the means of
 	// r - 1 - log r and of -log r over the probability ratios r. ClippedShare of those lie outside the clip range.

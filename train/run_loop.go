@@ -3,10 +3,13 @@ package train
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+	"io"
 	"math"
 	"time"
 
+	"github.com/clew/clew/internal/files/atomicfile"
 	"github.com/clew/clew/train/internal/run"
 
 	"github.com/clew/clew/agent"
@@ -132,6 +135,10 @@ func (r *job) finish() (*agent.Policy, error) {
 		return nil, err
 	}
 	if err := history.writeCurve(r.Path(run.Curve)); err != nil {
+		return nil, err
+	}
+	err = atomicfile.Write(r.Path(run.Identity), func(w io.Writer) error { return json.NewEncoder(w).Encode(r.identity) })
+	if err != nil {
 		return nil, err
 	}
 	policy, err := r.writePolicy()

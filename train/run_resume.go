@@ -3,6 +3,7 @@ package train
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -28,6 +29,12 @@ func (r *job) findStart() (*record, error) {
 				cases[i].Name = casename.Of(cases[i].Name) // the first release stored their paths
 			}
 		}
+	} else if text, err := os.ReadFile(r.Path(run.Identity)); err == nil {
+		var stored identity
+		if err := json.Unmarshal(text, &stored); err != nil {
+			return nil, fmt.Errorf("%s: %w", r.Path(run.Identity), err)
+		}
+		was = stored
 	} else if text, err := os.ReadFile(r.Path(ConfigFile)); err == nil {
 		was.Config = string(text)
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -85,6 +86,15 @@ func TestACurveThatSlicerHasSavedIsKept(t *testing.T) {
 	refused(t, "track rod.npz --out other.csv --raw-steps rod.mrk.json")
 	line(t, track+" --force").ok(t)
 	line(t, track).ok(t)
+
+	writeText(t, "truth.csv", "x,y,z,remark\n1,2,3,typed\n")
+	refused(t, "track rod.npz --out truth.csv", "your own work")
+	for range 2 {
+		line(t, "track rod.npz --out rod.csv").ok(t)
+		line(t, "eval rod.npz --method geodesic --csv scores.csv").ok(t)
+	}
+	require.NoError(t, os.Chmod("rod.csv", 0o444))
+	refused(t, "track rod.npz --out rod.csv", "read-only")
 }
 
 func TestTrainKeepsTheUsersFiles(t *testing.T) {
@@ -118,6 +128,10 @@ func TestResumeNeedsARun(t *testing.T) {
 	line(t, train+"--resume --force").fails(t, exitUsage, "--force")
 	assert.Contains(t, line(t, train+"--resume-or-start").ok(t).stdout, "Trained for 16 steps")
 	assert.Contains(t, line(t, train+"--resume-or-start").ok(t).stdout, "had finished")
+
+	require.NoError(t, errors.Join(os.Remove("rnu/checkpoint.clew"), os.Remove("rnu/checkpoint.previous.clew")))
+	line(t, "train fine.npz --out rnu --resume-or-start").fails(t, exitError, "case fine.npz was not in the run")
+	line(t, train+"--resume").ok(t)
 }
 
 func TestExportLeavesNothingStaleAndKeepsEdits(t *testing.T) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"path/filepath"
@@ -25,10 +26,9 @@ func originOf(s prepare.Subject, o prepare.Options) (origin output.Subject, err 
 	if origin.Mask, err = digestOfVolume(found.Mask, ""); err != nil {
 		return origin, err
 	}
-	scan, _ := filepath.Abs(found.Scan)
-	mask, _ := filepath.Abs(found.Mask)
-	way, _ := filepath.Rel(scan, mask)
-	origin.MaskPlace = output.Digest(origin.Scan, filepath.ToSlash(way))
+	// The place is keyed by a digest that no stamp holds, so that only the scan's owner could try names against it.
+	place, _ := filepath.Abs(cmp.Or(s.Dir, found.Mask))
+	origin.Scan, origin.MaskPlace = output.Digest(origin.Scan), output.Digest(origin.Scan, place)
 	// No label in a subject's folder is the small bowel, however that is spelled.
 	if origin.Label = strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(o.Label)); origin.Label == "small_bowel" {
 		origin.Label = ""
@@ -45,24 +45,25 @@ func digestOfVolume(path, series string) (string, error) {
 }
 
 // otherThan names what an earlier case was made from, if that is not the subject. A mask that has been corrected in its
-// place is the same input, and so is one that has moved.
+// place is the same input, and so is one that has moved unchanged.
 func (t *caseTarget) otherThan(now, was output.Subject) string {
 	switch {
 	case now.Scan != was.Scan:
 		return "another scan"
 	case now.Label != was.Label:
 		return "another label"
-	case now.Mask != was.Mask && now.MaskPlace != was.MaskPlace && t.subject.Dir == "":
+	case now.Mask != was.Mask && now.MaskPlace != was.MaskPlace:
 		return "another mask"
 	}
 	return ""
 }
 
-// A kinship is how a case with no stamp, which only its arrays can speak for, stands to a new one.
+// A kinship is how a case, by its arrays alone, stands to a new one.
 type kinship int
 
 const (
 	unrelated kinship = iota
+	partOfIt          // one mask holds most of the other
 	sameTubeOtherEnds
 	sameCase
 )
@@ -74,8 +75,14 @@ func kinOf(file string, c *volume.Case, startGiven, endGiven bool) kinship {
 		endsApartVox = 4 // about a radius
 	)
 	old, err := volume.ReadCase(file)
-	if err != nil || min(shareInside(old, c), shareInside(c, old)) < leastOverlap {
+	if err != nil {
 		return unrelated
+	}
+	switch a, b := shareInside(old, c), shareInside(c, old); {
+	case max(a, b) < leastOverlap:
+		return unrelated
+	case min(a, b) < leastOverlap:
+		return partOfIt
 	}
 	oldSpacing, spacing := old.Affine.SpacingMM(), c.Affine.SpacingMM()
 	moved := func(was, now volume.Voxel) bool {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync"
 
@@ -83,6 +84,9 @@ func (t *caseTarget) keepGiven(was output.Subject) error {
 		s.End, kept = was.End, append(kept, "--end")
 	}
 	if s.Centerline == nil && was.Centerline {
+		if !reflect.DeepEqual([]*volume.World{s.Start, s.End}, []*volume.World{was.Start, was.End}) {
+			return fmt.Errorf("%s holds a centreline that was cut to other ends: give --centerline again, or --force to drop it", t.file)
+		}
 		c, err := volume.ReadCase(t.file)
 		if err != nil {
 			return err
@@ -120,6 +124,8 @@ func (t *caseTarget) check(set *output.Set, file string, c *volume.Case) error {
 	return set.CheckNamed(file)
 }
 
+const otherEnds = "has other ends or a centreline, and does not record whether they were given by hand"
+
 // whyKeep returns the reason not to replace a file with the subject's case, or "".
 func (t *caseTarget) whyKeep(file string, c *volume.Case) string {
 	s := t.subject
@@ -128,8 +134,12 @@ func (t *caseTarget) whyKeep(file string, c *volume.Case) string {
 		origin, err := t.origin()
 		other := t.otherThan(origin, *was)
 		switch {
-		case err != nil || other == "": // preparing names what is wrong with the subject
+		case err != nil: // preparing names what is wrong with the subject
 			return ""
+		case other == "" && (t.isNamed || c == nil || origin.Mask == was.Mask || kinOf(file, c, true, true) != unrelated):
+			return ""
+		case other == "":
+			return "was made from a mask of another tube"
 		case !t.isNamed:
 			return "was made from " + other
 		case was.Start != nil && s.Start == nil || was.End != nil && s.End == nil:
@@ -145,8 +155,8 @@ func (t *caseTarget) whyKeep(file string, c *volume.Case) string {
 	}
 	switch kin := kinOf(file, c, s.Start != nil, s.End != nil); {
 	case kin == sameTubeOtherEnds:
-		return "has other ends or a centreline, which may have been given by hand"
-	case t.isNamed || kin == sameCase && isFirstFormat(file):
+		return otherEnds
+	case t.isNamed && kin < sameTubeOtherEnds || kin == sameCase && isFirstFormat(file):
 		return ""
 	}
 	return output.NotMine
@@ -158,14 +168,14 @@ func (t *caseTarget) write(c *volume.Case) (file, sheet string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	stamp := &output.Stamp{From: output.Digest(origin.Scan, origin.Label, origin.MaskPlace), Subject: &origin}
+	stamp := &output.Stamp{From: output.Digest(origin.Scan, origin.Label, origin.Mask), Subject: &origin}
 	origin.Start, origin.End, origin.Centerline = t.subject.Start, t.subject.End, t.givenLine
 	for n := 1; ; {
 		file = numbered(t.file, n)
 		sheet, err = t.writeAs(file, c, stamp)
 		switch {
 		case errors.Is(err, output.ErrTaken): // look at what has taken it
-		case errors.Is(err, output.ErrKept) && t.mayNumber():
+		case errors.Is(err, output.ErrKept) && t.mayNumber() && t.whyKeep(file, c) != otherEnds: // the subject is not to be there twice
 			n++
 		default:
 			if err == nil && n > 1 {
@@ -182,8 +192,11 @@ func (t *caseTarget) writeAs(file string, c *volume.Case, stamp *output.Stamp) (
 	if err := t.check(set, file, c); err != nil {
 		return "", err
 	}
-	// The sheet of the case that is being replaced goes with it. Any other picture stays, and the sheet takes a number.
 	earlier, _ := output.ReadStamp(file)
+	if earlier.Subject != nil && t.otherThan(*stamp.Subject, *earlier.Subject) == "" {
+		stamp.From = earlier.From // so that its exports are still its own
+	}
+	// The sheet of the case that is being replaced goes with it. Any other picture stays, and the sheet takes a number.
 	first := strings.TrimSuffix(file, filepath.Ext(file)) + ".png"
 	for n := 1; sheet == "" || errors.Is(err, output.ErrKept); n++ {
 		if sheet = first; n > 1 {

@@ -86,7 +86,38 @@ func TestASubjectsCaseIsReplacedOnlyByItsOwn(t *testing.T) {
 	c.Wall[0]++
 	require.NoError(t, volume.WriteCase("cases/a.npz", c))
 	refused(t, "prepare site/a --out cases", "has been changed")
+	refused(t, "prepare site/a --out cases/a.npz", "has been changed")
 	line(t, "prepare a --out cases --force").ok(t)
+}
+
+func TestTwoMasksOfOneScanAreBothKept(t *testing.T) {
+	inWard(t)
+	writeText(t, "b/ct.nii", treeOf(t, "a")["a/ct.nii"])
+	line(t, "prepare --out cases"+looseFiles("a")).ok(t)
+	assert.Equal(t, "cases/ct-2.npz", filesOf(t, "prepare --out cases"+looseFiles("b"))[0])
+
+	// Another tube in the very same place is no correction.
+	const file = "a/segmentations/small_bowel.nii"
+	mask, err := volume.Read(file)
+	require.NoError(t, err)
+	for i := range mask.Data {
+		if v := mask.Shape.Voxel(i); v[1] > 0 && v[1] < 4 && v[2] > 0 && v[2] < 4 {
+			mask.Data[i] = 1
+		} else {
+			mask.Data[i] = 0
+		}
+	}
+	require.NoError(t, volume.Write(file, mask))
+	assert.Equal(t, "cases/ct-3.npz", filesOf(t, "prepare --out cases"+looseFiles("a"))[0])
+}
+
+func TestAnExportBesideASubjectIsNotItsMask(t *testing.T) {
+	inWard(t)
+	require.NoError(t, os.Rename("a/segmentations/small_bowel.nii", "a/labels.nii"))
+	for range 2 {
+		line(t, "prepare a --out a").ok(t)
+		line(t, "export a/a.npz --out a").ok(t)
+	}
 }
 
 func TestWhatWasGivenByHandIsKept(t *testing.T) {
@@ -111,6 +142,7 @@ func TestWhatWasGivenByHandIsKept(t *testing.T) {
 		line(t, "prepare b --out cases --json").decode(t, &result)
 		assert.InDelta(t, 40, result.Cases[0].CenterlineMM, 1e-3)
 	}
+	refused(t, "prepare b --end -10,-10,20 --out cases", "give --centerline again")
 }
 
 func TestAPictureOfTheUsersIsNotTakenForASheet(t *testing.T) {
@@ -153,5 +185,8 @@ func TestACaseWithNoStampIsJudgedByItsArrays(t *testing.T) {
 	asFirstFormat(t, "cases/a.npz")
 	refused(t, "prepare a --out cases", "other ends")
 	refused(t, "prepare a --out cases/a.npz", "other ends")
+	require.NoError(t, os.Rename("cases/a.npz", "cases/ct.npz"))
+	refused(t, "prepare --out cases"+looseFiles("a"), "other ends")
+	require.NoError(t, os.Rename("cases/ct.npz", "cases/a.npz"))
 	line(t, "prepare a --start -10,-10,20 --out cases").ok(t)
 }

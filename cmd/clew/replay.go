@@ -22,7 +22,9 @@ func newReplayCommand() *cobra.Command {
 
 A trace holds "params", which override the rules' settings, and "episodes", each with a "start" voxel
 as (z, y, x), "toward" ("end" or "start") and "steps" with an "action". With --json the trace is printed
-with every result filled in, to compare with another implementation.`,
+with every result filled in, to compare with another implementation: pos, reward, terms, done, cause,
+path_voxels, final_coverage (Dice, on the last step) and obs_digest (for each channel, the sum of
+value[i] · (i%251 + 1)), all from before any reset.`,
 		Example: "  clew replay case.npz trace.json --json",
 		Args:    cobra.ExactArgs(2),
 	}

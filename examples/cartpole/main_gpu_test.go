@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clew/clew/graph"
-	"github.com/clew/clew/internal/gpu/gputest"
+	"github.com/clew/clew/graph/cuda"
 	"github.com/clew/clew/train"
 )
 
@@ -22,7 +22,10 @@ func TestGPUAnIterationAgreesWithTheCPU(t *testing.T) {
 		require.NoError(t, err)
 		return m
 	}
-	want, got := first(nil), first(gputest.Device(t))
+	gpu, err := cuda.New(cuda.Options{})
+	require.NoError(t, err)
+	defer gpu.Close()
+	want, got := first(nil), first(gpu)
 	assert.Equal(t, want.Episodes, got.Episodes)
 	assert.InEpsilon(t, want.ValueLoss, got.ValueLoss, 1e-3)
 	assert.InEpsilon(t, want.Entropy, got.Entropy, 1e-3)

@@ -10,8 +10,10 @@ import (
 	"github.com/clew/clew/volume"
 )
 
+const csvHeader = "path,x,y,z\n"
+
 func encodeCSV(out *output, paths iter.Seq[[]volume.World]) error {
-	out.WriteString("path,x,y,z\n")
+	out.WriteString(csvHeader)
 	var row []byte
 	var number int64
 	for points := range paths {

@@ -51,7 +51,7 @@ func TestPointsAsPeopleTypeThem(t *testing.T) {
 func TestAmbiguousPointsNameTheLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"1 2,o 3\n4 5 6\n":          `line 1: "1 2,o 3" is neither three numbers nor a header`,
-		"i,j,k\n1,2,3\n":            `line 1: "i,j,k" is neither`,
+		"i,j,k\n1,2,3\n":            `line 1: the coordinate system is "i j k"`,
 		"1 2\n":                     `line 1: "1 2" is neither`,
 		"1 2 3\n\n4 5\n":            "line 3: line 1 has 3 columns, but this row has 2",
 		"x,y,z\n#DIV/0!,2,3\n":      `line 2: x is "#DIV/0!"`,

@@ -31,6 +31,10 @@ var (
 	statement  = regexp.MustCompile(`^(lps|ras)$|\b(in|is|are|space|frame|system|coordinates?|coords|orientation|mm|[xyz]|xyz) (lps|ras)\b|\b(lps|ras) (space|frame|system|coordinates?|coords|orientation|mm|millimet\w+|points)\b`)
 	hedge      = regexp.MustCompile(`\b(not?|t|was|were|if|convert\w*|flip\w*|original\w*|source|from (lps|ras))\b`)
 	otherFrame = regexp.MustCompile(`^(?:coordinate system|coordinates|space|frame|units?) (ijk|voxels?|[lr][ap][si])$`)
+	notMM      = regexp.MustCompile(`^(?:(?:points|positions|coordinates|coords|x y z|all|values) )*(?:(?:are )?in |units? )?` +
+		`(cm|m|um|µm|(?:centi|micro)?met(?:re|er)s?|i j k|ijk|(?:voxel|pixel)s?(?: ind\w+| coord\w+| space| units)?)$`)
+	usuallyLPS  = regexp.MustCompile(`\b(dicom|itk|simpleitk)( patient| physical| world)? (coord\w+|space|frame)\b`)
+	frameColumn = regexp.MustCompile(`(?i)^(frame|space|(coord\w*[ _.]?)?system)$`)
 )
 
 // note reads a line of text for what it says of the frame.
@@ -54,11 +58,25 @@ func (f *frame) note(line int, text string) error {
 		return f.declare(line, strings.ToUpper(named[:3]))
 	case saysLPS && f.vague == nil:
 		f.vague = fmt.Errorf("line %d: %s mentions LPS, but may not mean that the points are in it; start the file with # CoordinateSystem = LPS, or = RAS", line, excerpt(strings.TrimSpace(text)))
+	case named == "" && usuallyLPS.MatchString(words) && f.vague == nil:
+		f.vague = fmt.Errorf("line %d: %s suggests LPS; start the file with # CoordinateSystem = LPS, or = RAS", line, excerpt(strings.TrimSpace(text)))
+	case notMM.MatchString(words) && words != "m":
+		return errFrame(line, excerpt(notMM.FindStringSubmatch(words)[1]))
 	case other != nil && named == "":
 		return errFrame(line, excerpt(other[1]))
 	}
 	if f.used && f.name == "" {
 		return f.vague
+	}
+	return nil
+}
+
+// noteRow takes the frame from a column that is named for it.
+func (f *frame) noteRow(line int, names, cells []string) error {
+	for i, cell := range cells[:min(len(cells), len(names))] {
+		if cell = strings.TrimSpace(cell); (strings.EqualFold(cell, lps) || strings.EqualFold(cell, ras)) && frameColumn.MatchString(names[i]) {
+			return f.declare(line, strings.ToUpper(cell))
+		}
 	}
 	return nil
 }

@@ -32,6 +32,9 @@ func (t *table) readRow(number int, line string) error {
 			return err
 		}
 	}
+	if err := t.frame.noteRow(number, t.layout.names, t.cells); err != nil {
+		return err
+	}
 	if !placed {
 		return nil
 	}

@@ -93,6 +93,12 @@ func TestAmbiguousTablesNameTheCause(t *testing.T) {
 		"1,2,3\n# LPS-treated mouse\n":           `line 2: "LPS-treated mouse" mentions LPS`,
 		"1,2,3\n# CoordinateSystem = LPS\n4,5,6": "line 2 says that the points are LPS, but some come before it",
 		"# CoordinateSystem = RAS\nl,p,s\n1,2,3": "line 1 says that the points are RAS, but line 2 says LPS",
+		"# units: cm\n1,2,3":                     `line 1: the coordinate system is "cm"`,
+		"# in metres\n1,2,3":                     `line 1: the coordinate system is "metres"`,
+		"# voxel indices\n1,2,3":                 `line 1: the coordinate system is "voxel indices"`,
+		"# i j k\n1,2,3":                         `line 1: the coordinate system is "i j k"`,
+		"# DICOM patient coordinates\n1,2,3":     `line 1: "DICOM patient coordinates" suggests LPS`,
+		"x,y,z,Frame\n1,2,3,LPS\n4,5,6,RAS":      "line 2 says that the points are LPS, but line 3 says RAS",
 		"# coordinates: voxels\nx,y,z\n10,20,30": `line 1: the coordinate system is "voxels"`,
 	} {
 		_, err := readText(t, "p.csv", text)

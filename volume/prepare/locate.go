@@ -48,6 +48,9 @@ func (s Subject) searchFolder(label string) (source, error) {
 	}
 	name, masks := cmp.Or(label, smallBowel), filepath.Join(s.Dir, "segmentations")
 	files, maps := append(volumesNamed(masks, name), volumesNamed(s.Dir, name)...), volumesNamed(s.Dir, labelMapStems...)
+	if len(volumesNamed(s.Dir, "wall_map", "gdt_start")) == 2 { // a case was exported here, with a seg of its own
+		maps = slices.DeleteFunc(maps, func(path string) bool { return filepath.Base(path) == "seg.nii.gz" })
+	}
 	var err error
 	if s.CT, err = findScan(s.Dir, len(files)+len(maps) > 0); err != nil {
 		return source{}, err

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/pelletier/go-toml/v2"
@@ -47,22 +46,18 @@ func TestBadDataFails(t *testing.T) {
 	assert.ErrorContains(t, block{language: "json", code: "[1,]"}.checkData(t), "invalid character")
 }
 
-// The page has the rules' settings in a block of their defaults, and the others in the first column of its tables.
-func TestThePageOnTrainingListsEverySetting(t *testing.T) {
-	p, err := readPage("docs/training.md")
-	require.NoError(t, err)
-	at := slices.IndexFunc(p.blocks, func(b block) bool { return strings.Contains(b.code, "[reference]") })
-	require.GreaterOrEqual(t, at, 0, "the block of defaults")
-	shown, err := p.blocks[at].config(t)
+func TestTheExampleConfigListsEverySettingAtItsDefault(t *testing.T) {
+	path := filepath.Join(root, "examples/config.toml")
+	shown, err := train.ReadConfig(path)
 	require.NoError(t, err)
 	assert.Equal(t, train.DefaultConfig(), shown)
 
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
 	all, err := toml.Marshal(train.DefaultConfig())
 	require.NoError(t, err)
-	for line := range strings.Lines(string(all)) {
-		if key, _, ok := strings.Cut(line, " = "); ok {
-			listed := regexp.MustCompile("(?m)^(" + key + " = |\\|[^|\n]*`" + key + "`)")
-			assert.True(t, listed.MatchString(p.prose+p.blocks[at].code), "%s does not list %s", p.name, key)
-		}
+	keys := func(text []byte) []string {
+		return slices.Sorted(slices.Values(regexp.MustCompile(`(?m)^\w+ =`).FindAllString(string(text), -1)))
 	}
+	assert.Equal(t, keys(all), keys(text))
 }

@@ -28,7 +28,7 @@ func sealed(data []byte) []byte {
 func TestTheLayoutIsAsDocumented(t *testing.T) {
 	var file bytes.Buffer
 	require.NoError(t, Write(&file, map[string]int{"steps": 7}, exampleArrays))
-	assert.Equal(t, sealed(unsealed(1)), file.Bytes())
+	assert.Equal(t, sealed(unsealed(2)), file.Bytes())
 
 	var run struct{ Steps int }
 	arrays, err := Read(file.Bytes(), &run)
@@ -52,8 +52,8 @@ func TestEveryFlippedBitAndEveryCutIsDamage(t *testing.T) {
 }
 
 func TestANewerVersionIsRefused(t *testing.T) {
-	_, err := Read(sealed(unsealed(2)), new(any))
-	assert.EqualError(t, err, "it has format version 2, and this Clew reads up to 1: upgrade Clew")
+	_, err := Read(sealed(unsealed(3)), new(any))
+	assert.EqualError(t, err, "it has format version 3, and this Clew reads up to 2: upgrade Clew")
 }
 
 // The input gets a right checksum, or the fuzzer would never pass it.

@@ -1,13 +1,27 @@
-// Package checkpoint reads and writes the container of a training checkpoint: a JSON header and named arrays.
+// Package checkpoint reads and writes the file that a run is resumed from.
 //
-// A file is, with numbers in little-endian order:
+// The file is CLEWCKPT, the format version and the header's length as little-endian uint32, a JSON header, the arrays'
+// bytes, and a CRC-32C of all that. The header's "arrays" gives each one's name, dtype, shape and bytes, in order.
 //
-//	8 bytes  "CLEWCKPT"
-//	uint32   the format version
-//	uint32   the length of the header
-//	JSON     {"run": ..., "arrays": [{"name", "dtype", "shape", "bytes"}, ...]}
-//	         the arrays' data, in that order
-//	uint32   the CRC-32C of all that comes before
+// The header's "run" holds:
 //
-// Every version keeps the first two fields and the last, so that a reader can tell a newer file from a damaged one.
+//	steps, config, terms  the step, the settings as TOML, and the names of reward terms added in code
+//	init                  a checksum of the policy that the run started from, if any
+//	cases, held_out       each case's name, and a CRC-32C of each of its parts
+//	scaling               as in the policy
+//	totals, endings       the running sums behind the logs, by name
+//	other_ranks           the totals and endings of each rank after the first
+//	best                  the step and score of the best policy
+//
+// The arrays are the states of the programs, by name:
+//
+//   - The weights, as in the policy, and "best policy", which is the bytes of best.safetensors.
+//   - "AdamW moments", each with the weights joined in the order of the policy file's bytes, and "AdamW steps".
+//   - "environment clock", "rollout clock" and "update clock". With the seed, these are all the random state.
+//   - Each lane's episode: "case", "reversed", "time limit", "goal", "other goal", "symmetry", "position", "last move", "steps",
+//     "stalled steps", "best progress", "return", "wall sum" and "length", and any "network state".
+//   - "path mask" and "visited peaks", as ops.MaskStore.MarshalBinary describes.
+//   - Any state of a reward term.
+//
+// With several ranks, rank 0's episodes, masks and environment clock go by these names, and rank N's have "rank N/" in front.
 package checkpoint

@@ -22,6 +22,7 @@ const (
 	Metrics    = "metrics.csv"
 	Events     = "events.out.tfevents.0.clew"
 	Curve      = "learning-curve.png"
+	Identity   = ".identity.json" // what the run is of, which outlasts its checkpoints
 	Lock       = ".lock"
 )
 
@@ -55,7 +56,7 @@ func (f Folder) Lock(warn func(string)) (*flock.Flock, error) {
 
 // Files returns the names of the files that a run may write in its folder.
 func Files() []string {
-	return []string{agent.PolicyFile, Best, Previous, Checkpoint, Metrics, Events, Curve, Config}
+	return []string{agent.PolicyFile, Best, Previous, Checkpoint, Metrics, Events, Curve, Identity, Config}
 }
 
 // HoldsRun reports whether a run has been begun in the folder.

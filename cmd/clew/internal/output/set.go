@@ -38,8 +38,8 @@ func (s *Set) CheckNamed(path string) error {
 	if err := s.check(path); err != nil {
 		return err
 	}
-	if !s.Force && pathfile.IsForeignMarkups(path) {
-		return Kept(path, "was saved by another program, such as 3D Slicer, and may hold your edits")
+	if !s.Force && pathfile.IsForeign(path) {
+		return Kept(path, "holds points that were saved by another program, and may be your own work")
 	}
 	s.checked = append(s.checked, target{path: path})
 	return nil
@@ -66,6 +66,9 @@ func (s *Set) check(path string) error {
 		if sameFile(path, other.path) {
 			return fmt.Errorf("%s would be written twice: give each output its own name", path)
 		}
+	}
+	if info, err := os.Stat(path); err == nil && !s.Force && info.Mode().Perm()&0o222 == 0 {
+		return Kept(path, "is read-only")
 	}
 	for _, input := range s.Inputs {
 		if !s.Force && Exists(path) && sameFile(path, input) {

@@ -33,7 +33,7 @@ type Stamp struct {
 type Subject struct {
 	Scan       string        `json:"scan"`       // the digest of its contents
 	Mask       string        `json:"mask"`       // likewise
-	MaskPlace  string        `json:"mask_place"` // the digest of the way from the scan to the mask
+	MaskPlace  string        `json:"mask_place"` // a digest of where the mask or the subject lay
 	Label      string        `json:"label,omitempty"`
 	Start      *volume.World `json:"start,omitempty"`
 	End        *volume.World `json:"end,omitempty"`

@@ -1,4 +1,4 @@
-"""Runs the PyTorch lines of docs/runs.md, as they stand, on the policy.safetensors in the working folder.
+"""Runs the PyTorch lines of examples/pytorch.md, as they stand, on the policy.safetensors in the working folder.
 
 It reads {"shape": [...], "patches": [...]} from standard input, and prints the actions as a JSON list.
 """
@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-page = (Path(__file__).resolve().parents[3] / "docs" / "runs.md").read_text(encoding="utf-8")
+page = (Path(__file__).resolve().parents[4] / "examples" / "pytorch.md").read_text(encoding="utf-8")
 names: dict[str, Any] = {}
 exec(page.split("```python\n")[1].split("```")[0], names)
 
