@@ -101,8 +101,12 @@ func (c Config) caseBytes(cases, heldOut []volume.Shape) (bytes int) {
 	}
 	_, g := c.rules()
 	for _, name := range g.Channels {
-		if strings.HasPrefix(name, "coarse_") {
+		name, isCoarse := strings.CutPrefix(name, "coarse_")
+		if isCoarse {
 			derived += 4.0 / 8
+		}
+		if !slices.Contains([]string{"image", "wall", "path", "mask"}, name) {
+			derived += 4 // an array of the cases, or one that it may be made from
 		}
 	}
 	for _, s := range cases {

@@ -105,7 +105,7 @@ func TestGPUAnIterationWaitsOnceAndMovesOnlyItsMetrics(t *testing.T) {
 	}))
 	if cudasim.Active() {
 		launches := 2 * 4 * (trainer.rollout.Report().Launches + trainer.update.Report().Launches)
-		numbers := 4 + len(trainer.termNames) + 12 + 1 + len(env.Causes())
+		numbers := 5 + len(trainer.termNames) + 12 + 1 + len(env.Causes())
 		t.Logf("%d bytes of metrics", 8*numbers)
 		want := cudasim.Counts{KernelLaunches: launches, GraphLaunches: 2 * (4 + 4), Waits: 2, Downloads: 2 * 3, DownloadBytes: 2 * 8 * numbers}
 		assert.Equal(t, want, cudasim.Read().Sub(before))

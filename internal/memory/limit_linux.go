@@ -21,11 +21,11 @@ func findLimits() (limits []limit) {
 	return limits
 }
 
-// residentLimit is the lesser of the installed memory and the control group's, whose parents' limits bind it too. The
-// machine's swap is added to either, though a group may be denied it, so that no job which could run is refused.
+// residentLimit is the lesser of the installed memory and the control group's, whose parents' limits bind it too. A
+// group gets no swap, since containers and jobs are mostly denied it.
 func residentLimit(installed, swap uint64, group memlimit.Provider) limit {
 	if bytes, err := group(); err == nil && bytes < installed {
-		return limit{bytes + swap, "the %s of memory that this container or job may use", resident}
+		return limit{bytes, "the %s of memory that this container or job may use", resident}
 	}
 	return limit{installed + swap, installedWords, resident}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestAControlGroupLowersTheLimitAndSwapRaisesIt(t *testing.T) {
+func TestAControlGroupLowersTheLimitAndHasNoSwap(t *testing.T) {
 	const installed, swap = 8e9, 1e9
 	for name, c := range map[string]struct {
 		bytes uint64
@@ -18,7 +18,7 @@ func TestAControlGroupLowersTheLimitAndSwapRaisesIt(t *testing.T) {
 		"no group":           {0, memlimit.ErrNoCgroup, "this machine's 9.0 GB"},
 		"no limit":           {0, memlimit.ErrNoLimit, "this machine's 9.0 GB"},
 		"above what is here": {16e9, nil, "this machine's 9.0 GB"},
-		"below it":           {2e9, nil, "the 3.0 GB of memory that this container or job may use"},
+		"below it":           {3e9, nil, "the 3.0 GB of memory that this container or job may use"},
 	} {
 		l := residentLimit(installed, swap, func() (uint64, error) { return c.bytes, c.err })
 		assert.NoError(t, checkLimits([]limit{l}, 0, 2.5e9), name)

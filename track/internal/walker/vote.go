@@ -4,6 +4,7 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/clew/clew/agent"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/ops"
@@ -39,22 +40,23 @@ func (w *Walker) symmetries(attempts expr.X, view int) expr.X {
 
 // consult returns the move that the policy votes for in each lane, and the critic's mean value, which is nil if it has none.
 func (w *Walker) consult(s *expr.Scope, e *env.Env, walk *env.Walk, l engine.Lanes) (move expr.X, value *G.Node) {
-	var all env.Glimpse
+	// The rows are the first view of every lane, then the second, and so on. Each keeps its lane and its symmetry for an episode.
 	views, lanes := w.views(), e.Lanes()
-	parts := make([][]*G.Node, len(all.Parts()))
-	for view := range views {
-		glimpse, err := walk.Glimpse(w.symmetries(s.Wrap(l.Branch), view).Node)
+	glimpses := make([]env.Glimpse, views)
+	for view := range glimpses {
+		var err error
+		glimpses[view], err = walk.Glimpse(w.symmetries(s.Wrap(l.Branch), view).Node)
 		s.Check(err)
-		for i, part := range glimpse.Parts() {
-			parts[i] = append(parts[i], *part)
-		}
 	}
-	rows := graph.Op{Name: "Concat", Lower: func(b *graph.Builder, in []graph.Value) graph.Value { return b.Concat(0, in...) }}
+	all := glimpses[0]
 	for i, part := range all.Parts() {
-		*part = s.Of(graph.Apply(rows, parts[i]...)).Node
+		var rows []expr.X
+		for view := 0; view < views && s.Err() == nil; view++ {
+			rows = append(rows, s.Wrap(*glimpses[view].Parts()[i]))
+		}
+		*part = s.Concat(0, rows...).Node
 	}
-	begins := s.Wrap(l.Steps).Equal(0).Reshape(1, lanes).Broadcast(views, lanes).Reshape(views * lanes)
-	out := applyNetwork(s, w.policy, e, all, begins)
+	out := w.applyNetwork(s, e, all, s.Wrap(l.Steps).Equal(0).Broadcast(views, lanes).Reshape(views*lanes))
 	if s.Err() != nil {
 		return s.Wrap(nil), nil
 	}
@@ -62,6 +64,22 @@ func (w *Walker) consult(s *expr.Scope, e *env.Env, walk *env.Walk, l engine.Lan
 		value = s.Wrap(out.Value).Reshape(views, lanes).Sum(0).Div(views).Node
 	}
 	return vote(s, s.Wrap(out.Mean), s.Wrap(all.Symmetries), views, w.rules.MaxStepVox), value
+}
+
+// applyNetwork runs the policy on views. A recurrent one has a state for each, which is cleared where an episode begins.
+func (w *Walker) applyNetwork(s *expr.Scope, e *env.Env, views env.Glimpse, begins expr.X) agent.Outputs {
+	in := agent.Inputs{Observation: env.Observation{Array: s.Of(e.Observe(views, w.policy.Scaling))}, Fresh: begins}
+	if views.Vector != nil {
+		in.Vector = s.Wrap(views.Vector)
+	}
+	if size := w.policy.Network.Footprint().State; size > 0 && s.Err() == nil {
+		in.State = s.State("network state", tensor.New(tensor.Of(tensor.Float32), tensor.WithShape(begins.Shape()[0], size)))
+	}
+	out := w.policy.Network.Nodes(s.Graph).Apply(s, in)
+	if out.State != nil {
+		in.State.Assign(out.State)
+	}
+	return out
 }
 
 // vote returns each lane's move in whole voxels along the case's axes: the mean of those that its views want, whose

@@ -6,6 +6,7 @@ import (
 
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/ops/expr"
 )
 
 // flops counts the useful arithmetic of a pass through a network: that of its products and convolutions, two
@@ -28,8 +29,9 @@ func networkFLOPs(network *agent.Network, patch [3]int, withCritic bool) (f flop
 	g := G.NewGraph()
 	model := network.Nodes(g)
 	observation := graph.Input(g, "observation", tensor.New(tensor.Of(tensor.Float32), tensor.WithShape(1, channels, patch[0], patch[1], patch[2])))
-	out, err := model.Forward(observation)
-	if err != nil {
+	s := expr.In(g)
+	out := firstStep(s, network, model, s.Wrap(observation))
+	if err := s.Err(); err != nil {
 		return f, err
 	}
 	roots := G.Nodes{out.Logits}

@@ -33,10 +33,10 @@ func geometryOf(patch [3]int) env.Geometry {
 }
 
 // Net times a network's actor on a batch: forward, and forward with the gradients of all its weights, the loss
-// being the sum of its outputs. The patch is 8³ for small and else 32³.
+// being the sum of its outputs. The patch is 8³ for small and gru, and else 32³.
 func Net(ctx context.Context, name string, batch int, minTime time.Duration, device graph.Device) (forward, both Pass, err error) {
 	side := 32
-	if name == "small" {
+	if name == "small" || name == "gru" {
 		side = 8
 	}
 	patch := [3]int{side, side, side}
@@ -63,8 +63,7 @@ func Net(ctx context.Context, name string, batch int, minTime time.Duration, dev
 	s := expr.In(G.NewGraph())
 	model := network.Nodes(s.Graph)
 	observations := s.Input("observations", tensor.New(tensor.WithShape(batch, channels, side, side, side), tensor.WithBacking(data)))
-	out, err := model.Forward(observations.Node)
-	s.Check(err)
+	out := firstStep(s, network, model, observations)
 	loss := s.Wrap(out.Logits).Total()
 	if err := s.Err(); err != nil {
 		return forward, both, err
@@ -81,4 +80,13 @@ func Net(ctx context.Context, name string, batch int, minTime time.Duration, dev
 	}
 	bothSeconds, err := secondsPerRun(ctx, minTime, device, append([]*G.Node{loss.Node}, gradients...))
 	return Pass{1000 * forwardSeconds, batch * count.forward}, Pass{1000 * bothSeconds, batch * count.forwardBackward}, err
+}
+
+// firstStep applies a network as at the beginning of an episode.
+func firstStep(s *expr.Scope, network *agent.Network, model *agent.Model, patches expr.X) agent.Outputs {
+	in := agent.Inputs{Observation: env.Observation{Array: patches}}
+	if size := network.Footprint().State; size > 0 {
+		in.State = s.Input("state", tensor.New(tensor.Of(tensor.Float32), tensor.WithShape(patches.Shape()[0], size)))
+	}
+	return model.Apply(s, in)
 }
