@@ -14,6 +14,7 @@ import (
 
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/testkit/bundles"
+	"github.com/clew/clew/internal/testkit/fixture"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"
@@ -21,11 +22,9 @@ import (
 
 var mrtrixGrids = map[string]volume.Affine{"oblique": obliqueGrid(2, 2.5, 3), "mirrored": obliqueGrid(-2, 2.5, 3)}
 
-// tckgen returns MRtrix's deterministic streamline from each seed. Without MRtrix it skips the test.
+// tckgen returns MRtrix's deterministic streamline from each seed.
 func tckgen(t *testing.T, sh, stop *volume.Volume, cutoff float64, seeds ...volume.World) (paths [][]volume.World) {
-	if _, err := exec.LookPath("tckgen"); err != nil {
-		t.Skip("MRtrix is not installed")
-	}
+	fixture.Program(t, "tckgen")
 	dir := t.TempDir()
 	require.NoError(t, volume.Write(filepath.Join(dir, "sh.nii"), sh))
 	require.NoError(t, volume.Write(filepath.Join(dir, "mask.nii"), bundles.Above(stop, bundles.Threshold)))
