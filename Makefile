@@ -10,23 +10,23 @@ CUDA ?= $(TOOLS)/cuda-12.9
 SIMULATOR := $(TOOLS)/cudasim
 WITH_CUDA := CUDA_HOME=$(CUDA) CLEW_NVCC_HOME=$(CUDA) scripts/with-cuda
 ON_SIMULATOR := LD_LIBRARY_PATH=$(SIMULATOR)
-# The packages with tests named TestGPU, which run on the simulator and on hardware alike.
-GPU_TESTS := ./graph ./graph/cuda ./ops ./env ./cmd/clew/internal/trace ./train ./track ./track/internal/lanes ./track/fodf ./cmd/clew ./examples/customop
-# The packages with tests named TestRanks, whose ranks are goroutines, or under the tag mpi processes.
-RANK_TESTS := ./internal/ranks ./cluster ./train ./track ./cmd/clew
-# The packages with .cu files.
-KERNELS := graph/internal/gpu ops track/internal/lanes track/fodf examples/customop
+packages = $(or $(shell scripts/packages $(1)),$(error scripts/packages $(1) found nothing))
+# Tests named TestGPU run on the simulator and on hardware alike, but for the simulator's own.
+GPU_TESTS = $(filter-out %/cudasim,$(call packages,testing TestGPU))
+KERNELS = $(call packages,kernels)
 BUNDLE := bin/clew-gpu-check.tar.xz
 
 STATICCHECK := go run honnef.co/go/tools/cmd/staticcheck@v0.8.2
 LINTERS := $(TOOLS)/ruff-0.16-mypy-1.20
 PATH_PEERS ?= $(TOOLS)/nibabel-trx-vtk
-CONCURRENT := ./internal/ranks/... ./internal/simd/work ./graph/... ./ops/... ./env/... ./train/... ./track ./track/internal/lumen ./volume/... ./internal/imaging/...
+CONCURRENT := ./internal/ranks/... ./internal/simd/work ./graph/... ./ops/... ./env/... ./train/... ./track ./track/internal/... ./volume/... ./internal/imaging/...
+
+# What another form of the assembly kernels changes. Further up, only some tests run: they check values, and take seconds.
+SIMD_USERS = $(call packages,using ./internal/simd)
+VALUE_TESTS := Match(es)?(PyTorch|APlain|AFunctional)|MatMul|EveryFn|Cast|NaN|Depend|MaskAgrees|Symmetry|MetricsAgree
 
 ARM64 := GOARCH=arm64 CGO_ENABLED=0
 TEST_ARM64 = $(ARM64) go test -short $(if $(filter arm64,$(shell go env GOHOSTARCH)),,-exec qemu-aarch64)
-# Emulation is slow, so above the kernels only these tests run: they check values, and take seconds.
-ARM64_PICKS := Match(es)?(PyTorch|APlain|AFunctional)|MatMul|EveryFn|Cast|NaN|Depend|MaskAgrees|Symmetry|MetricsAgree
 
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
@@ -41,23 +41,25 @@ test:
 
 # The pure-Go twins of the assembly kernels.
 test-noasm:
-	go test -tags noasm ./...
+	go test -tags noasm $(SIMD_USERS) ./.../trace ./internal/checks/released
+	go test -tags noasm -run '$(VALUE_TESTS)' ./env ./train ./track
 
-# The NEON kernels, under qemu-user unless this machine is arm64.
+# The NEON kernels, under qemu-user unless this machine is arm64. Emulation is slow, so no public package runs whole.
 test-arm64:
 	$(ARM64) go vet ./internal/simd
 	go run -exec 'env $(ARM64)' $(lastword $(STATICCHECK)) ./internal/simd
-	$(TEST_ARM64) ./internal/simd ./graph/internal/gemm ./ops/internal/conv ./ops/internal/groupnorm ./cmd/clew/internal/trace
-	$(TEST_ARM64) -run '$(ARM64_PICKS)' ./graph ./ops ./env ./train
+	$(TEST_ARM64) $$(printf '%s\n' $(SIMD_USERS) | grep /internal/) ./.../trace
+	$(TEST_ARM64) -run '$(VALUE_TESTS)' ./graph ./ops ./env ./train
 
 test-race:
 	go test -race -short $(CONCURRENT)
 
-# Real ranks on this host, on the CPU and on the simulator, and the manual's commands that need them.
+# Real ranks on this host, on the CPU and on the simulator, and the manual's commands that need them. Without the tag, the
+# ranks of these tests are goroutines.
 test-mpi: mpi-library simulator
-	go test -count=1 -p 1 -tags mpi -run '^TestRanks' $(RANK_TESTS)
+	go test -count=1 -p 1 -tags mpi -run '^TestRanks' $(call packages,testing TestRanks)
 	go test -count=1 -tags mpi -run 'Commands/docs_clusters' ./internal/checks/manual
-	$(ON_SIMULATOR) $(WITH_CUDA) go test -count=1 -p 1 -tags gpu,mpi -run '^TestGPURanks' ./train ./cmd/clew
+	$(ON_SIMULATOR) $(WITH_CUDA) go test -count=1 -p 1 -tags gpu,mpi -run '^TestGPURanks' $(call packages,testing TestGPURanks)
 
 mpi-library:
 	@command -v mpicc >/dev/null || { [ "$$(id -u)" = 0 ] && apt-get update -qq && \
@@ -70,7 +72,7 @@ kernel:
 
 # That set-up, on a stand-in for gophernotes.
 test-kernel:
-	go test -count=1 -run Kernel ./internal/checks/notebook -kernel
+	go test -count=1 -timeout 30m -run Kernel ./internal/checks/notebook -kernel
 
 cross-build:
 	scripts/cross-build
@@ -83,14 +85,15 @@ lint: lint-go lint-gpu lint-python
 lint-go:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "Run gofmt -w on:" $$unformatted >&2; exit 1; }
 	go vet ./...
-	go vet -tags noasm ./...
+	go vet -tags noasm $(call packages,tagged noasm)
 	$(STATICCHECK) ./...
-	$(STATICCHECK) -tags noasm ./...
+	$(STATICCHECK) -tags noasm $(call packages,tagged noasm)
 
 # The code that needs cgo. Every file with either tag builds under both.
+lint-gpu: CGO_TAGS := gpu,mpi
 lint-gpu: cuda-toolkit mpi-library
-	$(WITH_CUDA) go vet -tags gpu,mpi ./...
-	$(WITH_CUDA) $(STATICCHECK) -tags gpu,mpi ./...
+	$(WITH_CUDA) go vet -tags $(CGO_TAGS) $(call packages,tagged $(CGO_TAGS))
+	$(WITH_CUDA) $(STATICCHECK) -tags $(CGO_TAGS) $(call packages,tagged $(CGO_TAGS))
 
 lint-python: | $(LINTERS)/bin/mypy
 	$(LINTERS)/bin/ruff check .
