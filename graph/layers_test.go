@@ -176,3 +176,37 @@ func TestAGradientThroughIopIsRefused(t *testing.T) {
 	G.Must(G.ApplyOp(G.Iop{}, x))
 	assert.ErrorContains(t, errorOf(graph.Compile(x.Graph(), graph.AllowFallback())), "give each gradient an op of its own")
 }
+
+func TestAnOrdinaryNetworkLearnsFromBatchesGivenWithLet(t *testing.T) {
+	const batch = 16
+	g := G.NewGraph()
+	x, want := G.NewTensor(g, f32, 4, G.WithShape(batch, 1, 4, 4), G.WithName("x")), G.NewMatrix(g, f32, G.WithShape(batch, 1), G.WithName("want"))
+	weights := G.Nodes{input(g, f32, random(1, -0.5, 0.5, 4, 1, 3, 3)), input(g, f32, random(2, 0.9, 1.1, 1, 4, 1, 1)),
+		input(g, f32, random(3, -0.1, 0.1, 1, 4, 1, 1)), input(g, f32, random(4, -0.1, 0.1, 16, 1))}
+	ones, twos := []int{1, 1}, []int{2, 2}
+	h, _, _, _, err := G.BatchNorm(G.Must(G.Conv2d(x, weights[0], []int{3, 3}, ones, ones, ones)), weights[1], weights[2], 0.1, 1e-5)
+	require.NoError(t, err)
+	h = G.Must(G.Dropout(G.Must(G.MaxPool2D(G.Must(G.Rectify(h)), twos, []int{0, 0}, twos)), 0.1))
+	cost := G.Must(G.Mean(G.Must(G.Square(G.Must(G.Sub(G.Must(G.Mul(G.Must(G.Reshape(h, []int{batch, 16})), weights[3])), want))))))
+	_, err = graph.Grad(cost, weights...)
+	require.NoError(t, err)
+
+	// The label is the sign of an image's brightness, so a constant guess costs 1.
+	p, solver := compile(t, g), G.NewAdamSolver(G.WithLearnRate(0.02))
+	costOf := func(seed uint64) float64 {
+		labels := generate([]int{batch, 1, 1, 1}, func(i []int) float64 { return float64(i[0]%2*2 - 1) })
+		require.NoError(t, G.Let(x, valueOf(f32, random(seed, -1, 1, batch, 1, 4, 4).zip(plus, labels))))
+		require.NoError(t, G.Let(want, valueOf(f32, labels.reshape(batch, 1))))
+		require.NoError(t, p.RunAll())
+		return elements(cost.Value())[0]
+	}
+	for step := range uint64(150) {
+		costOf(step)
+		require.NoError(t, solver.Step(G.NodesToValueGrads(weights)))
+	}
+	require.NoError(t, graph.SetTraining(g, false))
+	assert.Less(t, costOf(1000), 0.1)
+	assert.Equal(t, costOf(1000), costOf(1000))
+	assert.Zero(t, testing.AllocsPerRun(5, func() { err = p.RunAll() }))
+	assert.NoError(t, err)
+}
