@@ -57,7 +57,8 @@ func NoReuse() Option { return func(s *settings) { s.plan.NoReuse = true } }
 // AllowCopies lets the compiler copy a version of state that is needed after the write that ends it.
 func AllowCopies() Option { return func(s *settings) { s.plan.AllowCopies = true } }
 
-// AllowFallback lets an op that has no kernel run through its own Do method, which copies and allocates.
+// AllowFallback lets an op that has no kernel run through its own Do method, on the CPU device only.
+// That allocates. Do is given copies, whatever OverwritesInput says, so the op's gradient sees the old values.
 func AllowFallback() Option { return func(s *settings) { s.lower.AllowFallback = true } }
 
 // Resident leaves the program's state and results on its device, so that a run neither waits nor copies back.

@@ -9,7 +9,8 @@
 // # Gradients
 //
 // [Grad] differentiates any number of costs over the same weights. G.Grad is right once for each node: a later call
-// passes over what an earlier one reached, and Compile refuses the gradients that this may have left wrong.
+// passes over what an earlier one reached, and Compile refuses the gradients below such a node. It does so even if the
+// call asked for none of them, since the graph does not show which it asked for.
 //
 // # State
 //

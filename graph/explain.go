@@ -29,6 +29,7 @@ type Origin struct {
 	// Node is the node's name, cut short if it is long.
 	Node string `json:"node"`
 	// Source is the file and line that made the node. It is empty for Gorgonia's own constructors.
+	// For a gradient it is the line of the call of Grad.
 	Source string `json:"source,omitempty"`
 }
 

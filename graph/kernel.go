@@ -23,7 +23,8 @@ type Call struct {
 	// Kernel is the code to run.
 	Kernel Kernel
 	// In holds the values that it reads. A run fails if it finds that the kernel has changed one. The CPU looks in
-	// every run at a value of up to 64 KiB, and in runs 1, 2, 4, 8 and so on at a larger one. A GPU looks in the first.
+	// every run at a value of up to 64 KiB, and in runs 1, 2, 4, 8 and so on at a larger one. A GPU looks in the first,
+	// which therefore waits after each step.
 	In []Value
 	// State holds the versions of state that it reads and writes in place.
 	State []Value

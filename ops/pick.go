@@ -19,6 +19,9 @@ var pickPTX string
 // a constant on the device.
 //
 // An index that is out of range is an error. The gradient of an entry that is picked several times is the sum.
+//
+// A view takes no launch in an elementwise chain, and is copied only if a kernel needs it contiguous. Any other Pick is
+// one launch.
 func Pick(x *G.Node, axis int, indices []int) (*G.Node, error) {
 	indices = slices.Clone(indices)
 	narrow := make([]int32, len(indices))

@@ -18,6 +18,9 @@ var scatterPTX string
 //
 // The indices are int32, of any shape, and rows has that shape followed by the shape of a row. Of repeated
 // indices, the last in C order wins. One that is out of range, as any negative one is, writes nothing.
+//
+// A scatter does not fuse. On CUDA it sorts the indices and then writes, with no atomics: two launches for up to 256
+// indices, and one more for each factor of 16. Setting a single row is one launch.
 func ScatterSet(state, indices, rows *G.Node) (*G.Node, error) {
 	return scatter("ScatterSet", state, indices, rows, func(_ *builder, in []value) graph.Kernel {
 		if in[1].Size() == 1 { // nothing to sort
@@ -30,6 +33,7 @@ func ScatterSet(state, indices, rows *G.Node) (*G.Node, error) {
 // ScatterAdd is ScatterSet, but adds each row to the state, which holds floats or integers. The rows of repeated
 // indices are all added, one at a time in C order, so the bits are the same on every device and with any number of
 // threads. Integers wrap.
+// The additions to one element are serial, so it is slowest when most indices are equal.
 func ScatterAdd(state, indices, rows *G.Node) (*G.Node, error) {
 	return scatter("ScatterAdd", state, indices, rows, func(b *builder, in []value) graph.Kernel {
 		dtype := in[0].Dtype()

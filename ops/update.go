@@ -20,6 +20,9 @@ func Assign(state, v *G.Node) (*G.Node, error) {
 
 // MaskedUpdate overwrites a version of state with v where the condition holds, and returns the next version.
 // The condition and v broadcast to the state.
+//
+// It passes over the whole state, however few entries match. A chain of them, or of Selects, is one launch together
+// with the arithmetic of its conditions and values.
 func MaskedUpdate(state, condition, v *G.Node) (*G.Node, error) {
 	return constantOp("MaskedUpdate", func(b *builder, in []value) value {
 		return b.Assign(in[0], b.Map(graph.Select, in[1], in[2], in[0]))

@@ -4,7 +4,7 @@
 // A [Builder] records steps over views of arrays, and merges equal ones. [New] then runs four passes, a file each:
 //   - order drops dead steps, and puts the readers of a version of state before the write that ends it;
 //   - guard marks the steps that only one branch of a Select needs;
-//   - fuse joins elementwise steps into chains;
+//   - fuse joins elementwise steps into chains, unless that would carry one past a write of what it reads;
 //   - arena places each array by its lifetime.
 //
 // A [Device] loads the plan.

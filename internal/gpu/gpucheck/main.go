@@ -2,6 +2,9 @@
 
 // Command check is the one command of the GPU bundle. It runs the GPU tests, the demo and the benchmarks from the
 // folder it lies in, and writes a report. It exits with 1 if anything failed.
+//
+// It measures the card's copy bandwidth, and times the environment, the networks and PPO. It adds the JAX and PyTorch
+// peers if python3 has them, and compute-sanitizer if that is installed. The report has the hash of the PTX.
 package main
 
 import (
