@@ -31,12 +31,17 @@ func LogGamma(x float64) float64 {
 	return y
 }
 
-// Digamma returns the derivative of LogGamma to ten digits, or NaN unless x is positive.
+// Digamma returns the derivative of LogGamma, or NaN unless x is positive.
 func Digamma(x float64) float64 {
 	if !(x > 0) {
 		return math.NaN()
 	}
-	return mathext.Digamma(x)
+	// mathext has ten digits below 7, and the assembly that this stands in for has twelve. From 12 on so has mathext.
+	sum := 0.0
+	for ; x < 12; x++ {
+		sum -= 1 / x
+	}
+	return sum + mathext.Digamma(x)
 }
 
 // Trigamma returns the derivative of Digamma, or NaN unless x is positive. mathext has it only as Zeta(2, x), which

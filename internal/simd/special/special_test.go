@@ -12,8 +12,8 @@ func TestPolygamma(t *testing.T) {
 	const euler = 0.5772156649015329
 	whole, half := -euler, -euler-2*math.Ln2 // at 1 and at 1/2
 	for x := 1.0; x < 40; x++ {
-		assert.InDelta(t, whole, Digamma(x), 1e-10, "digamma(%v)", x)
-		assert.InDelta(t, half, Digamma(x-0.5), 1e-10, "digamma(%v)", x-0.5)
+		assert.InDelta(t, whole, Digamma(x), 1e-12, "digamma(%v)", x)
+		assert.InDelta(t, half, Digamma(x-0.5), 1e-12, "digamma(%v)", x-0.5)
 		whole, half = whole+1/x, half+1/(x-0.5)
 	}
 	for _, x := range []float64{0.01, 0.5, 1, 1.001, 3.7, 9.99, 10, 42, 1e4} {
