@@ -42,9 +42,22 @@ func arrayOf(c *volume.Case, name string) ([]float32, error) {
 	}
 	array, err := c.Array(name)
 	if err != nil {
-		return nil, fmt.Errorf("the channel %q is none of %q, and is not registered: %w", name, channelNames, err)
+		return nil, fmt.Errorf("%w; a channel is such an array, a registered one, or one of %s", err, strings.Join(channelNames[:4], ", "))
 	}
 	return array, nil
+}
+
+// CheckChannels returns an error that names the case and the array, if it lacks one that the observation shows.
+func (g Geometry) CheckChannels(c *volume.Case) error {
+	for _, name := range g.sources() {
+		if slices.Contains(channelNames, name) {
+			continue
+		}
+		if _, err := arrayOf(c, strings.TrimPrefix(name, coarse)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // addChannels makes the sources of the geometry's channels.

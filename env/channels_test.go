@@ -42,7 +42,7 @@ func TestMaskAndCoarseChannels(t *testing.T) {
 
 	rules.Channels = []string{"image", "gas"}
 	_, err = env.New([]*volume.Case{tube()}, rules, env.Options{Lanes: 1})
-	assert.ErrorContains(t, err, `the channel "gas" is none of`)
+	assert.ErrorContains(t, err, `it has no array "gas"`)
 	rules.Channels = []string{"image", "image"}
 	assert.ErrorContains(t, rules.Validate(), `channels holds "image"`)
 }

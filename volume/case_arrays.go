@@ -15,7 +15,7 @@ func (c *Case) Array(name string) ([]float32, error) {
 	return array, c.named(func() error {
 		switch i := slices.IndexFunc(array, func(v float32) bool { return !finite(v) }); {
 		case !found:
-			return fmt.Errorf("it has no array %q of the image's shape; its own are %q", name, slices.Sorted(maps.Keys(c.Arrays)))
+			return fmt.Errorf("it has no array %q of the image's shape, only %q", name, slices.Sorted(maps.Keys(c.Arrays)))
 		case len(array) != c.Shape.Len():
 			return fmt.Errorf("%s has %d values, but shape %v needs %d", name, len(array), c.Shape, c.Shape.Len())
 		case i >= 0:

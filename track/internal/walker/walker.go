@@ -60,6 +60,8 @@ func check(policy *agent.Policy, c *volume.Case) error {
 	switch err := policy.Validate(); {
 	case err != nil:
 		return err
+	case c != nil && policy.Geometry.CheckChannels(c) != nil:
+		return policy.Geometry.CheckChannels(c)
 	case c == nil || c.Seg != nil:
 		return c.Validate()
 	case policy.NeedsMask():
