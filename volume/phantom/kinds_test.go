@@ -61,6 +61,9 @@ func TestHardPhantomsVary(t *testing.T) {
 }
 
 func TestEveryKindAtSmallSizes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	for _, kind := range []phantom.Kind{phantom.Fused, phantom.Hard, phantom.Varied} {
 		for seed, size := range []int{32, 33, 40, 47} {
 			assert.Equal(t, volume.Shape{size, size, size}, ofKind(t, kind, size, uint64(seed)).Shape)

@@ -38,6 +38,9 @@ func toCenterline(c *volume.Case, v volume.Voxel) float64 {
 }
 
 func TestGeometryIsAsStated(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	for seed := range uint64(8) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			c := generate(t, 0, seed)

@@ -15,6 +15,9 @@ import (
 
 // The tips and lengths are those of the longest geodesic that scikit-fmm finds on each mask's own grid.
 func TestRealScans(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	for _, scan := range []struct {
 		ct, seg, label string
 		top, bottom    volume.World
