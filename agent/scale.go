@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clew/clew/internal/imaging/unitscale"
 	"github.com/clew/clew/volume"
 )
 
@@ -13,33 +14,17 @@ import (
 // Any other case is returned as it is; none is changed.
 func (p *Policy) Rescaled(c *volume.Case) *volume.Case {
 	image, wall := p.foreignRanges(c)
-	if image == nil && wall == nil {
-		return c
-	}
-	rescaled := *c
-	rescaled.Image, rescaled.Wall = intoUnit(c.Image, image), intoUnit(c.Wall, wall)
-	return &rescaled
+	return unitscale.Apply(c, image, wall)
 }
 
 // foreignRanges returns the values of the image and of the wall map that should be 0 and 1, or nil if they are.
 func (p *Policy) foreignRanges(c *volume.Case) (image, wall *[2]float64) {
-	if c == nil || len(c.Image) == 0 || len(c.Wall) == 0 {
-		return nil, nil
+	image, wall = unitscale.Ranges(c, p.Preparation.Window)
+	if !p.takesUnit("image") {
+		image = nil
 	}
-	// Resampling and noise can take a scaled image a little outside its range.
-	const slack = 0.5
-	if p.takesUnit("image") {
-		switch low, high := float64(slices.Min(c.Image)), float64(slices.Max(c.Image)); {
-		case low < high && low < -30: // Hounsfield units
-			image = &p.Preparation.Window
-		case low < high && (low < -slack || high > 1+slack):
-			image = &[2]float64{low, high}
-		}
-	}
-	if p.takesUnit("wall") {
-		if high := float64(slices.Max(c.Wall)); high > 1+slack {
-			wall = &[2]float64{0, high}
-		}
+	if !p.takesUnit("wall") {
+		wall = nil
 	}
 	return image, wall
 }
@@ -49,17 +34,6 @@ func (p *Policy) takesUnit(channel string) bool {
 	return p.Preparation.Window != [2]float64{} && slices.ContainsFunc(p.Geometry.Channels, func(name string) bool {
 		return name == channel || name == "coarse_"+channel
 	})
-}
-
-func intoUnit(values []float32, limits *[2]float64) []float32 {
-	if limits == nil {
-		return values
-	}
-	scaled := make([]float32, len(values))
-	for i, v := range values {
-		scaled[i] = float32(min(max((float64(v)-limits[0])/(limits[1]-limits[0]), 0), 1))
-	}
-	return scaled
 }
 
 // scaleWarnings says what Rescaled does to a case or, where the policy's own scale is unknown, that it is far off.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/internal/imaging/curve"
+	"github.com/clew/clew/track/internal/route"
 	"github.com/clew/clew/volume"
 )
 
@@ -27,50 +28,50 @@ func (d *doubtList) add(reason Reason, point int, format string, args ...any) {
 	d.all = append(d.all, Doubt{reason, d.arcs[point], curve.World(d.line[point]), fmt.Sprintf(format, args...)})
 }
 
-// doubts returns what speaks against the candidate, which p describes, in order along it.
-func (k *candidate) doubts(c *volume.Case, p Path) []Doubt {
+// doubtsOf returns what speaks against the candidate, which p describes, in order along it.
+func doubtsOf(k *route.Candidate, c *volume.Case, p Path) []Doubt {
 	d := doubtList{line: curve.Of(p.World(c.Affine))}
 	d.arcs = d.line.Arcs()
-	last, radius := len(k.line)-1, k.lumen.Radius(k.line)
+	last, radius := len(k.Line)-1, k.Lumen.Radius(k.Line)
 	switch {
-	case k.open:
+	case k.Open:
 		d.add(Unchecked, last, "the path was tracked one way with no end to reach, so the tube may go on from here")
-	case k.stop != env.Goal:
+	case k.Stop != env.Goal:
 		d.add(StoppedShort, last, "the path stops here, short of the other end")
-	case k.line.Length() < shortestRadii*radius:
-		d.add(TooShort, last/2, "the path is only %.0f mm long, in a tube %.0f mm wide", d.arcs[last], 2*radius*k.lumen.UnitMM)
+	case k.Line.Length() < shortestRadii*radius:
+		d.add(TooShort, last/2, "the path is only %.0f mm long, in a tube %.0f mm wide", d.arcs[last], 2*radius*k.Lumen.UnitMM)
 	}
-	for _, i := range k.partings {
+	for _, i := range k.Partings {
 		d.add(DirectionsDiffer, i, "tracking from the other end takes another way here")
 	}
-	for _, i := range k.crossings {
+	for _, i := range k.Crossings {
 		d.add(CrossesWall, i, "the path crosses what looks like a wall")
 	}
-	for _, place := range k.cuts {
-		i, _ := k.line.Nearest(place)
+	for _, place := range k.Cuts {
+		i, _ := k.Line.Nearest(place)
 		d.add(Revisits, i, "the walk came back to this place, and the loop that it had made was cut out")
 	}
 	if c.Seg != nil {
-		k.doubtMask(&d)
-		d.addRepairs(c, radius*k.lumen.UnitMM)
+		d.addMask(k)
+		d.addRepairs(c, radius*k.Lumen.UnitMM)
 	}
 	slices.SortStableFunc(d.all, func(a, b Doubt) int { return cmp.Compare(a.AtMM, b.AtMM) })
 	return d.all
 }
 
-func (k *candidate) doubtMask(d *doubtList) {
+func (d *doubtList) addMask(k *route.Candidate) {
 	const ring = "the mask is a closed ring, so it has no ends and there are two ways round"
-	for _, i := range k.lumen.Exits(k.line) {
+	for _, i := range k.Lumen.Exits(k.Line) {
 		d.add(LeavesMask, i, "the path leaves the mask")
 	}
-	if len(k.rest) == 0 && k.lumen.Closes(k.line) {
-		d.add(Ring, len(k.line)-1, ring)
+	if len(k.Rest) == 0 && k.Lumen.Closes(k.Line) {
+		d.add(Ring, len(k.Line)-1, ring)
 	}
-	for _, part := range k.rest {
+	for _, part := range k.Rest {
 		switch {
-		case k.isHalfOfRing():
+		case k.IsHalfOfRing():
 			d.add(Ring, part.Leaves, ring)
-		case k.skips(part):
+		case k.Skips(part):
 			d.add(UnexplainedMask, part.Leaves, "the path passes by %.2g%% of the mask here, which may be a loop that it skips", 100*part.Share)
 		}
 	}

@@ -1,9 +1,13 @@
 package track
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/clew/clew/track/internal/route"
+	"github.com/clew/clew/track/internal/walker"
 )
 
 // A Method is a way to find a path, by its name on the command line.
@@ -21,15 +25,100 @@ const (
 	ByRandom Method = "random"
 )
 
+// Given is the method of a path that another program found, which [Judge] scores. No Tracker has it.
+const Given Method = "given"
+
+// A finding is a method's path from the start, and its path from the end.
+type finding struct {
+	both [2]*route.Candidate
+	used Method
+	why  string
+}
+
+// asked is why any method but ByAuto is used.
+const asked = "it was asked for"
+
+type methodEntry struct {
+	name       Method
+	usesPolicy bool
+	find       func(Tracker, context.Context, *route.Tube) (finding, error)
+}
+
+var methods = []methodEntry{
+	{ByAuto, true, Tracker.byAuto},
+	{ByPolicy, true, Tracker.byPolicy},
+	{ByGeodesic, false, Tracker.byGeodesic},
+	{ByRandom, false, Tracker.byRandom},
+}
+
+// entry returns the method's row of the table, or an empty one.
+func (m Method) entry() methodEntry {
+	if i := slices.IndexFunc(methods, func(e methodEntry) bool { return e.name == m }); i >= 0 {
+		return methods[i]
+	}
+	return methodEntry{}
+}
+
 // Methods returns the name of every method.
-func Methods() []string {
-	return []string{string(ByAuto), string(ByPolicy), string(ByGeodesic), string(ByRandom)}
+func Methods() (names []string) {
+	for _, m := range methods {
+		names = append(names, string(m.name))
+	}
+	return names
 }
 
 // Validate returns an error if there is no such method.
 func (m Method) Validate() error {
-	if !slices.Contains(Methods(), string(m)) {
+	if m.entry().find == nil {
 		return fmt.Errorf("there is no method %q: use one of %s", string(m), strings.Join(Methods(), ", "))
 	}
 	return nil
+}
+
+// UsesPolicy reports whether the method may run a policy. Only such a one can track with no goal.
+func (m Method) UsesPolicy() bool { return m.entry().usesPolicy }
+
+func (t Tracker) byAuto(ctx context.Context, tube *route.Tube) (finding, error) {
+	both, why, err := tube.Auto(ctx, func() ([2][]*route.Candidate, error) { return t.walk(ctx, tube) })
+	if err == nil && both[0].Walked {
+		return finding{both, ByPolicy, why}, nil
+	}
+	return finding{both, ByGeodesic, why}, err
+}
+
+func (t Tracker) byPolicy(ctx context.Context, tube *route.Tube) (finding, error) {
+	walks, err := t.walk(ctx, tube)
+	if err != nil {
+		return finding{}, err
+	}
+	return finding{tube.BestOf(walks), ByPolicy, asked}, nil
+}
+
+func (Tracker) byGeodesic(ctx context.Context, tube *route.Tube) (finding, error) {
+	k, err := tube.Geodesic(ctx)
+	if err != nil {
+		return finding{}, err
+	}
+	return finding{k.BothWays(), ByGeodesic, asked}, nil
+}
+
+func (t Tracker) byRandom(ctx context.Context, tube *route.Tube) (finding, error) {
+	walks, err := tube.Walks(ctx, walker.AtRandom(tube.Case, t.Seed), t.Device)
+	if err != nil {
+		return finding{}, err
+	}
+	return finding{[2]*route.Candidate{walks[0][0], walks[1][0]}, ByRandom, asked}, nil
+}
+
+// walk returns the policy's attempts from the start, and those from the end.
+func (t Tracker) walk(ctx context.Context, tube *route.Tube) (walks [2][]*route.Candidate, err error) {
+	policy, err := t.policy()
+	if err != nil {
+		return walks, err
+	}
+	w, err := walker.Between(policy, tube.Case, t.rollouts())
+	if err != nil {
+		return walks, err
+	}
+	return tube.Walks(ctx, w, t.Device)
 }

@@ -1,7 +1,12 @@
 package track
 
 import (
+	"fmt"
+
 	"github.com/clew/clew/env"
+	"github.com/clew/clew/track/internal/route"
+	"github.com/clew/clew/track/internal/walker"
+	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/track/score"
 	"github.com/clew/clew/volume"
 )
@@ -34,4 +39,29 @@ func (p Path) World(a volume.Affine) []volume.World {
 		points[i] = a.ToWorld(point)
 	}
 	return points
+}
+
+// Landmarks returns the doubts as numbered points, for pathfile.WriteLandmarks.
+func (p Path) Landmarks() (landmarks []pathfile.Landmark) {
+	for i, d := range p.Doubts {
+		landmarks = append(landmarks, pathfile.Landmark{Position: d.Position, Label: fmt.Sprint(i+1, " ", d.Reason), Description: d.Message})
+	}
+	return landmarks
+}
+
+// pathOf returns a candidate with its metrics and its verdict.
+func pathOf(k *route.Candidate, c *volume.Case, method Method, why string) Path {
+	p := Path{Steps: k.Steps, Reversed: k.Backward, Stop: k.Stop, Method: method, Why: why, Verdict: Sure}
+	for _, at := range k.Line {
+		p.Points = append(p.Points, k.Lumen.Point(at))
+	}
+	p.measure(c, walker.Dice(c, p.Points, k.SphereVox))
+	if p.Doubts = doubtsOf(k, c, p); len(p.Doubts) > 0 {
+		p.Verdict = Doubtful
+	}
+	return p
+}
+
+func (p *Path) measure(c *volume.Case, dice float64) {
+	p.Metrics = score.Measure(c, score.Episode{Path: p.Points, Reversed: p.Reversed, ReachedGoal: p.Stop == env.Goal, Dice: dice})
 }

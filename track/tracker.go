@@ -9,7 +9,9 @@ import (
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/setting"
+	"github.com/clew/clew/track/internal/route"
 	"github.com/clew/clew/track/internal/walker"
+	"github.com/clew/clew/track/score"
 	"github.com/clew/clew/volume"
 )
 
@@ -17,11 +19,14 @@ import (
 // A later release may change it.
 const DefaultRollouts = 8
 
+// MaxRollouts is the most attempts, beyond which they would share symmetries.
+const MaxRollouts = walker.MaxAttempts
+
 // A Tracker is a method with what it needs.
 type Tracker struct {
 	Method Method        // if empty, ByPolicy when there is a Policy and ByAuto when there is none
 	Policy *agent.Policy // for ByPolicy, and for ByAuto, where nil means the built-in one
-	// Rollouts is the number of attempts that the policy makes from each end, from 1 to 12, or 0 for
+	// Rollouts is the number of attempts that the policy makes from each end, from 1 to MaxRollouts, or 0 for
 	// DefaultRollouts. The first sees the case as it is, and each other takes the mean action over four symmetries of
 	// the cube, as all do with no goal. The best is kept, judged without the truth.
 	Rollouts int
@@ -31,99 +36,89 @@ type Tracker struct {
 
 // Validate returns an error if the method or the number of rollouts is out of range.
 func (t Tracker) Validate() error {
-	return errors.Join(t.method().Validate(),
-		setting.Between("rollouts", t.rollouts(), 1, walker.MaxAttempts))
+	return errors.Join(t.Name().Validate(),
+		setting.Between("rollouts", t.rollouts(), 1, MaxRollouts))
 }
 
-func (t Tracker) method() Method {
+// Name returns the Method, or the one that an empty Method stands for.
+func (t Tracker) Name() Method {
 	if t.Policy != nil {
 		return cmp.Or(t.Method, ByPolicy)
 	}
 	return cmp.Or(t.Method, ByAuto)
 }
 
+func (t Tracker) rollouts() int { return cmp.Or(t.Rollouts, DefaultRollouts) }
+
+func (t Tracker) policy() (*agent.Policy, error) {
+	if t.Policy == nil && t.Name() == ByAuto {
+		return agent.BuiltIn()
+	}
+	return t.Policy, nil
+}
+
 // Follow tracks a case from its Start toward its End. The verdict needs the other direction too, so it takes as long as
 // [Tracker.Evaluate].
 func (t Tracker) Follow(ctx context.Context, c *volume.Case) (Path, error) {
-	both, why, err := t.track(ctx, c)
+	f, err := t.find(ctx, c)
 	if err != nil {
 		return Path{}, err
 	}
-	return both[0].path(c, why), nil
+	return pathOf(f.both[0], c, f.used, f.why), nil
 }
 
 // Evaluate tracks a case from each end: first from Start, then from End.
 func (t Tracker) Evaluate(ctx context.Context, c *volume.Case) ([]Path, error) {
-	both, why, err := t.track(ctx, c)
+	f, err := t.find(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	return []Path{both[0].path(c, why), both[1].path(c, why)}, nil
+	return []Path{pathOf(f.both[0], c, f.used, f.why), pathOf(f.both[1], c, f.used, f.why)}, nil
+}
+
+// Score returns the means over the paths of [Tracker.Evaluate]. They convert to a train.Score.
+func (t Tracker) Score(ctx context.Context, c *volume.Case) (score.Summary, error) {
+	paths, err := t.Evaluate(ctx, c)
+	if err != nil {
+		return score.Summary{}, err
+	}
+	return score.Summarize(paths[0].Metrics, paths[1].Metrics), nil
+}
+
+func (t Tracker) find(ctx context.Context, c *volume.Case) (finding, error) {
+	if err := t.Validate(); err != nil {
+		return finding{}, err
+	}
+	tube, err := route.NewTube(ctx, c)
+	if err != nil {
+		return finding{}, err
+	}
+	return t.Name().entry().find(t, ctx, tube)
 }
 
 // Explore tracks from a voxel with no goal, until the tube seems to end. Only a policy can, so ByAuto takes one. The case
-// needs no mask unless the policy does.
+// needs no mask unless the policy does. The first attempt is the forward half of a streamline from that seed.
 func (t Tracker) Explore(ctx context.Context, c *volume.Case, from volume.Voxel) (p Path, err error) {
 	if err := t.Validate(); err != nil {
 		return p, err
 	}
-	why := asked
-	switch method := t.method(); {
-	case c == nil:
-		return p, c.Validate() // which says so
-	case method == ByAuto:
-		why = "there is no other end to reach"
-		if t, err = t.withPolicy(); err != nil {
-			return p, err
-		}
-	case method != ByPolicy:
-		return p, fmt.Errorf("the %s method needs a mask and both ends", method)
+	if !t.Name().UsesPolicy() {
+		return p, fmt.Errorf("the %s method needs a mask and both ends", t.Name())
 	}
-	k, err := t.explore(ctx, c, from)
+	policy, err := t.policy()
 	if err != nil {
 		return p, err
 	}
-	return k.path(c, why), nil
-}
-
-// asked is why any method but ByAuto is used.
-const asked = "it was asked for"
-
-// track returns the path from the start and the one from the end.
-func (t Tracker) track(ctx context.Context, c *volume.Case) (both [2]*candidate, why string, err error) {
-	if err := t.Validate(); err != nil {
-		return both, "", err
-	}
-	tube, err := newTube(ctx, c)
+	w, err := walker.Exploring(policy, c, t.rollouts())
 	if err != nil {
-		return both, "", err
+		return p, err
 	}
-	switch t.method() {
-	case ByAuto:
-		return t.auto(ctx, tube)
-	case ByPolicy:
-		walks, err := t.walk(ctx, tube)
-		if err != nil {
-			return both, "", err
-		}
-		return [2]*candidate{best(walks[0]...).straightened(tube), best(walks[1]...).straightened(tube)}, asked, nil
-	case ByGeodesic:
-		k, err := tube.geodesic(ctx)
-		if err != nil {
-			return both, "", err
-		}
-		return k.bothWays(), asked, nil
-	}
-	walks, err := tube.walks(ctx, walker.AtRandom(c, t.Seed), ByRandom, t.Device)
+	k, err := route.Explore(ctx, c, w, t.Device, from)
 	if err != nil {
-		return both, "", err
+		return p, err
 	}
-	return [2]*candidate{walks[0][0], walks[1][0]}, asked, nil
-}
-
-func (t Tracker) withPolicy() (_ Tracker, err error) {
-	if t.Policy == nil {
-		t.Policy, err = agent.BuiltIn()
+	if t.Name() == ByAuto {
+		return pathOf(k, c, ByPolicy, "there is no other end to reach"), nil
 	}
-	return t, err
+	return pathOf(k, c, ByPolicy, asked), nil
 }

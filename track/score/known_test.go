@@ -44,3 +44,8 @@ func TestConcentricArcs(t *testing.T) {
 		assert.InDelta(t, within, *m.Recall, 1e-9)
 	}
 }
+
+func TestASummaryTakesDiceWhereThereIsNoCentreline(t *testing.T) {
+	got := Summarize(Metrics{Success: true, TrackedFraction: new(1.0), Dice: 0.5}, Metrics{Dice: 0.25})
+	assert.Equal(t, Summary{SuccessRate: 0.5, TrackedFraction: 0.625, Dice: 0.375}, got)
+}

@@ -3,6 +3,7 @@ package score
 import (
 	"math"
 
+	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/volume"
 )
 
@@ -22,20 +23,20 @@ func Progress(c *volume.Case, e Episode) []Milestone {
 	}
 	fraction := geodesicFraction(c, e.Reversed)
 	if line := centerlineOf(c); line != nil {
-		truth := newCurve(line, c.Affine)
-		var at place
+		truth := newSampled(line, c.Affine)
+		var at curve.Place
 		fraction = func(p volume.Point) float64 {
-			at, _ = truth.mm.nearest(vector(c.Affine.ToWorld(p)), at)
-			forward := truth.mm.arc(at) / truth.mm.length()
+			at, _ = truth.mm.Nearest(curve.Vec(c.Affine.ToWorld(p)), at)
+			forward := truth.mm.Arc(at) / truth.mm.Length()
 			if e.Reversed {
 				return 1 - forward
 			}
 			return forward
 		}
 	}
-	path, milestones := newCurve(points, c.Affine), make([]Milestone, len(points))
+	path, milestones := newSampled(points, c.Affine), make([]Milestone, len(points))
 	for i, p := range points {
-		milestones[i] = Milestone{path.mm.arcs[i], fraction(p)}
+		milestones[i] = Milestone{path.mm.Arcs[i], fraction(p)}
 	}
 	return milestones
 }

@@ -5,6 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/volume"
 )
 
@@ -72,8 +75,8 @@ func Measure(c *volume.Case, e Episode) Metrics {
 	if c == nil || len(points) == 0 {
 		return m
 	}
-	path := newCurve(points, c.Affine)
-	m.LengthMM = orZero(path.mm.length())
+	path := newSampled(points, c.Affine)
+	m.LengthMM = orZero(path.mm.Length())
 	m.InsideFraction = path.mean(func(i int) float64 { return indicator(nearMask(c, c.Seg, path.samples[i].vox, 0)) })
 
 	if line := centerlineOf(c); line != nil {
@@ -81,7 +84,7 @@ func Measure(c *volume.Case, e Episode) Metrics {
 			line = slices.Clone(line)
 			slices.Reverse(line)
 		}
-		truth := newCurve(line, c.Affine)
+		truth := newSampled(line, c.Affine)
 		m.Success = m.follow(c, path, truth) && e.ReachedGoal && len(points) == len(e.Path)
 		m.compare(path, truth)
 	}
@@ -90,9 +93,9 @@ func Measure(c *volume.Case, e Episode) Metrics {
 
 // follow walks the path along the centreline, which runs toward the goal, and reports whether it met no error and
 // is not much too long.
-func (m *Metrics) follow(c *volume.Case, path, truth *curve) bool {
+func (m *Metrics) follow(c *volume.Case, path, truth *sampled) bool {
 	var (
-		at                 place
+		at                 curve.Place
 		firstMM, previous  float64
 		trackedMM, longest float64
 		low, high          = math.Inf(1), math.Inf(-1) // the arc lengths in mm reached since the last error
@@ -103,8 +106,8 @@ func (m *Metrics) follow(c *volume.Case, path, truth *curve) bool {
 	}
 	faultless, radius := true, radiusMM(c, lumen, truth)
 	for i, s := range path.samples {
-		at, _ = truth.mm.nearest(s.mm, at)
-		arcMM := truth.mm.arc(at)
+		at, _ = truth.mm.Nearest(s.mm, at)
+		arcMM := truth.mm.Arc(at)
 		if i == 0 {
 			firstMM, previous = arcMM, arcMM
 		}
@@ -121,31 +124,31 @@ func (m *Metrics) follow(c *volume.Case, path, truth *curve) bool {
 			trackedMM = max(trackedMM, arcMM-firstMM)
 		}
 	}
-	m.TrackedFraction = new(orZero(trackedMM / truth.mm.length()))
+	m.TrackedFraction = new(orZero(trackedMM / truth.mm.Length()))
 	m.MaxLengthMM = new(orZero(longest))
 	return faultless && m.LengthMM <= longestRatio*trackedMM+2*radius
 }
 
 // compare fills in the metrics that ignore the order in which the curves are travelled.
-func (m *Metrics) compare(path, truth *curve) {
+func (m *Metrics) compare(path, truth *sampled) {
 	precision, fromPath := proximity(path, truth)
 	recall, fromTruth := proximity(truth, path)
 	m.Precision, m.Recall, m.CurveDistanceMM = &precision, &recall, new((fromPath+fromTruth)/2)
 }
 
 // proximity returns the fraction of one curve that lies within the tolerance of another, and its mean distance.
-func proximity(from, to *curve) (within, meanMM float64) {
+func proximity(from, to *sampled) (within, meanMM float64) {
 	distances := make([]float64, len(from.samples))
-	var at place
+	var at curve.Place
 	for i, s := range from.samples {
-		at, distances[i] = to.mm.nearest(s.mm, at)
+		at, distances[i] = to.mm.Nearest(s.mm, at)
 	}
 	return from.mean(func(i int) float64 { return indicator(distances[i] <= toleranceMM+slack) }),
 		from.mean(func(i int) float64 { return distances[i] })
 }
 
 // nearMask reports whether p is within reach of the box of some voxel of a mask on the case's grid.
-func nearMask(c *volume.Case, mask []bool, p vector, reachMM float64) bool {
+func nearMask(c *volume.Case, mask []bool, p volume.Point, reachMM float64) bool {
 	shape, spacing := c.Shape, c.Affine.SpacingMM()
 	reachMM += slack
 	var low, high volume.Voxel
@@ -159,7 +162,7 @@ func nearMask(c *volume.Case, mask []bool, p vector, reachMM float64) bool {
 		for y := low[1]; y <= high[1]; y++ {
 			for x := low[2]; x <= high[2]; x++ {
 				i := shape.Index(volume.Voxel{z, y, x})
-				if i < len(mask) && mask[i] && (vector{gap(0, z), gap(1, y), gap(2, x)}).norm() <= reachMM {
+				if i < len(mask) && mask[i] && r3.Norm(r3.Vec{X: gap(0, z), Y: gap(1, y), Z: gap(2, x)}) <= reachMM {
 					return true
 				}
 			}
@@ -180,7 +183,7 @@ func centerlineOf(c *volume.Case) []volume.Point {
 // usable returns the points before the first that is NaN, or too far out to be an index.
 func usable(points []volume.Point) []volume.Point {
 	for i, p := range points {
-		if !(vector(p).norm() < 1e9) {
+		if !(r3.Norm(curve.Vec(p)) < 1e9) {
 			return points[:i]
 		}
 	}

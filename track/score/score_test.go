@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"maps"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -208,28 +207,6 @@ func TestDegenerateInputGivesFiniteMetrics(t *testing.T) {
 			_, err := json.Marshal(m)
 			assert.NoError(t, err, path)
 		}
-	}
-}
-
-func TestNearestMatchesDenseSearch(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	near := func(p vector, scale float64) vector {
-		return vector{p[0] + scale*random.NormFloat64(), p[1] + scale*random.NormFloat64(), p[2] + scale*random.NormFloat64()}
-	}
-	points := []vector{{}}
-	for i := range 200 {
-		points = append(points, near(points[i], 1))
-	}
-	line := newPolyline(points)
-	for range 100 {
-		p, want := near(points[random.IntN(len(points))], 3), math.Inf(1)
-		for i := range len(points) - 1 {
-			for k := range 101 {
-				want = min(want, p.minus(points[i].toward(points[i+1], float64(k)/100)).norm())
-			}
-		}
-		_, got := line.nearest(p, place{index: random.IntN(len(points) - 1)})
-		require.InDelta(t, want, got, 1e-3)
 	}
 }
 

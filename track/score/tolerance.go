@@ -18,7 +18,7 @@ const (
 
 // radiusMM returns the median, over the centreline, of the distance to the nearest voxel outside the lumen.
 // It is at least a voxel.
-func radiusMM(c *volume.Case, lumen []bool, truth *curve) float64 {
+func radiusMM(c *volume.Case, lumen []bool, truth *sampled) float64 {
 	spacing := c.Affine.SpacingMM()
 	depths := slices.Repeat([]float64{slices.Min(spacing[:])}, len(truth.samples))
 	if len(lumen) != c.Shape.Len() {
@@ -27,7 +27,7 @@ func radiusMM(c *volume.Case, lumen []bool, truth *curve) float64 {
 	if m := mask.Crop(c.Shape, lumen); m != nil {
 		depth := m.Depth(spacing)
 		for i, s := range truth.samples {
-			if v := volume.Point(s.vox).Voxel(); m.Has(v) {
+			if v := s.vox.Voxel(); m.Has(v) {
 				depths[i] = float64(depth[m.Index(v)])
 			}
 		}

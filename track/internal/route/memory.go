@@ -1,4 +1,4 @@
-package track
+package route
 
 import (
 	"fmt"
@@ -12,11 +12,11 @@ import (
 // checkRoom returns an error if the process has too little memory to track a case, and to draw the path.
 func checkRoom(c *volume.Case) error {
 	const (
-		caseBytes    = 4  // masks of the whole case, for the environment and the metrics
-		lumenBytes   = 14 // for each voxel of the tube's box: its depth and outline, and a search through it
-		examineBytes = 14 // and for each path that is being examined, what it leaves out
-		tubeBytes    = 48 // for each voxel of the mask: a search's costs, and lists
-		mostAtOnce   = 2 * DefaultRollouts
+		caseBytes    = 4        // masks of the whole case, for the environment and the metrics
+		lumenBytes   = 14       // for each voxel of the tube's box: its depth and outline, and a search through it
+		examineBytes = 14       // and for each path that is being examined, what it leaves out
+		tubeBytes    = 48       // for each voxel of the mask: a search's costs, and lists
+		mostAtOnce   = 16       // the default attempts, from both ends
 		programs     = 96 << 20 // the policy's, and pictures
 	)
 	box, set := c.Shape.Len()/8, 0 // of a path with no mask, as a guess

@@ -1,0 +1,70 @@
+package route
+
+import (
+	"context"
+
+	"github.com/clew/clew/env"
+	"github.com/clew/clew/internal/imaging/curve"
+	"github.com/clew/clew/internal/imaging/unitscale"
+	"github.com/clew/clew/track/internal/lumen"
+	"github.com/clew/clew/volume"
+)
+
+// A Tube is a valid case with what its mask alone tells.
+type Tube struct {
+	*volume.Case
+	// minimal is the centred minimal path through the mask. If it leaves out more than side branches, the mask is fused.
+	minimal *Candidate
+	Lumen   *lumen.Lumen // which knows whether it is
+}
+
+// NewTube measures the mask of a case, and finds the minimal path through it.
+func NewTube(ctx context.Context, c *volume.Case) (*Tube, error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	if err := checkRoom(c); err != nil {
+		return nil, err
+	}
+	t := &Tube{Case: c, Lumen: lumen.New(unitscale.Of(c))}
+	if t.minimal = t.along(t.Lumen.Route(t.searchEnds())); t.minimal.leftOut() > 0 {
+		t.Lumen = t.Lumen.AsFused()
+	}
+	return t, ctx.Err()
+}
+
+// searchEnds returns the ends in an order that does not depend on which is the start, so that a path does not either.
+func (t *Tube) searchEnds() (from, to volume.Voxel) {
+	if t.searchesBackward() {
+		return t.End, t.Start
+	}
+	return t.Start, t.End
+}
+
+func (t *Tube) searchesBackward() bool { return t.Shape.Index(t.End) < t.Shape.Index(t.Start) }
+
+// along returns the candidate of a route between the searchEnds.
+func (t *Tube) along(route curve.Curve) *Candidate {
+	k := &Candidate{Backward: t.searchesBackward(), Stop: env.Goal, SphereVox: env.Default().PathRadiusVox}
+	for _, at := range route {
+		k.Steps = append(k.Steps, t.Lumen.Point(at).Voxel().Point())
+	}
+	return k.Examine(t.Case, t.Lumen)
+}
+
+// Geodesic returns the minimal path. The wall map marks gas and folds too, so it has a say only in a fused mask, and only if
+// going round its walls explains more of that.
+func (t *Tube) Geodesic(ctx context.Context) (*Candidate, error) {
+	if !t.Lumen.Fused {
+		return t.minimal, nil
+	}
+	from, to := t.searchEnds()
+	route, err := t.Lumen.RouteBetweenWalls(ctx, from, to)
+	if err != nil {
+		return nil, err
+	}
+	if walled := t.along(route); walled.explainsMoreThan(t.minimal) {
+		return walled, nil
+	}
+	return t.minimal, nil
+}
