@@ -32,6 +32,7 @@ const (
 	LeftMask    // a getter's next point was too low on the stopping map
 	NoDirection // a getter saw no way on
 	TooLong     // the next point passed the maximum length
+	FellShort   // another program's path does not come to both ends
 )
 
 // FirstOwnCause and the numbers after it are for the reasons of your own track.Getter.
@@ -50,7 +51,7 @@ func Causes() (all []Cause) {
 
 var causeNames = [...]string{
 	"running", "goal", "zero_move", "left_volume", "left_tube", "jump", "hit_wall", "stalled", "nan_action", "time_limit", "mask_full",
-	"dead_end", "left_image", "left_mask", "no_direction", "too_long",
+	"dead_end", "left_image", "left_mask", "no_direction", "too_long", "fell_short",
 }
 
 // String returns the cause's name in files and reports, such as "left_tube".

@@ -16,38 +16,58 @@ import (
 
 func newEvalCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "eval (CASE|DIR)... [--policy RUN|FILE] [--method NAME,...]",
-		Short: "Score a policy or a baseline on cases",
+		Use:   "eval (CASE|DIR)... [--policy RUN|FILE] [--method NAME,...] [--paths DIR]",
+		Short: "Score a policy, a baseline or another program's paths on cases",
 		Long: `Score one or more methods on cases, with one whole episode from each end of each.
 
 An episode is a success if it reaches the other end without an error, judged against the case's
 centreline. A case without one has no success. Every episode gets a verdict, sure or doubtful,
 which needs no truth.
 
+--paths scores the file in DIR that has each case's name, in any path format, as the method "given":
+alone, or beside those of --method or --policy. A path may run either way. It reaches the goal if it
+comes within two radii of both ends.
+A case is skipped if its file is missing or doubled, or fits only as LPS.
+
 A case that cannot be read or tracked is skipped: the others are reported, and the exit status is 1.
 Of several cases, --json lists the skipped even if no other is left.`,
 		Example: `  clew eval test --policy run
-  clew eval test --policy run --method policy,geodesic --report test.html`,
+  clew eval test --policy run --method policy,geodesic --report test.html
+  clew eval test --paths vmtk --method auto`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	flags := addMethodFlags(cmd, track.ByPolicy, "score these `NAMES` side by side: ")
+	pathsDir := cmd.Flags().String("paths", "", "score the path files in this `DIR`, each named as its case")
 	csvFile := cmd.Flags().String("csv", "", "write a row for each episode to this .csv `FILE`")
 	htmlFile := cmd.Flags().String("report", "", "write the tables, curves and pictures to this .html `FILE`")
 	onDevice(cmd, func(cmd *cobra.Command, args []string, device graph.Device) error {
 		set := outputsOf(cmd)
 		defer set.Discard()
-		if err := cmp.Or(checkOutputFlag(cmd, set, "csv", ".csv"), checkOutputFlag(cmd, set, "report", ".html", ".htm")); err != nil {
-			return err
-		}
-		trackers, err := flags.trackers(cmd, device)
-		if err != nil {
-			return err
+		var sources []report.Source
+		if given := cmd.Flags().Changed; !given("paths") || given("method") || given("policy") {
+			trackers, err := flags.trackers(cmd, device)
+			if err != nil {
+				return err
+			}
+			for _, t := range trackers {
+				sources = append(sources, t)
+			}
 		}
 		files, err := casePaths(args)
 		if err != nil {
 			return err
 		}
-		result := report.New(trackers[0], trackers[1:]...)
+		if cmd.Flags().Changed("paths") {
+			folder, read, err := openPaths(cmd, *pathsDir, files)
+			if err != nil {
+				return err
+			}
+			sources, set.Inputs = append([]report.Source{folder}, sources...), append(set.Inputs, read...)
+		}
+		if err := cmp.Or(checkOutputFlag(cmd, set, "csv", ".csv"), checkOutputFlag(cmd, set, "report", ".html", ".htm")); err != nil {
+			return err
+		}
+		result := report.New(sources[0], sources[1:]...)
 		if err := evaluateFiles(cmd, result, flags, files); err != nil {
 			return err
 		}
@@ -75,6 +95,19 @@ Of several cases, --json lists the skipped even if no other is left.`,
 		return errors.Join(failures...)
 	})
 	return cmd
+}
+
+// openPaths returns the folder of --paths and the files in it that will be read, and warns of the others.
+func openPaths(cmd *cobra.Command, dir string, cases []string) (*report.Folder, []string, error) {
+	folder, err := report.OpenFolder(dir, pathWarnings(cmd))
+	if err != nil {
+		return nil, nil, fmt.Errorf("--paths: %w", err)
+	}
+	used, unused, err := folder.Match(cases)
+	if len(unused) > 0 {
+		warnf(cmd, "path files with no case of their name: %d, such as %s", len(unused), unused[0])
+	}
+	return folder, used, err
 }
 
 // evaluateFiles adds each case to the result. It carries on past a bad one, unless that is the only one.

@@ -3,6 +3,7 @@ package pathfile
 import (
 	"fmt"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -70,4 +71,13 @@ func CheckExtension(path string) error {
 func CanRead(path string) bool {
 	_, err := formatOf(path)
 	return err == nil
+}
+
+// Stem returns the name of a file that [Read] takes, without its folders and its extension.
+func Stem(path string) (stem string, canRead bool) {
+	f, err := formatOf(path)
+	if err != nil {
+		return "", false
+	}
+	return filepath.Base(path)[:len(filepath.Base(path))-len(f.extension)], true
 }

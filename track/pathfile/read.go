@@ -24,6 +24,18 @@ func Read(path string, options ...Option) ([][]volume.World, error) {
 	return paths, nil
 }
 
+// ReadOne returns the path in a file that must hold exactly one, such as a centreline.
+func ReadOne(path string, options ...Option) ([]volume.World, error) {
+	paths, err := Read(path, options...)
+	if err != nil {
+		return nil, err
+	}
+	if len(paths) != 1 {
+		return nil, fmt.Errorf("%s: it holds %d paths, but a centreline is one", path, len(paths))
+	}
+	return paths[0], nil
+}
+
 // ReadSeq yields what [Read] returns, one path at a time. Each slice is valid until the next is yielded.
 // An error ends the sequence, and may come after some paths.
 func ReadSeq(path string, options ...Option) iter.Seq2[[]volume.World, error] {

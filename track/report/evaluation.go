@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -12,6 +13,14 @@ import (
 	"github.com/clew/clew/track/score"
 	"github.com/clew/clew/volume"
 )
+
+// A Source gives the paths that are scored. It is a track.Tracker, a [Folder] of another program's paths, or your own.
+type Source interface {
+	// Name returns what the tables call it.
+	Name() track.Method
+	// Evaluate returns two paths: the one from the case's Start, and the one from its End.
+	Evaluate(context.Context, *volume.Case) ([]track.Path, error)
+}
 
 // An Evaluation holds what one or more methods did on the same cases.
 type Evaluation struct {
@@ -32,7 +41,7 @@ type Result struct {
 	Means map[string]float64 `json:"means"`
 	Cases []Episode          `json:"cases"`
 
-	tracker track.Tracker
+	source Source
 }
 
 // A Judgement is what true centrelines say of a method.
@@ -90,10 +99,10 @@ func NewEpisode(c *volume.Case, p track.Path) Episode {
 }
 
 // New returns an evaluation of no cases yet.
-func New(first track.Tracker, others ...track.Tracker) *Evaluation {
+func New(first Source, others ...Source) *Evaluation {
 	e := &Evaluation{Skipped: []Skipped{}}
 	for _, t := range slices.Insert(slices.Clip(others), 0, first) {
-		e.Methods = append(e.Methods, &Result{Method: t.Method, Means: map[string]float64{}, Cases: []Episode{}, tracker: t})
+		e.Methods = append(e.Methods, &Result{Method: t.Name(), Means: map[string]float64{}, Cases: []Episode{}, source: t})
 	}
 	e.Result = e.Methods[0]
 	return e
@@ -104,8 +113,11 @@ func (e *Evaluation) Add(ctx context.Context, c *volume.Case) error {
 	paths := make([][]track.Path, len(e.Methods))
 	for i, r := range e.Methods {
 		var err error
-		if paths[i], err = r.tracker.Evaluate(ctx, c); err != nil {
+		if paths[i], err = r.source.Evaluate(ctx, c); err != nil {
 			return err
+		}
+		if len(paths[i]) != 2 {
+			return fmt.Errorf("the source %s gave %d paths: it must give one from each end", r.Method, len(paths[i]))
 		}
 	}
 	for i, r := range e.Methods {

@@ -106,8 +106,7 @@ func (e *Evaluation) choosePictures() []figure {
 	for _, r := range e.Methods {
 		var episodes []*Episode
 		for i := range r.Cases {
-			// These give one curve both ways.
-			if r.Method != track.ByGeodesic && r.Method != track.ByAuto || !r.Cases[i].path.Reversed {
+			if i == 0 || !r.Cases[i].retraces(&r.Cases[i-1]) {
 				episodes = append(episodes, &r.Cases[i])
 			}
 		}
@@ -130,6 +129,13 @@ func (e *Evaluation) choosePictures() []figure {
 		figures[i] = candidates[i].figure
 	}
 	return figures
+}
+
+// retraces reports whether an episode is the other's curve from its far end, which needs no second picture.
+func (e *Episode) retraces(other *Episode) bool {
+	back := slices.Clone(other.path.Points)
+	slices.Reverse(back)
+	return e.path.Reversed && slices.Equal(e.path.Points, back)
 }
 
 // drawPictures reads each case once, and holds one at a time. A case that has gone costs only its pictures.
