@@ -20,6 +20,7 @@ import (
 // A Propagator tracks streamlines both ways from seeds, a chunk of seeds at a time on each of its devices.
 // It is for one goroutine and one sequence of seeds at a time.
 type Propagator struct {
+	shape    volume.Shape
 	affine   volume.Affine
 	grid     lanes.Grid
 	sizes    sizes
@@ -77,13 +78,13 @@ func NewPropagator(getter Getter, o PropagatorOptions) (*Propagator, error) {
 	if err := affine.Validate(); err != nil {
 		return nil, fmt.Errorf("the getter's grid: %w", err)
 	}
-	p := &Propagator{affine: affine, group: (*ranks.Group)(o.Group)}
+	p := &Propagator{shape: shape, affine: affine, group: (*ranks.Group)(o.Group)}
 	var d demands
-	err := p.setUp(getter, shape, o, &d)
+	err := p.setUp(getter, o, &d)
 	if d.sizes != nil {
 		d.met = true
 		if err = p.Close(); err == nil {
-			err = p.setUp(getter, shape, o, &d)
+			err = p.setUp(getter, o, &d)
 		}
 	}
 	s := p.sizes
@@ -108,10 +109,10 @@ func NewPropagator(getter Getter, o PropagatorOptions) (*Propagator, error) {
 }
 
 // setUp makes a worker for each device, at the sizes that the getter has demanded so far.
-func (p *Propagator) setUp(getter Getter, shape volume.Shape, o PropagatorOptions, d *demands) error {
+func (p *Propagator) setUp(getter Getter, o PropagatorOptions, d *demands) error {
 	threads := cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
 	s := o.sizes(d.sizes, threads)
-	p.sizes, p.grid = s, lanes.NewGrid(shape, p.affine, o.MinLengthMM, s.maxLengthMM, o.KeepLong)
+	p.sizes, p.grid = s, lanes.NewGrid(p.shape, p.affine, o.MinLengthMM, s.maxLengthMM, o.KeepLong)
 
 	devices := o.Devices
 	if len(devices) == 0 {

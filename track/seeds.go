@@ -58,3 +58,30 @@ func checkSeedMask(mask *volume.Volume, perVoxel int) error {
 	}
 	return setting.Between("seeds per voxel", perVoxel, 1, 1<<30)
 }
+
+// fewSeeds is how many seeds are read ahead, to learn whether the job is too small for full chunks.
+const fewSeeds = 1 << 13
+
+// ReadAhead returns the same seeds and, if they are few, their number for PropagatorOptions.SeedCount, or else 0. Call
+// stop when done with them.
+func ReadAhead(seeds iter.Seq2[volume.World, error]) (same iter.Seq2[volume.World, error], few int, stop func(), err error) {
+	next, stop := iter.Pull2(seeds)
+	var first []volume.World
+	for len(first) < fewSeeds {
+		seed, err, ok := next()
+		if !ok || err != nil {
+			return SeedsAt(first...), max(len(first), 1), stop, err
+		}
+		first = append(first, seed)
+	}
+	return func(yield func(volume.World, error) bool) {
+		for _, seed := range first {
+			if !yield(seed, nil) {
+				return
+			}
+		}
+		for seed, err, ok := next(); ok && yield(seed, err); {
+			seed, err, ok = next()
+		}
+	}, 0, stop, nil
+}

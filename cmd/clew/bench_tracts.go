@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clew/clew/cmd/clew/internal/benchmark"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/track"
+	"github.com/clew/clew/track/fodf"
 )
 
 func newBenchTractsCommand() *cobra.Command {
@@ -19,14 +21,14 @@ func newBenchTractsCommand() *cobra.Command {
 		Example: "  clew bench tracts --getter det --threads 1",
 		Args:    cobra.NoArgs,
 	}
-	getter := cmd.Flags().String("getter", "prob", "time the getter `NAME`: det or prob")
+	getter := cmd.Flags().String("getter", string(fodf.Probabilistic), "time the getter `NAME`: "+strings.Join(fodf.Algorithms().Names(), ", "))
 	side := cmd.Flags().Int("seed-grid", 2, "put `N`×N×N seeds in each voxel of the bundles")
 	dir := cmd.Flags().String("save", "", "also write the inputs to `DIR`, for Clew and for MRtrix")
 	readSeconds := addSecondsFlag(cmd, benchSeconds)
 	addComputeFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		probabilistic, err := isProbabilistic(*getter)
-		if err != nil {
+		algorithm := fodf.Algorithm(*getter)
+		if err := checkGetter(algorithm); err != nil {
 			return err
 		}
 		minTime, err := readSeconds()
@@ -44,7 +46,7 @@ func newBenchTractsCommand() *cobra.Command {
 				return err
 			}
 		}
-		points, rate, err := inputs.Time(cmd.Context(), probabilistic, minTime, track.PropagatorOptions{Devices: gpus, Threads: threads})
+		points, rate, err := inputs.Time(cmd.Context(), algorithm, minTime, track.PropagatorOptions{Devices: gpus, Threads: threads})
 		if err != nil {
 			return err
 		}

@@ -13,8 +13,10 @@ import (
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/track"
+	"github.com/clew/clew/track/fodf"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"
+	"github.com/clew/clew/volume/prepare"
 )
 
 var scriptWriters = map[string]func(root *cobra.Command, w io.Writer) error{
@@ -71,15 +73,15 @@ var flagCompletions = map[string]cobra.CompletionFunc{
 	"export --path": pathInputs,
 	"prepare --out": caseFiles,
 
-	"--basis":    oneOf("descoteaux07_legacy", "descoteaux07", "tournier07", "tournier07_legacy"),
+	"--basis":    oneOf(fodf.Bases().Names()...),
 	"--device":   oneOf("auto", "cpu", "cuda"),
-	"--frame":    oneOf("voxel", "world"),
-	"--getter":   oneOf("det", "prob"),
+	"--frame":    oneOf(fodf.Frames().Names()...),
+	"--getter":   oneOf(fodf.Algorithms().Names()...),
 	"--method":   oneOf(track.Methods()...),
 	"--net":      oneOf(agent.Networks()...),
 	"--progress": oneOf(env.Progresses()...),
 	"--rules":    oneOf(env.RuleSets()...),
-	"--wall":     oneOf("auto", "dark", "bright", "edge"),
+	"--wall":     oneOf(prepare.WallNames()...),
 
 	"--centerline": pathInputs,
 	"--config":     filesEndingIn("toml"),

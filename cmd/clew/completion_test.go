@@ -92,7 +92,7 @@ func TestCompletedValuesAreAccepted(t *testing.T) {
 	for line, check := range map[string]func(string) error{
 		"tracts --basis ":   func(s string) error { return fodf.Basis(s).Validate() },
 		"tracts --frame ":   func(s string) error { return fodf.Frame(s).Validate() },
-		"tracts --getter ":  func(s string) error { _, err := isProbabilistic(s); return err },
+		"tracts --getter ":  func(s string) error { return fodf.Algorithm(s).Validate() },
 		"tracts --out ":     func(s string) error { return pathfile.CheckExtension("a." + s) },
 		"track --method ":   func(s string) error { return track.Method(s).Validate() },
 		"track --device ":   new(deviceValue).Set,

@@ -44,7 +44,18 @@ Of several cases, --json lists the skipped even if no other is left.`,
 		set := outputsOf(cmd)
 		defer set.Discard()
 		var sources []report.Source
-		if given := cmd.Flags().Changed; !given("paths") || given("method") || given("policy") {
+		given := cmd.Flags().Changed
+		if given("paths") {
+			folder, read, err := openPaths(cmd, *pathsDir, args)
+			if err != nil {
+				return err
+			}
+			sources, set.Inputs = append(sources, folder), append(set.Inputs, read...)
+		}
+		if err := cmp.Or(checkOutputFlag(cmd, set, "csv", ".csv"), checkOutputFlag(cmd, set, "report", ".html", ".htm")); err != nil {
+			return err
+		}
+		if !given("paths") || given("method") || given("policy") {
 			trackers, err := flags.trackers(cmd, device)
 			if err != nil {
 				return err
@@ -55,16 +66,6 @@ Of several cases, --json lists the skipped even if no other is left.`,
 		}
 		files, err := casePaths(args)
 		if err != nil {
-			return err
-		}
-		if cmd.Flags().Changed("paths") {
-			folder, read, err := openPaths(cmd, *pathsDir, files)
-			if err != nil {
-				return err
-			}
-			sources, set.Inputs = append([]report.Source{folder}, sources...), append(set.Inputs, read...)
-		}
-		if err := cmp.Or(checkOutputFlag(cmd, set, "csv", ".csv"), checkOutputFlag(cmd, set, "report", ".html", ".htm")); err != nil {
 			return err
 		}
 		result := report.New(sources[0], sources[1:]...)
@@ -98,7 +99,11 @@ Of several cases, --json lists the skipped even if no other is left.`,
 }
 
 // openPaths returns the folder of --paths and the files in it that will be read, and warns of the others.
-func openPaths(cmd *cobra.Command, dir string, cases []string) (*report.Folder, []string, error) {
+func openPaths(cmd *cobra.Command, dir string, args []string) (*report.Folder, []string, error) {
+	cases, err := casePaths(args)
+	if err != nil {
+		return nil, nil, err
+	}
 	folder, err := report.OpenFolder(dir, pathWarnings(cmd))
 	if err != nil {
 		return nil, nil, fmt.Errorf("--paths: %w", err)

@@ -47,7 +47,7 @@ func describe(cmd *cobra.Command, path string) error {
 	case pathfile.CanRead(path):
 		return describePaths(cmd, path)
 	}
-	if cases, err := casesAt(path); err == nil && cases[0] != filepath.Clean(path) {
+	if cases, err := volume.CaseFiles(path); err == nil && cases[0] != filepath.Clean(path) {
 		return fmt.Errorf("%s is a folder of cases; name one of them, such as %s", path, cases[0])
 	}
 	return describeVolume(cmd, path)
@@ -65,23 +65,14 @@ type arrayInfo struct {
 }
 
 func newArrayInfo(kind string, shape []int, affine volume.Affine, data []float32) arrayInfo {
-	info := arrayInfo{Kind: kind, Shape: shape, Affine: affine}
-	sum, lowest, highest := 0.0, math.Inf(1), math.Inf(-1)
-	for _, value := range data {
-		if v := float64(value); math.IsNaN(v) {
-			info.NaNs++
-		} else {
-			sum, lowest, highest = sum+v, min(lowest, v), max(highest, v)
-		}
-	}
+	s := volume.StatisticsOf(data)
 	ifFinite := func(v float64) *float64 {
 		if math.IsNaN(v) || math.IsInf(v, 0) {
 			return nil
 		}
 		return &v
 	}
-	info.Sum, info.Min, info.Max = ifFinite(sum), ifFinite(lowest), ifFinite(highest)
-	return info
+	return arrayInfo{kind, shape, affine, ifFinite(s.Sum), ifFinite(s.Min), ifFinite(s.Max), s.NaNs}
 }
 
 func (a arrayInfo) print(w io.Writer, axes string) {
@@ -186,10 +177,7 @@ func describePaths(cmd *cobra.Command, path string) error {
 		}
 		info.Streamlines++
 		info.Points += len(points)
-		for i, b := range points[1:] {
-			a := points[i]
-			info.LengthMM += math.Hypot(math.Hypot(a[0]-b[0], a[1]-b[1]), a[2]-b[2])
-		}
+		info.LengthMM += volume.LengthMM(points)
 	}
 	return printResult(cmd, info, func(w io.Writer) {
 		fmt.Fprintf(w, "paths     %d\npoints    %d\nlength    %.1f mm in all\n", info.Streamlines, info.Points, info.LengthMM)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ func addMethodFlags(cmd *cobra.Command, byDefault track.Method, usage string) *m
 	f := new(methodFlags)
 	cmd.Flags().StringSliceVar(&f.methods, "method", []string{string(byDefault)}, usage+strings.Join(track.Methods(), ", "))
 	cmd.Flags().StringVar(&f.policyPath, "policy", "", "use the policy in this `RUN` folder or file, which implies --method policy (default: the built-in one)")
-	cmd.Flags().IntVar(&f.rollouts, "rollouts", track.DefaultRollouts, "let the policy make `N` attempts from each end, from 1 to 12, and keep the best")
+	cmd.Flags().IntVar(&f.rollouts, "rollouts", track.DefaultRollouts, fmt.Sprintf("let the policy make `N` attempts from each end, from 1 to %d, and keep the best", track.MaxRollouts))
 	cmd.Flags().Uint64Var(&f.seed, "seed", 0, "seed the random method with `N`")
 	return f
 }
@@ -47,11 +48,11 @@ func (f *methodFlags) trackers(cmd *cobra.Command, device graph.Device) (tracker
 		}
 	}
 	switch {
-	case f.rollouts < 1 || track.Tracker{Rollouts: f.rollouts}.Validate() != nil:
-		return nil, usageErrorf("--rollouts %d: use 1 to 12", f.rollouts)
+	case f.rollouts < 1 || f.rollouts > track.MaxRollouts:
+		return nil, usageErrorf("--rollouts %d: use 1 to %d", f.rollouts, track.MaxRollouts)
 	case len(methods) == 0:
 		return nil, usageErrorf("--method is empty: use one of %s", strings.Join(track.Methods(), ", "))
-	case slices.ContainsFunc(methods, usesPolicy):
+	case slices.ContainsFunc(methods, track.Method.UsesPolicy):
 		if f.policy, err = f.readPolicy(); err != nil {
 			return nil, err
 		}
@@ -64,8 +65,6 @@ func (f *methodFlags) trackers(cmd *cobra.Command, device graph.Device) (tracker
 	}
 	return trackers, nil
 }
-
-func usesPolicy(m track.Method) bool { return m == track.ByPolicy || m == track.ByAuto }
 
 func (f *methodFlags) readPolicy() (*agent.Policy, error) {
 	if f.policyPath == "" {

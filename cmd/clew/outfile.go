@@ -61,7 +61,7 @@ func filesBehind(path string) []string {
 		parts, _ := volume.Files(path)
 		return append(parts, path)
 	}
-	files, _ := casesAt(path)
+	files, _ := volume.CaseFiles(path)
 	if train.IsRun(path) {
 		for _, name := range train.RunFiles() {
 			files = append(files, filepath.Join(path, name))

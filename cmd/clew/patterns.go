@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/clew/clew/volume"
 )
 
 // expandPatterns does for * and ? what the shells of Windows leave undone. An argument that names a file, or that
@@ -24,3 +26,6 @@ func expandPatterns(args []string) (paths []string) {
 	}
 	return paths
 }
+
+// casePaths expands (CASE|DIR)... arguments.
+func casePaths(args []string) ([]string, error) { return volume.CaseFiles(expandPatterns(args)...) }

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/clew/clew/track"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/prepare"
@@ -45,7 +47,7 @@ Of several subjects, --json lists the failures even if no other is left.`,
 	flags.Var(positionValue{&single.End}, "end", "the other end, in RAS mm")
 	flags.StringVar(&single.CenterlineFile, "centerline", "", "the true centreline, a path `FILE`")
 	flags.Float64Var(&options.SpacingMM, "spacing", 0, "voxel size in `MM` (default: what keeps the tube's walls and its thinnest part)")
-	flags.StringVar((*string)(&options.Wall), "wall", "auto", "the wall map's `FILTER`: auto, dark, bright or edge")
+	flags.StringVar((*string)(&options.Wall), "wall", prepare.WallNames()[0], "the wall map's `FILTER`: "+strings.Join(prepare.WallNames(), ", "))
 	flags.BoolVar(&options.Together, "together", false, "give all subjects one spacing, window and wall map, as training needs")
 	like := flags.String("like", "", "use the spacing, window and wall map of this `CASE`")
 	out := flags.String("out", "", "write to this `PATH`: a .npz file, or a folder")
@@ -112,7 +114,7 @@ func prepareSubjects(cmd *cobra.Command, subjects []prepare.Subject, files []str
 	failures := []prepare.Failure{}
 	for i, s := range subjects {
 		t := newCaseTarget(cmd, s, options, files[i], isNamed)
-		err := readSubjectCenterline(&t.subject, pathfile.WithWarnings(func(w string) { warnings = append(warnings, w) }))
+		err := track.ReadCenterline(&t.subject, pathfile.WithWarnings(func(w string) { warnings = append(warnings, w) }))
 		if err == nil {
 			err = t.claim()
 		}

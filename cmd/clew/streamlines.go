@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -11,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/clew/clew/env"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"
@@ -90,7 +90,7 @@ func (f *streamlineFlags) run(cmd *cobra.Command, getter track.Getter, extra map
 			return err
 		}
 		var stop func()
-		seeds, o.SeedCount, stop, err = readAhead(seeds)
+		seeds, o.SeedCount, stop, err = track.ReadAhead(seeds)
 		defer stop()
 		if err != nil {
 			return err
@@ -106,34 +106,15 @@ func (f *streamlineFlags) run(cmd *cobra.Command, getter track.Getter, extra map
 		return err
 	}
 	defer p.Close()
-	if o.Group.Rank() > 0 {
-		for _, err := range p.Streamlines(cmd.Context(), nil) {
-			return err
-		}
-		return nil
-	}
-
 	out, _ := cmd.Flags().GetString("out")
-	stops, fruitful, lastSeed := map[env.Cause]int64{}, int64(0), int64(-1)
-	paths := func(yield func([][3]float32, error) bool) {
-		for s, err := range p.Streamlines(cmd.Context(), seeds) {
-			if s.Seed != lastSeed {
-				fruitful, lastSeed = fruitful+1, s.Seed
-			}
-			stops[s.Stops[0]]++
-			stops[s.Stops[1]]++
-			if !yield(s.Points, err) {
-				return
-			}
-		}
-		if t := p.Totals(); t.Streamlines == 0 {
-			yield(nil, fmt.Errorf("there is no streamline, so %s is not written: %s", out, f.whyNone(t)))
-		}
-	}
-	if err := pathfile.WriteSeq(out, paths, pathfile.WithGrid(getter.Grid())); err != nil {
+	written, err := p.WriteFile(cmd.Context(), out, seeds)
+	switch {
+	case errors.Is(err, track.ErrNoStreamline):
+		return fmt.Errorf("there is no streamline, so %s is not written: %s", out, f.whyNone(p.Totals()))
+	case err != nil || o.Group.Rank() > 0:
 		return err
 	}
-	return f.report(cmd, out, p.Totals(), fruitful, stops, extra)
+	return f.report(cmd, out, written, extra)
 }
 
 func (f *streamlineFlags) whyNone(t track.Totals) string {
@@ -148,8 +129,7 @@ func (f *streamlineFlags) whyNone(t track.Totals) string {
 	return fmt.Sprintf("of %d seeds, %d are outside the image, and the rest lie where there is nothing to follow", t.Seeds, t.Outside)
 }
 
-func (f *streamlineFlags) report(cmd *cobra.Command, out string, t track.Totals, fruitful int64, stops map[env.Cause]int64, extra map[string]any) error {
-	barren := t.Seeds - t.Outside - fruitful
+func (f *streamlineFlags) report(cmd *cobra.Command, out string, t track.Written, extra map[string]any) error {
 	if t.Outside > 0 {
 		warnf(cmd, "seeds outside the image: %d of %d; seeds must be in RAS millimetres", t.Outside, t.Seeds)
 	}
@@ -159,18 +139,18 @@ func (f *streamlineFlags) report(cmd *cobra.Command, out string, t track.Totals,
 		warnf(cmd, "streamlines dropped for passing --max-length: %d; raise it, or pass --keep-long", t.TooLong)
 	}
 	named, ends := map[string]int64{}, []string{}
-	for _, stop := range slices.Sorted(maps.Keys(stops)) {
-		named[stop.String()], ends = stops[stop], append(ends, fmt.Sprint(stops[stop], " ", stop))
+	for _, stop := range slices.Sorted(maps.Keys(t.Stops)) {
+		named[stop.String()], ends = t.Stops[stop], append(ends, fmt.Sprint(t.Stops[stop], " ", stop))
 	}
 	result := map[string]any{
 		"out": out, "seeds": t.Seeds, "seeds_outside": t.Outside, "streamlines": t.Streamlines, "points": t.Points,
-		"seeds_barren": barren, "too_short": t.TooShort, "too_long": t.TooLong, "stops": named,
+		"seeds_barren": t.Barren, "too_short": t.TooShort, "too_long": t.TooLong, "stops": named,
 	}
 	maps.Copy(result, extra)
 	return printResult(cmd, result, func(w io.Writer) {
 		fmt.Fprintf(w, "Wrote %s: %d streamlines, %d points\n", out, t.Streamlines, t.Points)
 		fmt.Fprintf(w, "Seeds: %d, with %d outside the image. Others that gave nothing: %d. Too short: %d. Too long: %d.\n",
-			t.Seeds, t.Outside, barren, t.TooShort, t.TooLong)
+			t.Seeds, t.Outside, t.Barren, t.TooShort, t.TooLong)
 		if len(ends) > 0 {
 			fmt.Fprintf(w, "Ends: %s\n", strings.Join(ends, ", "))
 		}

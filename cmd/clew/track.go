@@ -59,7 +59,7 @@ With --seeds or --seed-mask in place of a start, the policy tracks both ways fro
 			return err
 		}
 		var path track.Path
-		explores := len(args) == 0 && scan.explores(trackers[0].Method)
+		explores := len(args) == 0 && trackers[0].Explores(scan.subject)
 		if explores {
 			path, err = trackers[0].Explore(cmd.Context(), c, c.Start)
 		} else {

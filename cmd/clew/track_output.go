@@ -85,7 +85,7 @@ func (o *trackOutputs) write(cmd *cobra.Command, set *output.Set, c *volume.Case
 			return r, err
 		}
 	}
-	if r.DoubtsFile, err = o.writeDoubts(cmd, set, path.Doubts); err != nil {
+	if r.DoubtsFile, err = o.writeDoubts(cmd, set, path); err != nil {
 		return r, err
 	}
 	return r, set.Commit()
@@ -93,9 +93,9 @@ func (o *trackOutputs) write(cmd *cobra.Command, set *output.Set, c *volume.Case
 
 // writeDoubts returns the file that it put them in, if any. It leaves none of an earlier path's, and spares a file that the
 // user has saved under that name.
-func (o *trackOutputs) writeDoubts(cmd *cobra.Command, set *output.Set, doubts []track.Doubt) (string, error) {
+func (o *trackOutputs) writeDoubts(cmd *cobra.Command, set *output.Set, path track.Path) (string, error) {
 	file := o.doubtsFile()
-	if len(doubts) == 0 && !output.Exists(file) {
+	if len(path.Doubts) == 0 && !output.Exists(file) {
 		return "", nil
 	}
 	err := set.CheckChosen(file, func(string) string {
@@ -110,15 +110,11 @@ func (o *trackOutputs) writeDoubts(cmd *cobra.Command, set *output.Set, doubts [
 		return "", nil
 	case err != nil:
 		return "", err
-	case len(doubts) == 0:
+	case len(path.Doubts) == 0:
 		set.Remove(file)
 		return "", nil
 	}
-	var landmarks []pathfile.Landmark
-	for i, d := range doubts {
-		landmarks = append(landmarks, pathfile.Landmark{Position: d.Position, Label: fmt.Sprint(i+1, " ", d.Reason), Description: d.Message})
-	}
-	return file, set.Write(file, nil, func(file string) error { return pathfile.WriteLandmarks(file, landmarks) })
+	return file, set.Write(file, nil, func(file string) error { return pathfile.WriteLandmarks(file, path.Landmarks()) })
 }
 
 func (r trackResult) print(w io.Writer, hasMask, hadGoal bool) {

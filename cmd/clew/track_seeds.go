@@ -34,7 +34,7 @@ func refuseFlags(cmd *cobra.Command, reason string, names ...string) error {
 }
 
 func trackSeeds(cmd *cobra.Command, args []string, f *streamlineFlags, method *methodFlags, scan *scanFlags) (err error) {
-	if len(method.methods) != 1 || !usesPolicy(track.Method(method.methods[0])) {
+	if len(method.methods) != 1 || !track.Method(method.methods[0]).UsesPolicy() {
 		return usageErrorf("--method: only a policy tracks from seeds")
 	}
 	err = cmp.Or(refuseFlags(cmd, "is for one path, and does not go with seeds", "start", "end", "rollouts", "raw-steps", "picture", "gif"),

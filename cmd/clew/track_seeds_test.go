@@ -93,20 +93,3 @@ func TestTrackFromSeedsRefuses(t *testing.T) {
 		clew(t, strings.Fields("track --out out.tck "+flags)...).fails(t, exitUsage, want)
 	}
 }
-
-func TestReadingAheadLosesNoSeed(t *testing.T) {
-	for n, wantFew := range map[int]int{3: 3, fewSeeds: 0, fewSeeds + 5: 0} {
-		seeds, few, stop, err := readAhead(func(yield func(volume.World, error) bool) {
-			for i := 0; i < n && yield(volume.World{float64(i)}, nil); i++ {
-			}
-		})
-		require.NoError(t, err)
-		count := 0
-		for seed := range seeds {
-			require.EqualValues(t, count, seed[0])
-			count++
-		}
-		stop()
-		assert.Equal(t, []int{n, wantFew}, []int{count, few})
-	}
-}

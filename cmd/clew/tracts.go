@@ -14,9 +14,9 @@ import (
 
 // tractsFlags are what makes an fODF getter.
 type tractsFlags struct {
-	sh, stop, sphere     string
-	getter, basis, frame string
-	options              fodf.Options
+	sh, stop, sphere string
+	basis, frame     string
+	options          fodf.Options
 }
 
 func newTractsCommand() *cobra.Command {
@@ -29,11 +29,7 @@ A seed starts a streamline along each of its peaks. A streamline ends where the 
 threshold, where it leaves the image, or where no direction is left within the maximum angle.
 
 The image does not say which basis it holds, and a wrong one gives wrong streamlines with no error:
-  descoteaux07_legacy  DIPY's default
-  descoteaux07         DIPY with legacy=False
-  tournier07           MRtrix3
-  tournier07_legacy    MRtrix 0.2
-
+` + listed(fodf.Bases()) + `
 Under mpirun, in a build with the tag mpi, the ranks share the seeds and write the file that one process would.`,
 		Example: `  clew tracts --sh dipy_sh.nii.gz --stop fa.nii.gz --threshold 0.2 --seeds seeds.txt --out tracts.trk
   clew tracts --sh wmfod.nii.gz --basis tournier07 --stop mask.nii.gz --threshold 0.5 \
@@ -45,9 +41,9 @@ Under mpirun, in a build with the tag mpi, the ranks share the seeds and write t
 	set.StringVar(&f.sh, "sh", "", "read the coefficients from this 4D "+volume.FormatNames()+" `FILE`")
 	set.StringVar(&f.stop, "stop", "", "read the stopping map, such as FA or a mask, from this `FILE` on the same grid")
 	set.Float64Var(&f.options.Threshold, "threshold", 0, "stop where the stopping map is `T` or less")
-	set.StringVar(&f.getter, "getter", "det", "choose directions by `NAME`: det takes the strongest, and prob draws one")
+	set.StringVar((*string)(&f.options.Algorithm), "getter", string(fodf.Deterministic), "choose directions by `NAME`: "+fodf.Algorithms().String())
 	set.StringVar(&f.basis, "basis", string(fodf.Descoteaux07Legacy), "the coefficients are in the basis `NAME`")
-	set.StringVar(&f.frame, "frame", "", "directions are along the voxel or the world `AXES` (default: voxel for descoteaux, world for tournier)")
+	set.StringVar(&f.frame, "frame", "", "directions are along these `AXES`: "+fodf.Frames().String()+" (default: the basis's)")
 	set.StringVar(&f.sphere, "sphere", "", "step along the unit vectors in this `FILE` (default: 376 to the hemisphere)")
 	set.Float64Var(&f.options.StepMM, "step", 0, "take steps of `MM` (default: half the smallest side of a voxel)")
 	set.Float64Var(&f.options.MaxAngleDeg, "max-angle", fodf.DefaultMaxAngleDeg, "turn by at most `DEG` degrees in a step")
@@ -65,7 +61,7 @@ Under mpirun, in a build with the tag mpi, the ranks share the seeds and write t
 			field.Basis(), field.Order(), field.Frame())
 		o := getter.Options()
 		return streamlines.run(cmd, getter, map[string]any{
-			"getter": f.getter, "basis": field.Basis(), "frame": field.Frame(), "order": field.Order(),
+			"getter": o.Algorithm, "basis": field.Basis(), "frame": field.Frame(), "order": field.Order(),
 			"directions": o.Sphere.Len(), "step_mm": o.StepMM, "max_angle_deg": o.MaxAngleDeg,
 		})
 	}
@@ -93,16 +89,22 @@ func (f *tractsFlags) check(cmd *cobra.Command) error {
 	if err := flagBetween("--max-angle", o.MaxAngleDeg, 1, 90); err != nil {
 		return err
 	}
-	var err error
-	o.Probabilistic, err = isProbabilistic(f.getter)
-	return err
+	return checkGetter(o.Algorithm)
 }
 
-func isProbabilistic(getter string) (bool, error) {
-	if getter != "det" && getter != "prob" {
-		return false, usageErrorf("--getter: there is no getter %q: use det or prob", getter)
+func checkGetter(a fodf.Algorithm) error {
+	if err := a.Validate(); err != nil {
+		return usageErrorf("--getter: %w", err)
 	}
-	return getter == "prob", nil
+	return nil
+}
+
+// listed returns a line of help for each choice.
+func listed(choices fodf.Choices) (lines string) {
+	for _, c := range choices {
+		lines += fmt.Sprintf("  %-20s %s\n", c.Name, c.About)
+	}
+	return lines
 }
 
 func (f *tractsFlags) open(cmd *cobra.Command) (*fodf.Field, *fodf.Getter, error) {

@@ -3,6 +3,7 @@ package fodf
 import (
 	"fmt"
 	"math"
+	"slices"
 )
 
 // A Basis is a convention for real spherical harmonics of even order, by its name in DIPY. Coefficients are
@@ -17,6 +18,42 @@ const (
 	Tournier07Legacy   Basis = "tournier07_legacy" // MRtrix 0.2's
 )
 
+type basisEntry struct {
+	name   Basis
+	writer string
+	frame  Frame
+	// pair returns the harmonics with m = -a and m = a > 0, given the real and imaginary parts of the complex one.
+	pair func(a int, c, s float64) (negative, positive float64)
+}
+
+var basisTable = []basisEntry{
+	{Descoteaux07Legacy, "DIPY's default", VoxelFrame, func(_ int, c, s float64) (float64, float64) { return math.Sqrt2 * c, math.Sqrt2 * s }},
+	{Descoteaux07, "DIPY's with legacy=False", VoxelFrame, func(a int, c, s float64) (float64, float64) {
+		return float64(1-a%2*2) * math.Sqrt2 * c, math.Sqrt2 * s
+	}},
+	{Tournier07, "MRtrix3's", WorldFrame, func(_ int, c, s float64) (float64, float64) { return math.Sqrt2 * s, math.Sqrt2 * c }},
+	{Tournier07Legacy, "MRtrix 0.2's", WorldFrame, func(_ int, c, s float64) (float64, float64) { return s, c }},
+}
+
+// entry returns the basis's row of the table. One that has none, which Validate refuses, gets the first.
+func (b Basis) entry() basisEntry {
+	return basisTable[max(slices.IndexFunc(basisTable, func(e basisEntry) bool { return e.name == b }), 0)]
+}
+
+// Bases returns every basis, with the program that writes it.
+func Bases() (all Choices) {
+	for _, e := range basisTable {
+		all = append(all, Choice{string(e.name), e.writer})
+	}
+	return all
+}
+
+// Validate returns an error unless b is one of Bases.
+func (b Basis) Validate() error { return Bases().check("basis", string(b)) }
+
+// Frame returns the frame of the program that usually writes the basis.
+func (b Basis) Frame() Frame { return b.entry().frame }
+
 // A Frame names the axes along which a field's directions, and a sphere's vertices, are given.
 type Frame string
 
@@ -26,31 +63,13 @@ const (
 	WorldFrame Frame = "world" // the RAS axes, as in MRtrix
 )
 
-// Validate returns an error unless b is one of the four bases.
-func (b Basis) Validate() error {
-	switch b {
-	case Descoteaux07Legacy, Descoteaux07, Tournier07, Tournier07Legacy:
-		return nil
-	}
-	return fmt.Errorf("there is no basis %q: use %s (DIPY's default), %s, %s (MRtrix3's) or %s",
-		string(b), Descoteaux07Legacy, Descoteaux07, Tournier07, Tournier07Legacy)
+// Frames returns every frame, with the program that uses it.
+func Frames() Choices {
+	return Choices{{string(VoxelFrame), "DIPY's"}, {string(WorldFrame), "MRtrix's"}}
 }
 
-// Frame returns the frame of the program that usually writes the basis.
-func (b Basis) Frame() Frame {
-	if b == Tournier07 || b == Tournier07Legacy {
-		return WorldFrame
-	}
-	return VoxelFrame
-}
-
-// Validate returns an error unless f is one of the two frames.
-func (f Frame) Validate() error {
-	if f != VoxelFrame && f != WorldFrame {
-		return fmt.Errorf("there is no frame %q: use %s (DIPY's) or %s (MRtrix's)", string(f), VoxelFrame, WorldFrame)
-	}
-	return nil
-}
+// Validate returns an error unless f is one of Frames.
+func (f Frame) Validate() error { return Frames().check("frame", string(f)) }
 
 func coefficientsOf(order int) int { return (order + 1) * (order + 2) / 2 }
 
@@ -69,7 +88,7 @@ func orderOf(coefficients int) (int, error) {
 
 // At returns the value of each harmonic, up to an even order, at the unit vector (x, y, z).
 func (b Basis) At(order int, v [3]float64) []float64 {
-	values := make([]float64, coefficientsOf(max(order, 0)))
+	values, pair := make([]float64, coefficientsOf(max(order, 0))), b.entry().pair
 	// The Legendre functions are normalised as they go, so no factorial overflows. Their factor of sinᵃθ is in
 	// (x+iy)ᵃ, so the poles are no special case. Each float64() forbids a fused multiply-add, which only some
 	// processors would use.
@@ -77,8 +96,10 @@ func (b Basis) At(order int, v [3]float64) []float64 {
 	for a := 0; a <= order; a++ {
 		before, legendre := 0.0, diagonal
 		for l := a; l <= order; l++ {
-			if centre := l * (l + 1) / 2; l%2 == 0 {
-				values[centre-a], values[centre+a] = b.pair(a, legendre*cos, legendre*sin)
+			if centre := l * (l + 1) / 2; l%2 == 0 && a == 0 {
+				values[centre] = legendre * cos
+			} else if l%2 == 0 {
+				values[centre-a], values[centre+a] = pair(a, legendre*cos, legendre*sin)
 			}
 			rise := func(l int) float64 { return math.Sqrt(float64(l*l-a*a) / float64(4*l*l-1)) }
 			before, legendre = legendre, (float64(v[2]*legendre)-float64(rise(l)*before))/rise(l+1)
@@ -87,19 +108,4 @@ func (b Basis) At(order int, v [3]float64) []float64 {
 		cos, sin = float64(cos*v[0])-float64(sin*v[1]), float64(sin*v[0])+float64(cos*v[1])
 	}
 	return values
-}
-
-// pair returns the harmonics with m = -a and m = a, given the real and imaginary parts of the complex one.
-func (b Basis) pair(a int, c, s float64) (negative, positive float64) {
-	switch {
-	case a == 0:
-		return c, c
-	case b == Tournier07Legacy:
-		return s, c
-	case b == Tournier07:
-		return math.Sqrt2 * s, math.Sqrt2 * c
-	case b == Descoteaux07 && a%2 == 1:
-		return -math.Sqrt2 * c, math.Sqrt2 * s
-	}
-	return math.Sqrt2 * c, math.Sqrt2 * s
 }

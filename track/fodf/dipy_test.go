@@ -48,7 +48,7 @@ func TestDeterministicStreamlinesMatchDIPY(t *testing.T) {
 
 func TestProbabilisticStreamlinesAreWithinDIPYsNoise(t *testing.T) {
 	sh, stop, seeds := readScene(t, "phantom")
-	g := must(NewGetter(must(NewField(sh, stop, "", "")), Options{Probabilistic: true, Threshold: 0.25, StepMM: 1, Sphere: dipySphere(t)}))
+	g := must(NewGetter(must(NewField(sh, stop, "", "")), Options{Algorithm: Probabilistic, Threshold: 0.25, StepMM: 1, Sphere: dipySphere(t)}))
 	lines := propagate(t, g, track.PropagatorOptions{Seed: 1}, slices.Repeat(seeds, 50))
 
 	density, last, points := make([]float64, sh.Shape.Len()), make([]int, sh.Shape.Len()), 0

@@ -21,8 +21,8 @@ const DefaultMaxAngleDeg = 30
 
 // Options are the rules of a Getter.
 type Options struct {
-	// Probabilistic draws each direction in proportion to the fODF. Otherwise the strongest is taken.
-	Probabilistic bool
+	// Algorithm chooses each direction. Empty means Deterministic.
+	Algorithm Algorithm
 	// Threshold ends a streamline before a point where the stopping map is this or less.
 	Threshold float64
 	// StepMM is the length of a step. Zero means half the smallest side of a voxel.
@@ -47,6 +47,10 @@ var _ track.Getter = (*Getter)(nil)
 func NewGetter(field *Field, o Options) (*Getter, error) {
 	if field == nil || field.coefficients == nil {
 		return nil, errors.New("the field was not made by NewField")
+	}
+	o.Algorithm = cmp.Or(o.Algorithm, Deterministic)
+	if err := o.Algorithm.Validate(); err != nil {
+		return nil, err
 	}
 	spacing := field.affine.SpacingMM()
 	finest := slices.Min(spacing[:])
@@ -96,7 +100,7 @@ func (g *Getter) Advance(lanes track.Lanes) (track.Advance, error) {
 	s := expr.In(lanes.Points.Graph())
 	turning := s.Wrap(lanes.Backward).And(s.Wrap(lanes.Steps).Equal(0)).And(s.Wrap(lanes.Kept).Greater(0))
 	inputs := []*G.Node{lanes.Points, lanes.Headings, lanes.Active, turning.Node}
-	if g.options.Probabilistic {
+	if g.options.Algorithm.draws() {
 		inputs = append(inputs, s.Of(lanes.Random(1)).Node)
 	}
 	if err := s.Err(); err != nil {
@@ -104,7 +108,7 @@ func (g *Getter) Advance(lanes track.Lanes) (track.Advance, error) {
 	}
 
 	k := stepKernel{
-		tableSizes: g.sizes, draws: g.options.Probabilistic, turnScale: g.turnScale(),
+		tableSizes: g.sizes, draws: g.options.Algorithm.draws(), turnScale: g.turnScale(),
 		minCos: float32(math.Cos(g.options.MaxAngleDeg * math.Pi / 180)), threshold: float32(g.options.Threshold),
 	}
 	out, err := g.call("Step", k, 3, func(b *graph.Builder, in []graph.Value) []graph.Type {

@@ -47,10 +47,10 @@ func TestGPUAgreesWithTheCPU(t *testing.T) {
 	sh, stop, seeds := crossing(obliqueGrid(3, -4, 5), Descoteaux07Legacy, VoxelFrame, 8, 33)
 	seeds = append(seeds, sh.Affine.ToWorld(volume.Point{-0.4, 0, 0}), volume.World{500, 0, 0}, seeds[0])
 	field := must(NewField(sh, stop, "", ""))
-	for _, probabilistic := range []bool{false, true} {
-		g := must(NewGetter(field, Options{Probabilistic: probabilistic, Threshold: bundles.Threshold, StepMM: 3}))
+	for _, algorithm := range []Algorithm{Deterministic, Probabilistic} {
+		g := must(NewGetter(field, Options{Algorithm: algorithm, Threshold: bundles.Threshold, StepMM: 3}))
 		for devices := 1; devices <= 3; devices++ {
-			t.Run(fmt.Sprint("probabilistic=", probabilistic, "/devices=", devices), func(t *testing.T) {
+			t.Run(fmt.Sprint(algorithm, "/devices=", devices), func(t *testing.T) {
 				requireAsOnTheCPU(t, g, devices, seeds)
 			})
 		}

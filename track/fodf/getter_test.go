@@ -71,7 +71,7 @@ func TestFirstStepsAreDrawnInProportionToTheAmplitudes(t *testing.T) {
 	const draws = 6000
 	sh, stop := uniformField(volume.Identity(), Tournier07.At(6, [3]float64{2. / 7, 3. / 7, 6. / 7}))
 	field, seed := must(NewField(sh, stop, Tournier07, "")), r3.Vec{X: 4, Y: 4, Z: 4}
-	g := must(NewGetter(field, Options{Probabilistic: true, StepMM: 3, MaxAngleDeg: 27}))
+	g := must(NewGetter(field, Options{Algorithm: Probabilistic, StepMM: 3, MaxAngleDeg: 27}))
 	r, vertices := newReference(sh, stop, field, g.Options()), DefaultSphere().vertices
 	want, peak := r.pmf(seed), r.peaks(seed)[0]
 	for v := range want {
@@ -102,7 +102,7 @@ func TestFirstStepsAreDrawnInProportionToTheAmplitudes(t *testing.T) {
 
 func TestDrawsDependOnTheSeedAlone(t *testing.T) {
 	sh, stop, seeds := crossing(obliqueGrid(2, 3, 4), Tournier07, WorldFrame, 8, 100)
-	g := must(NewGetter(must(NewField(sh, stop, Tournier07, "")), Options{Probabilistic: true, Threshold: bundles.Threshold}))
+	g := must(NewGetter(must(NewField(sh, stop, Tournier07, "")), Options{Algorithm: Probabilistic, Threshold: bundles.Threshold}))
 	want := propagate(t, g, track.PropagatorOptions{Threads: 1, Seed: 5}, seeds)
 	require.Equal(t, want, propagate(t, g, track.PropagatorOptions{Threads: 3, Seed: 5, Chunk: 7, Lanes: 5}, seeds))
 	same, _ := reproduced(want, propagate(t, g, track.PropagatorOptions{Seed: 6}, seeds))
@@ -110,10 +110,10 @@ func TestDrawsDependOnTheSeedAlone(t *testing.T) {
 }
 
 func TestOneVoxelChangesOnlyTheStreamlinesNearIt(t *testing.T) {
-	for _, probabilistic := range []bool{false, true} {
+	for _, algorithm := range []Algorithm{Deterministic, Probabilistic} {
 		sh, stop, seeds := crossing(obliqueGrid(3, 3, 3), Descoteaux07Legacy, VoxelFrame, 8, 200)
 		run := func() []line {
-			g := must(NewGetter(must(NewField(sh, stop, "", "")), Options{Probabilistic: probabilistic, Threshold: bundles.Threshold}))
+			g := must(NewGetter(must(NewField(sh, stop, "", "")), Options{Algorithm: algorithm, Threshold: bundles.Threshold}))
 			return propagate(t, g, track.PropagatorOptions{}, seeds)
 		}
 		before, voxel := run(), sh.Affine.ToVoxel(seeds[0]).Voxel()

@@ -29,7 +29,7 @@ func TestDrawSharesOutTheUnitInterval(t *testing.T) {
 
 func TestKernelsSkipIdleAndLostLanesAndAllocateNothing(t *testing.T) {
 	sh, stop := uniformField(volume.Identity(), Tournier07.At(4, [3]float64{1, 0, 0}))
-	getter := must(NewGetter(must(NewField(sh, stop, Tournier07, "")), Options{Probabilistic: true}))
+	getter := must(NewGetter(must(NewField(sh, stop, Tournier07, "")), Options{Algorithm: Probabilistic}))
 	g, nan := G.NewGraph(), float32(math.NaN())
 	input := func(data any, shape ...int) *G.Node {
 		return graph.Input(g, "", tensor.New(tensor.WithShape(shape...), tensor.WithBacking(data)))

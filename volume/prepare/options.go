@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/internal/wallmap"
@@ -35,18 +36,29 @@ type Options struct {
 	Progress func(done, total int)
 }
 
+const autoWall = "auto"
+
+// WallNames returns what Options.Wall may be: first "auto", and then each filter.
+func WallNames() []string {
+	names := []string{autoWall}
+	for _, name := range wallmap.Filters {
+		names = append(names, string(name))
+	}
+	return names
+}
+
 // Validate returns an error if a setting is out of range.
 func (o Options) Validate() error {
 	if !(o.SpacingMM >= 0) || math.IsInf(o.SpacingMM, 1) {
 		return fmt.Errorf("spacing %v is not a positive number of millimetres", o.SpacingMM)
 	}
 	if !slices.Contains(wallmap.Filters, o.filters()[0]) {
-		return fmt.Errorf("wall %q is not one of auto, dark, bright and edge", o.Wall)
+		return fmt.Errorf("wall %q is not one of %s", o.Wall, strings.Join(WallNames(), ", "))
 	}
 	switch {
 	case o.Like == nil:
 		return nil
-	case o.SpacingMM != 0 || cmp.Or(o.Wall, "auto") != "auto":
+	case o.SpacingMM != 0 || cmp.Or(o.Wall, autoWall) != autoWall:
 		return errors.New("like fixes the spacing and the wall map, so give neither with it")
 	}
 	return checkComplete(*o.Like)
@@ -56,7 +68,7 @@ func (o Options) filters() []volume.WallFilter {
 	if o.Like != nil && slices.Contains(wallmap.Filters, o.Like.WallFilter) {
 		return []volume.WallFilter{o.Like.WallFilter}
 	}
-	if cmp.Or(o.Wall, "auto") == "auto" {
+	if cmp.Or(o.Wall, autoWall) == autoWall {
 		return wallmap.Filters
 	}
 	return []volume.WallFilter{o.Wall}

@@ -10,8 +10,30 @@ import (
 	"github.com/clew/clew/volume"
 )
 
+type entry struct {
+	name    volume.WallFilter
+	respond func(image []float32, shape volume.Shape) []float32
+}
+
+var table = []entry{
+	{volume.WallDark, func(image []float32, shape volume.Shape) []float32 {
+		return filter.Meijering(image, shape, ridgeSigmaVox, filter.Dark, filter.Nearest)
+	}},
+	{volume.WallBright, func(image []float32, shape volume.Shape) []float32 {
+		return filter.Meijering(image, shape, ridgeSigmaVox, filter.Bright, filter.Nearest)
+	}},
+	{volume.WallEdge, func(image []float32, shape volume.Shape) []float32 {
+		return filter.GradientMagnitude(image, shape, edgeSigmaVox)
+	}},
+}
+
 // Filters lists every filter.
-var Filters = []volume.WallFilter{volume.WallDark, volume.WallBright, volume.WallEdge}
+var Filters = func() (names []volume.WallFilter) {
+	for _, e := range table {
+		names = append(names, e.name)
+	}
+	return names
+}()
 
 // SoftTissue is the published window for the small bowel, in Hounsfield units.
 var SoftTissue = [2]float64{-150, 250}
@@ -27,13 +49,7 @@ const (
 
 // Response returns the unscaled response of one of Filters to a windowed image.
 func Response(name volume.WallFilter, image []float32, shape volume.Shape) []float32 {
-	switch name {
-	case volume.WallDark:
-		return filter.Meijering(image, shape, ridgeSigmaVox, filter.Dark, filter.Nearest)
-	case volume.WallBright:
-		return filter.Meijering(image, shape, ridgeSigmaVox, filter.Bright, filter.Nearest)
-	}
-	return filter.GradientMagnitude(image, shape, edgeSigmaVox)
+	return table[slices.Index(Filters, name)].respond(image, shape)
 }
 
 // Make returns the wall map of a windowed image, in 0..1.

@@ -47,12 +47,12 @@ func (t Tracts) Save(dir string) error {
 }
 
 // Time returns the points in the streamlines of all the seeds, at a step of 1 mm, and how many it makes a second.
-func (t Tracts) Time(ctx context.Context, probabilistic bool, minTime time.Duration, o track.PropagatorOptions) (points int64, perSecond float64, err error) {
+func (t Tracts) Time(ctx context.Context, algorithm fodf.Algorithm, minTime time.Duration, o track.PropagatorOptions) (points int64, perSecond float64, err error) {
 	field, err := fodf.NewField(t.sh, t.stop, fodf.Tournier07, fodf.WorldFrame)
 	if err != nil {
 		return 0, 0, err
 	}
-	getter, err := fodf.NewGetter(field, fodf.Options{Probabilistic: probabilistic, Threshold: bundles.Threshold, StepMM: 1})
+	getter, err := fodf.NewGetter(field, fodf.Options{Algorithm: algorithm, Threshold: bundles.Threshold, StepMM: 1})
 	if err != nil {
 		return 0, 0, err
 	}

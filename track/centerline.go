@@ -1,4 +1,4 @@
-package main
+package track
 
 import (
 	"fmt"
@@ -11,8 +11,10 @@ import (
 	"github.com/clew/clew/volume/prepare"
 )
 
-// readSubjectCenterline fills in the subject's centreline from the file it names, or else from one in its folder.
-func readSubjectCenterline(s *prepare.Subject, options ...pathfile.Option) error {
+// ReadCenterline fills in a subject's true centreline from its CenterlineFile, or else from centerline.* or centreline.* in
+// its folder, if there is one. Two such files are an error, and so is one in no path format. Pictures, notes, backups,
+// Slicer's scenes and .doubts.mrk.json files of that name do not count.
+func ReadCenterline(s *prepare.Subject, options ...pathfile.Option) error {
 	if s.CenterlineFile == "" && s.Dir != "" {
 		var err error
 		if s.CenterlineFile, err = findCenterline(s.Dir); err != nil {
@@ -22,15 +24,9 @@ func readSubjectCenterline(s *prepare.Subject, options ...pathfile.Option) error
 	if s.CenterlineFile == "" {
 		return nil
 	}
-	paths, err := pathfile.Read(s.CenterlineFile, options...)
-	if err != nil {
-		return err
-	}
-	if len(paths) != 1 {
-		return fmt.Errorf("%s: it holds %d paths, but a centreline is one", s.CenterlineFile, len(paths))
-	}
-	s.Centerline = paths[0]
-	return nil
+	var err error
+	s.Centerline, err = pathfile.ReadOne(s.CenterlineFile, options...)
+	return err
 }
 
 // centerlineSidecars end the names of files that go with a centreline and are none: Clew's doubts, Slicer's scene and
@@ -56,7 +52,7 @@ func findCenterline(dir string) (string, error) {
 	case len(found) == 0:
 		return "", nil
 	case len(found) > 1:
-		return "", fmt.Errorf("it holds several centrelines, %s; keep one, or name one with --centerline", strings.Join(found, " and "))
+		return "", fmt.Errorf("it holds several centrelines, %s; keep one, or name the one to use", strings.Join(found, " and "))
 	case !pathfile.CanRead(found[0]):
 		return "", fmt.Errorf("%s is in no path format; save it as one of %s, or rename it if it is not the true centreline",
 			found[0], strings.Join(pathfile.ReadExtensions(), ", "))

@@ -1,4 +1,4 @@
-package main
+package volume
 
 import (
 	"errors"
@@ -10,17 +10,17 @@ import (
 	"strings"
 )
 
-// casePaths expands (CASE|DIR)... arguments: a file stands for itself, and a folder for the .npz files
-// directly in it. The result is sorted and has no repeats, so the order of the arguments cannot change a run.
-func casePaths(args []string) ([]string, error) {
+// CaseFiles expands names of cases and folders: a file stands for itself, and a folder for the .npz files
+// directly in it. The result is sorted and has no repeats, so the order of the names cannot change a run.
+func CaseFiles(names ...string) ([]string, error) {
 	var paths []string
-	for _, arg := range expandPatterns(args) {
-		found, err := casesAt(arg)
+	for _, name := range names {
+		found, err := casesAt(name)
 		if err != nil {
 			if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 				err = pathErr.Err
 			}
-			return nil, fmt.Errorf("%s: %w", arg, err)
+			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		paths = append(paths, found...)
 	}

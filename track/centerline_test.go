@@ -1,4 +1,4 @@
-package main
+package track
 
 import (
 	"os"
@@ -29,7 +29,7 @@ func TestNoCentrelineInASubjectFolderIsPassedOver(t *testing.T) {
 				require.NoError(t, os.WriteFile(file, []byte(texts[name]), 0o666))
 			}
 		}
-		err := readSubjectCenterline(&s)
+		err := ReadCenterline(&s)
 		return s.Centerline, err
 	}
 	for _, name := range []string{"centerline.txt", "Centreline.FCSV", "centerline.vtp"} {

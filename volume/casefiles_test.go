@@ -1,4 +1,4 @@
-package main
+package volume
 
 import (
 	"os"
@@ -9,20 +9,20 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestCasePaths(t *testing.T) {
+func TestCaseFiles(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, name := range []string{"set/b.npz", "set/a.NPZ", "set/._b.npz", "set/notes.txt", "set/old/c.npz", "one.npz", "none/x.txt"} {
 		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o777))
 		require.NoError(t, os.WriteFile(name, nil, 0o666))
 	}
 
-	paths, err := casePaths([]string{"set/", "./one.npz", "./set/b.npz"})
+	paths, err := CaseFiles("set/", "./one.npz", "./set/b.npz")
 	require.NoError(t, err)
 	assert.Equal(t, []string{"one.npz", filepath.Join("set", "a.NPZ"), filepath.Join("set", "b.npz")}, paths)
 
-	_, err = casePaths([]string{"set", "none"})
+	_, err = CaseFiles("set", "none")
 	assert.ErrorContains(t, err, "none: no .npz cases")
-	_, err = casePaths([]string{"missing.npz"})
+	_, err = CaseFiles("missing.npz")
 	assert.ErrorIs(t, err, os.ErrNotExist)
 	assert.ErrorContains(t, err, "missing.npz: ")
 }
