@@ -7,6 +7,39 @@
 // A [Propagator] tracks both ways from any number of seeds, on several devices, and streams the results. A [Getter]
 // steers it: a policy's, one from package fodf, or your own.
 //
-// Package score has the metrics, and package pathfile writes paths for other programs. A [Figure] shows a path
-// in a notebook, or writes it as a picture or an animation.
+// Package score has the metrics, package report compares methods, and package pathfile writes paths for other programs.
+// [Judge] scores another program's path. A [Figure] shows a path in a notebook, or writes it as a picture or an animation.
+//
+// # Centring
+//
+// Centring evens out the distances to the wall in each cross-section. In a clean mask the wall is the mask's outline, so
+// gas and folds do not move the path. Along a flattened section the path is drawn taut, toward the inside of a bend.
+// Between fused loops the wall is halfway to the path's other loop or, failing that, where the wall map shows one; a side
+// that stays open has no pull.
+//
+// Smoothing is over about half a radius, and at least two voxels of the original mask. A walk up a branch and down again,
+// weaving in a wide lumen, and a loop that returns to the path are cut out.
+//
+// # Methods
+//
+// The geodesic searches the 26 neighbours of each voxel at a cost of 1/depth⁴ per unit of length, where depth is the
+// distance to the mask's boundary. It never leaves the mask by more than a third of an original voxel. In a fused mask it
+// searches again at exp(20·wall)/(depth⁸·clearance⁴), where clearance is the distance to the boundary or a wall, and
+// keeps that way if it explains more of the mask. So it goes round the walls that the wall map shows, and takes a
+// shortcut where one is missing. It takes the wall map as package prepare scales it.
+//
+// A policy's attempt that averages four symmetries moves at least a voxel if it leans any way at all. Each attempt is
+// centred and checked, and the best leaves out the least of the mask, with a charge for stopping short, for each other
+// doubt and for sharp turns.
+//
+// In a fused mask, auto keeps the best of all the attempts that join the ends, so the path is the same from either. It
+// keeps the geodesic instead if the policy explains hardly more of the mask, or does so by weaving through a wide lumen
+// such as the colon's.
+//
+// # Doubts
+//
+// [DirectionsDiffer] is raised where under a quarter of the attempts from the other end keep within a radius of the path,
+// and it turns sharply there, as it must to change loops. If they miss three quarters of it, any parting counts. For
+// [UnexplainedMask], a side branch is a round tube or tree that is joined at one place, in a mask that is not fused; the
+// tube beyond an end is one too. [MaskDropped] is placed nearest to the largest piece.
 package track

@@ -12,6 +12,7 @@ import (
 )
 
 // A Figure is a path over its case, which a notebook shows as a picture.
+// It is 1080 × 800 pixels. Its slices are cut along the patient's axes and to scale, with the patient's right on the left.
 // A Path alone does not refer to its case, so that keeping many paths keeps no scan in memory.
 type Figure struct {
 	Case *volume.Case // the one that was tracked; it needs no mask
@@ -19,7 +20,8 @@ type Figure struct {
 }
 
 // PNG draws the path in 3D inside the case's mask, with the true centreline if there is one, and on three slices
-// of the image. Its doubts are marked with their numbers. If the case or the path cannot be drawn, the picture says why.
+// of the image, through the first doubt or else its middle. Its doubts are
+// marked with their numbers. If the case or the path cannot be drawn, the picture says why.
 func (f Figure) PNG() []byte {
 	return picture.PathPNG(f.drawn(), f.Path.Points, f.title(), f.doubts()...)
 }
@@ -29,7 +31,7 @@ func (f Figure) WritePNG(file string) error {
 	return picture.Path(file, f.drawn(), f.Path.Points, f.title(), f.doubts()...)
 }
 
-// WriteGIF writes an animation of at most 60 frames, in which the path grows and the slices follow its tip.
+// WriteGIF writes an animation of at most 60 frames and about 5 MB, in which the path grows and the slices follow its tip.
 func (f Figure) WriteGIF(ctx context.Context, file string) error {
 	return picture.Episode(ctx, file, f.drawn(), f.Path.Points, f.title())
 }

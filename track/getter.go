@@ -16,6 +16,9 @@ import (
 // Points are float32 voxel coordinates (z, y, x). Directions and headings are three float32 that mean what the
 // getter likes: the Propagator only keeps and negates them. A row's results must not depend on any other row.
 //
+// Take random numbers from Lanes.Random. For a frame to transport or a bootstrap sample, make a graph.State with a row for
+// each lane, and reset it where Lanes.Fresh holds.
+//
 // A later release will add no method to Getter, but may add fields to the structs that it takes and gives.
 type Getter interface {
 	// Grid returns the image that points lie in.

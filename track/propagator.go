@@ -18,7 +18,8 @@ import (
 )
 
 // A Propagator tracks streamlines both ways from seeds, a chunk of seeds at a time on each of its devices.
-// It is for one goroutine and one sequence of seeds at a time.
+// It is for one goroutine and one sequence of seeds at a time, whose loop you may break out of. It allocates nothing for a
+// seed or a chunk, except that a chunk that overflows the pool grows its buffer on the host.
 type Propagator struct {
 	shape    volume.Shape
 	affine   volume.Affine

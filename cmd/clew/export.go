@@ -19,7 +19,7 @@ func newExportCommand() *cobra.Command {
 		Short: "Write a case's arrays as NIfTI, to view over the scan",
 		Long: `Write a case's arrays as NIfTI files that lie over the scan: image, wall_map, seg, and the geodesic
 distances gdt_start and gdt_end, which are in mm and -1 outside the tube. With --path, also the
-mask of that path.
+mask of that path, as path.nii.gz. A path that misses the case is an error. --json lists the files.
 
 An earlier export of the same subject is replaced whole. Any other file of those names is kept.`,
 		Example: "  clew export aorta.npz --out view\n  clew export aorta.npz --path aorta.mrk.json --out view",

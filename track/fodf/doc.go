@@ -5,9 +5,21 @@
 //
 //  1. Coefficients are interpolated trilinearly and evaluated at the vertices of a [Sphere]. An amplitude below a
 //     tenth of the largest counts as zero.
-//  2. A seed starts a streamline along each peak that is at least half as high as the highest, and 25° from any
-//     higher one.
+//  2. A seed starts a streamline along each peak, the highest first. A peak must rise at least half as far as the highest
+//     above the smallest amplitude, and lie 25° from any higher one. The stopping map is not read at a seed.
 //  3. A step follows the strongest vertex within the maximum angle, or one drawn in proportion to its amplitude.
-//  4. A streamline ends where no such vertex is left, or before a point that is outside the image or at which the
+//  4. A half ends where no such vertex is left, or before a point that is outside the image or at which the interpolated
 //     stopping map is no more than the threshold.
+//  5. The backward half starts opposite the first forward step. In the voxel frame that step is taken in voxel indices,
+//     as DIPY does, so where voxels are not cubes the turn at the seed can exceed the maximum angle. In the world frame
+//     it is taken in millimetres.
+//
+// A voxel with a NaN or infinite coefficient counts as empty, and such a value in the stopping map as 0.
+//
+// Most of a step is evaluating the fODF, with no tensor cores. The default sphere has 376 directions to the hemisphere,
+// 7.1° to 8.5° apart. It is its own mirror image, which saves two thirds of those products, so another of the same size
+// is slower. One of your own is a hemisphere of up to 8,192 unit vectors in the field's frame, or a full sphere.
+//
+// The field is held once, with each voxel's coefficients together: 196 bytes a voxel at order 8, and about twice that
+// while it is read.
 package fodf

@@ -8,4 +8,6 @@
 // the lumen (the mask, if the case records none), if its nearest centreline point is over three radii of arc length from that
 // of the sample before, or if it has fallen two radii behind the farthest so far. The second kind catches a shortcut into a
 // touching loop, even where the mask has no wall between the two.
+//
+// The radius is the median depth of the lumen along the centreline.
 package score
