@@ -20,8 +20,8 @@ type Figure struct {
 }
 
 // PNG draws the path in 3D inside the case's mask, with the true centreline if there is one, and on three slices
-// of the image, through the first doubt or else its middle. Its doubts are
-// marked with their numbers. If the case or the path cannot be drawn, the picture says why.
+// of the image, through the first doubt or else its middle. Its doubts are marked with their numbers. If the case or
+// the path cannot be drawn, the picture says why.
 func (f Figure) PNG() []byte {
 	return picture.PathPNG(f.drawn(), f.Path.Points, f.title(), f.doubts()...)
 }
