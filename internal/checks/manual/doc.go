@@ -1,6 +1,6 @@
 // Package manual has only tests. They run the commands and compile the Go in README.md, CONTRIBUTING.md, CHANGELOG.md,
 // docs/*.md and the READMEs of bench and examples, as those stand in the pages. They also check that relative links and their
-// anchors resolve, and that the README's table names every page of docs.
+// anchors resolve, that the README's table names every page of docs, and that those pages hold under 14,000 words.
 //
 // Every fenced block names its language, which decides what is done with it.
 //
