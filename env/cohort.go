@@ -16,7 +16,7 @@ const maxPeakBricks = 4096
 
 // A cohort is the cases in the form that ops read. It shares their float arrays.
 type cohort struct {
-	tubes       []*tube
+	tubes         []*tube
 	shapes        [][3]int
 	coverageCases int
 

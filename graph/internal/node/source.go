@@ -43,7 +43,7 @@ func (s CallStack) String() string {
 		if within(plumbing) || strings.HasPrefix(f.Function, gorgoniaPath) || within(library) && len(lines) > 0 {
 			continue
 		}
-		if strings.HasPrefix(f.File, "cmd/clew/") || strings.Contains(f.File, "/cmd/clew/") {
+		if strings.HasPrefix(f.File, "cmd/cli/") || strings.Contains(f.File, "/cmd/cli/") {
 			break // the command line is nobody's own code
 		}
 		lines = append(lines, fmt.Sprintf("%s/%s:%d", path.Base(path.Dir(f.File)), path.Base(f.File), f.Line))

@@ -26,7 +26,7 @@ var mayReach = map[string][]string{
 	"train":    {"agent", "env", "cluster", "ops", "graph", "volume"},
 	"track":    {"agent", "env", "cluster", "ops", "graph", "volume"},
 	"cmd":      {"train", "track", "agent", "env", "cluster", "ops", "graph", "volume"},
-	"examples": {"train", "track", "agent", "env", "cluster", "ops", "graph", "volume"},
+	"examples": {"cmd", "train", "track", "agent", "env", "cluster", "ops", "graph", "volume"},
 }
 
 // The folders that other people import for their own models stay free of what the command line needs.
