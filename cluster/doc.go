@@ -11,10 +11,11 @@
 //
 // # What training exchanges
 //
-// The rollout has no exchange. In each update the ranks add up the moments of their advantages, 16 bytes, and then, between
-// the backward pass and clipping, their gradients. On a GPU each sum is a download, a wait and an upload, and nothing
-// overlaps it. Every rank then takes the same step of AdamW, and each checkpoint checks that their weights are still
-// identical. Two sums of under 300 bytes in each iteration carry the metrics and rank 0's decision to go on.
+// The rollout has no exchange. In each update the ranks add up the moments of their advantages, 16 bytes, and then,
+// between the backward pass and clipping, their gradients, after a sum of 4 bytes at which they meet. On a GPU each sum
+// is a download, a wait and an upload, and nothing overlaps it. Every rank then takes the same step of AdamW, and each
+// checkpoint checks that their weights are still identical. Two sums of under 300 bytes in each iteration carry the
+// metrics and rank 0's decision to go on.
 //
 // These times for an update's exchange are estimates, not measurements. A ring all-reduce of B bytes over N ranks sends
 // 2B(N−1)/N from each. They assume 8 ranks, each with the whole link, 10 GB/s between a GPU and its host, and 0.1 ms of latency.

@@ -2,8 +2,6 @@ package ranks
 
 import (
 	"encoding/json"
-	"fmt"
-	"runtime"
 	"slices"
 	"time"
 	"unsafe"
@@ -11,27 +9,38 @@ import (
 	"github.com/clew/clew/internal/memory"
 )
 
-// The tags of messages.
+// The tags of messages. A channel has two: its own, and the next, for the receiver's word that it is ready.
 const (
-	watchTag = iota
-	groupTag
-	firstChannelTag
+	watchTag        = 0
+	groupTag        = 1
+	firstChannelTag = 3
 )
 
 // Channels is the number of channels between two ranks. MPI promises tags up to 32767.
-const Channels = 32767 - firstChannelTag
+const Channels = (32768 - firstChannelTag) / 2
 
-// maxPiece bounds the bytes of one request, whose count MPI takes as a C int.
-const maxPiece = 1 << 30
+const (
+	// smallBytes is what MPI moves in a poll or two. More moves only while both ends poll, so they meet first.
+	smallBytes = 4096
+	// maxPiece bounds the bytes of one request, whose count MPI takes as a C int.
+	maxPiece = 1 << 30
+)
 
 // Sum adds data over the ranks, in place, and gives each the same bits.
 func Sum[T float32 | float64](g *Group, data []T) error {
 	if g == nil {
 		return nil
 	}
-	for piece := range slices.Chunk(memory.As[byte](data), maxPiece) {
-		// A rank has nothing else to do meanwhile, and a sleep would outlast most sums.
-		if err := g.wait(g.transport.Sum(piece, int(unsafe.Sizeof(data[0]))), everyRank, 20*time.Millisecond); err != nil {
+	// A rank has nothing else to do meanwhile, and a sleep would outlast most waits for the slowest rank.
+	busy, bytes := 20*time.Millisecond, memory.As[byte](data)
+	if len(bytes) > smallBytes {
+		if err := g.wait(g.transport.Sum(memory.Zeros[byte](4), 4), everyRank, busy); err != nil {
+			return err
+		}
+		busy = untilDone
+	}
+	for piece := range slices.Chunk(bytes, maxPiece) {
+		if err := g.wait(g.transport.Sum(piece, int(unsafe.Sizeof(data[0]))), everyRank, busy); err != nil {
 			return err
 		}
 	}
@@ -45,29 +54,41 @@ type Channel struct {
 }
 
 // Channel returns one of the [Channels] to a peer.
-func (g *Group) Channel(peer, number int) Channel { return Channel{g, peer, firstChannelTag + number} }
+func (g *Group) Channel(peer, number int) Channel {
+	return Channel{g, peer, firstChannelTag + 2*number}
+}
 
 // Send sends a slice of plain data, and may wait until the peer takes it.
 func Send[T any](c Channel, data []T) error {
-	if err := c.move(c.group.transport.Send, memory.As[byte]([]int64{int64(len(data))})); err != nil {
+	t := c.group.transport
+	if err := c.move(t.Send, t.Receive, memory.As[byte]([]int64{int64(len(data))})); err != nil {
 		return err
 	}
-	return c.move(c.group.transport.Send, memory.As[byte](data))
+	return c.move(t.Send, t.Receive, memory.As[byte](data))
 }
 
 // Receive replaces a slice with the next that the peer sends, in the same memory if there is room.
 func Receive[T any](c Channel, into *[]T) error {
-	length := make([]int64, 1)
-	if err := c.move(c.group.transport.Receive, memory.As[byte](length)); err != nil {
+	t, length := c.group.transport, make([]int64, 1)
+	if err := c.move(t.Receive, t.Send, memory.As[byte](length)); err != nil {
 		return err
 	}
 	*into = slices.Grow((*into)[:0], int(length[0]))[:length[0]]
-	return c.move(c.group.transport.Receive, memory.As[byte](*into))
+	return c.move(t.Receive, t.Send, memory.As[byte](*into))
 }
 
-func (c Channel) move(start func(peer, tag int, data []byte) Request, data []byte) error {
+// move is either end of a message, which goes forth. If it is large, a byte comes back first.
+func (c Channel) move(forth, back func(peer, tag int, data []byte) Request, data []byte) error {
+	// This outlasts the peer's sleep, so that in a run of messages neither end sleeps again.
+	busy := 2 * pause
+	if len(data) > smallBytes {
+		if err := c.group.wait(back(c.peer, c.tag+1, make([]byte, 1)), c.peer, busy); err != nil {
+			return err
+		}
+		busy = untilDone
+	}
 	for piece := range slices.Chunk(data, maxPiece) {
-		if err := c.group.wait(start(c.peer, c.tag, piece), c.peer, 50*time.Microsecond); err != nil {
+		if err := c.group.wait(forth(c.peer, c.tag, piece), c.peer, busy); err != nil {
 			return err
 		}
 	}
@@ -117,45 +138,4 @@ func receiveJSON(g *Group, from int, value any) error {
 		return err
 	}
 	return json.Unmarshal(text, value)
-}
-
-const everyRank = -1
-
-// wait polls a request, without pause at first, until it is done or the job is lost.
-func (g *Group) wait(r Request, peer int, busy time.Duration) error {
-	// A rank may leave as soon as its own part of an exchange is done, so the rest gets a little longer. That is
-	// counted in pauses, which do not pass while the process is suspended.
-	const pause, graceAfterFailure = time.Millisecond, 500 * time.Millisecond
-	var sinceFailure, sinceLeaving time.Duration
-	for begun := time.Now(); ; {
-		switch done, err := r(); {
-		case err != nil:
-			return g.fail(err)
-		case done:
-			return nil
-		case time.Since(begun) < busy:
-			runtime.Gosched()
-			continue
-		}
-		time.Sleep(pause)
-		if err := g.Failure(); err != nil {
-			if sinceFailure += pause; sinceFailure > graceAfterFailure {
-				return err
-			}
-		} else if rank := g.absent(peer); rank >= 0 {
-			if sinceLeaving += pause; sinceLeaving > g.patience {
-				return g.fail(fmt.Errorf("rank %d has finished, and rank %d still waits for it: give every rank the same work", rank, g.Rank()))
-			}
-		}
-	}
-}
-
-// absent returns a rank that an exchange with a peer needs and that has left, or -1.
-func (g *Group) absent(peer int) int {
-	for rank := range g.left {
-		if (peer == rank || peer == everyRank) && g.left[rank].Load() {
-			return rank
-		}
-	}
-	return -1
 }

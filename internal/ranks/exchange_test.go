@@ -45,6 +45,18 @@ func TestRanksExchangeValues(t *testing.T) {
 	})
 }
 
+// The word that a receiver is ready must not be taken for a message that goes the same way.
+func TestRanksSendBothWaysOnOneChannel(t *testing.T) {
+	rankstest.Run(t, 2, func(g *ranks.Group) {
+		channel := g.Channel(1-g.Rank(), 0)
+		messages := [][]int32{{7}, slices.Repeat([]int32{1, 2, 3}, 10_000)}
+		var got []int32
+		require.NoError(t, ranks.Send(channel, messages[g.Rank()]))
+		require.NoError(t, ranks.Receive(channel, &got))
+		assert.True(t, slices.Equal(messages[1-g.Rank()], got))
+	})
+}
+
 func TestANilGroupIsOneProcess(t *testing.T) {
 	var g *ranks.Group
 	data := []float32{1}

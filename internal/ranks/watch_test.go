@@ -78,6 +78,33 @@ func TestASilentRankEndsTheOthers(t *testing.T) {
 	}
 }
 
+// A stalling transport is cut as it begins a large message, which its peer is then busy polling for.
+type stalling struct{ cuttable }
+
+func (s *stalling) Send(to, tag int, data []byte) ranks.Request {
+	if len(data) == largeBytes {
+		s.cut.Store(true)
+	}
+	return s.cuttable.Send(to, tag, data)
+}
+
+const largeBytes = 1 << 20
+
+func TestARankThatIsLostInMidMessageEndsTheOther(t *testing.T) {
+	t.Parallel()
+	transports := rankstest.Loopback(2)
+	transports[1] = &stalling{cuttable{Transport: transports[1]}}
+	errs := rankstest.Goroutines(transports, patience, func(g *ranks.Group) error {
+		data := make([]byte, largeBytes)
+		if g.Rank() == 1 {
+			return ranks.Send(g.Channel(0, 0), data)
+		}
+		return ranks.Receive(g.Channel(1, 0), &data)
+	})
+	assert.ErrorContains(t, errs[0], "rank 1 has died, hung or been cut off")
+	assert.Error(t, errs[1])
+}
+
 func TestASlowRankIsWaitedFor(t *testing.T) {
 	t.Parallel()
 	assert.Equal(t, make([]error, 3), rankstest.Goroutines(rankstest.Loopback(3), patience, func(g *ranks.Group) error {
