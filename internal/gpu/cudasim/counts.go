@@ -31,7 +31,7 @@ type Counts struct {
 	Uploads, UploadBytes     int
 	Downloads, DownloadBytes int
 	DeviceCopies             int
-	// Waits includes synchronous copies, and asynchronous downloads into pageable memory, which block.
+	// Waits includes synchronous copies, and asynchronous ones with pageable memory, which may block.
 	Waits int
 }
 

@@ -131,10 +131,11 @@ func TestMissingWaitsShow(t *testing.T) {
 	assert.EqualValues(t, 2, host[1])
 }
 
-func TestGPUPageableUploadIsReadAtOnce(t *testing.T) {
-	r := newRig(t)
-	word, p := uint32(1), r.allocate(4)
+func TestAPageableUploadCountsAsAWait(t *testing.T) {
+	r := simulatorRig(t)
+	word, p, before := uint32(1), r.allocate(4), cudasim.Read()
 	r.must(cu.MemcpyHtoDAsync(p, unsafe.Pointer(&word), 4, r.stream))
+	assert.Equal(t, cudasim.Counts{Uploads: 1, UploadBytes: 4, Waits: 1}, cudasim.Read().Sub(before))
 	word = 2
 	assert.Equal(t, []uint32{1}, download[uint32](r, p, 1))
 }

@@ -33,11 +33,19 @@ var faultCases = []struct {
 	{"atomic on unwritten global", "red.global.add.u32 [%in+4], 1;", cu.LaunchFailed, "unwritten global memory: 4-byte atomic"},
 	{"past a local array", ".local .align 16 .b8 a[16]; mov.u64 %d0, a; st.local.u32 [%d0+16], 0;", cu.IllegalAddress, "out-of-bounds local"},
 
+	{"two blocks store one word", "st.global.u32 [%mine], 1;", cu.LaunchFailed, "race with another block's store: 4-byte store"},
+	{"a block loads what another stores", `mov.u32 %r2, %ctaid.x; setp.eq.s32 %p2, %r2, 0;
+		@%p2 st.global.u8 [%mine+3], 1; @!%p2 ld.global.u32 %r0, [%mine];`, cu.LaunchFailed, "race with another block's (store|load)"},
+	{"a block stores what all have loaded", `mov.u32 %r2, %ctaid.x; setp.eq.s32 %p2, %r2, 1;
+		ld.global.u32 %r0, [%mine]; @%p2 st.global.u32 [%mine], 1;`, cu.LaunchFailed, "race with another block's (store|load)"},
+	{"a load among another block's atomics", "red.global.add.u32 [%mine], 1; ld.global.u32 %r0, [%mine];", cu.LaunchFailed,
+		"race with another block's load: 4-byte atomic"},
+
 	{"from one shared array towards the next", "st.shared.u32 [%r1+4], 0; @%p0 st.shared.u32 [next], 0;", cu.IllegalAddress,
 		`thread \(63,0,0\): out-of-bounds shared store at offset 256 of a variable of 256 bytes`},
 	{"past dynamic shared memory", "st.shared.u8 [pool+256], 0;", cu.IllegalAddress, "out-of-bounds shared store"},
 	{"unwritten shared", "ld.shared.u32 %r0, [%r1];", cu.LaunchFailed, "load of unwritten shared memory"},
-	{"shared memory written by another block", `bar.sync 0; ld.global.u32 %r2, [%mine]; st.global.u32 [%mine], 1;
+	{"shared memory written by another block", `bar.sync 0; atom.global.exch.b32 %r2, [%mine], 1;
 		setp.eq.s32 %p2, %r2, 0; @%p2 st.shared.u32 [%r1], 0; ld.shared.u32 %r0, [%r1];`, cu.LaunchFailed, "unwritten shared memory"},
 	{"two stores", "st.shared.u32 [tile], %t;", cu.LaunchFailed, "race.*this store and the store of thread"},
 	{"no barrier between warps", `st.shared.u32 [%r1], 0; bar.sync 0;
@@ -78,6 +86,17 @@ func TestKernelFaults(t *testing.T) {
 			assert.Equal(t, c.want, err, "the error is sticky")
 		})
 	}
+}
+
+// Blocks may share loads, or atomics and volatile loads, and store neighbouring bytes. The next launch may read all of it.
+func TestGPUBlocksThatDoNotRace(t *testing.T) {
+	r := newRig(t)
+	out, in := upload(r, make([]uint32, 2)), upload(r, []uint32{5})
+	r.must(r.launch(r.load(module("", `mov.u32 %r0, %ctaid.x; cvt.u64.u32 %d0, %r0; add.u64 %d0, %d0, %out;
+		ld.global.u32 %r1, [%in]; st.global.u8 [%d0], %r1; red.global.add.u32 [%out+4], 1;
+		ld.volatile.global.u32 %r2, [%out+4];`)), 4, 1, out, in))
+	r.must(r.launch(r.load(module("", "ld.global.u32 %r0, [%out]; red.global.add.u32 [%out+4], %r0;")), 2, 1, out, in))
+	assert.Equal(t, []uint32{0x05050505, 0x0a0a0a0e}, download[uint32](r, out, 2))
 }
 
 func TestBadPTX(t *testing.T) {

@@ -79,8 +79,8 @@ struct Stepper {
   }
 
   __device__ void refill(Lane& l) {
-    // The plain read may be stale, and only spares the idle lanes at the end of a chunk their atomics.
-    while (counts.next < counts.rows) {
+    // This read spares the idle lanes at the end of a chunk their atomics. Were it not volatile, it would race with them.
+    while (static_cast<volatile int64_t&>(counts.next) < counts.rows) {
       const int64_t i = increment(counts.next);
       if (i >= counts.rows) return;
       const Row& r = rows[i];

@@ -51,13 +51,21 @@ int attribute(CUdevice_attribute which) {
   }
 }
 
+CUcontext addContext(CUdevice device) {
+  requireDevice(device);
+  auto context = std::make_shared<Context>();
+  context->device = device;
+  return driver().contexts.add(context);
+}
+
+void removeContext(CUcontext handle) {
+  std::shared_ptr<Context> context = driver().contexts.at(handle, CUDA_ERROR_INVALID_CONTEXT);
+  driver().contexts.remove(handle);
+  context->finishAll();  // so that no fault goes unreported for want of a wait
+}
+
 CUresult createContext(CUcontext* handle, CUdevice device) {
-  return call("cuCtxCreate", [&] {
-    requireDevice(device);
-    auto context = std::make_shared<Context>();
-    context->device = device;
-    contextStack().push_back(*handle = driver().contexts.add(context));
-  });
+  return call("cuCtxCreate", [&] { contextStack().push_back(*handle = addContext(device)); });
 }
 
 }  // namespace
@@ -160,10 +168,26 @@ CUresult cuCtxCreate_v4(CUcontext* context, CUctxCreateParams*, unsigned, CUdevi
 
 CUresult cuCtxDestroy(CUcontext handle) {
   return call(__func__, [&] {
-    std::shared_ptr<Context> context = driver().contexts.at(handle, CUDA_ERROR_INVALID_CONTEXT);
-    driver().contexts.remove(handle);
     if (!contextStack().empty() && contextStack().back() == handle) contextStack().pop_back();
-    context->finishAll();  // so that no fault goes unreported for want of a wait
+    removeContext(handle);
+  });
+}
+
+// Neither of these two changes which context is current.
+CUresult cuDevicePrimaryCtxRetain(CUcontext* handle, CUdevice device) {
+  return call(__func__, [&] {
+    Primary& primary = driver().primaries[device];
+    if (primary.users == 0) primary.context = addContext(device);
+    primary.users++;
+    *handle = primary.context;
+  });
+}
+
+CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
+  return call(__func__, [&] {
+    Primary& primary = driver().primaries[device];
+    require(primary.users > 0, "the primary context has not been retained", CUDA_ERROR_INVALID_CONTEXT);
+    if (--primary.users == 0) removeContext(primary.context);
   });
 }
 

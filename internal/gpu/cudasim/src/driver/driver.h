@@ -113,10 +113,17 @@ struct Context : std::enable_shared_from_this<Context> {
   std::vector<Queued> queue_;
 };
 
+// A Primary is a device's primary context, which lives while it has users.
+struct Primary {
+  CUcontext context = nullptr;
+  unsigned users = 0;
+};
+
 struct Driver {
   std::optional<Settings> settings;  // set by cuInit
   Counts counts;
   Handles<CUcontext, Context> contexts;
+  std::map<CUdevice, Primary> primaries;
   Handles<CUgraph, Graph> graphs;
   Handles<CUgraphExec, Graph> executables;
 };

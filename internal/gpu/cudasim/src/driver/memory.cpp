@@ -152,8 +152,11 @@ CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t n) {
   });
 }
 
+// From pageable memory, the driver may wait for the stream, so that counts as a wait.
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t n, CUstream stream) {
-  return callInContext(__func__, [&](Context& context) { upload(context, to, from, n, stream); });
+  return callInContext(__func__, [&](Context& context) {
+    if (!upload(context, to, from, n, stream) && n > 0) driver().counts.waits++;
+  });
 }
 
 CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t n) {

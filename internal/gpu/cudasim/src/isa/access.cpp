@@ -1,4 +1,4 @@
-// Loads, stores and atomics, each checked for alignment, for bounds and for reading what was never written.
+// Loads, stores and atomics, each checked for alignment, bounds, races and reading what was never written.
 // Slot 0 is the address, and the data follow.
 #include <algorithm>
 
@@ -15,7 +15,8 @@ namespace {
 
 // locate checks one thread's access, and returns its bytes.
 template <Access Kind>
-[[gnu::always_inline]] inline uint8_t* locate(Warp& warp, Space space, uint64_t address, unsigned bytes, int lane) {
+[[gnu::always_inline]] inline uint8_t* locate(Warp& warp, Space space, uint64_t address, unsigned bytes, int lane,
+                                              bool strong = false) {
   Block& block = *warp.block;
   if (space == Space::Generic) {
     uint64_t window = address >> 32 << 32;
@@ -29,6 +30,9 @@ template <Access Kind>
     Allocation* a = block.recent;
     if (!a || !a->contains(address, bytes)) a = block.recent = block.global.find(address, bytes);
     if (!a) fail(CUDA_ERROR_ILLEGAL_ADDRESS, "out-of-bounds global access");
+    if (std::optional<Access> other = a->record(strong ? Access::Atomic : Kind, address, bytes, block.global.turn())) {
+      fail(CUDA_ERROR_LAUNCH_FAILED, format("global-memory race with another block's %s", nameOf(*other)).c_str());
+    }
     if (Kind == Access::Store) {
       a->setWritten(address, bytes);
     } else if (!a->isWritten(address, bytes)) {
@@ -55,7 +59,7 @@ template <Access Kind, class F>
   const Space space = in.space;
   for (int i = 0; i < kLanes; i++) {
     int lane = Kind == Access::Load ? i : warp.block->laneOrder[i];
-    if (active >> lane & 1) f(lane, locate<Kind>(warp, space, bases[lane] + offset, bytes, lane));
+    if (active >> lane & 1) f(lane, locate<Kind>(warp, space, bases[lane] + offset, bytes, lane, in.strong));
   }
 }
 
@@ -122,14 +126,16 @@ Handler floatAtomic(Type type, Space space) {
       [](float old, float b, float) { return canonical(flushSubnormal(flushSubnormal(old) + flushSubnormal(b))); });
 }
 
-// Threads run one at a time, so that memory orders and cache hints change nothing.
-void takeHints(Statement& s) {
-  s.takeAny({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel", "sc"});
-  s.takeAny({"cta", "gpu", "gl", "sys"});
+// Threads run one at a time, so that memory orders and cache hints change no value. It returns whether an access is
+// strong across blocks, and so races no more than an atomic does.
+bool takeHints(Statement& s) {
+  std::string_view order = s.takeAny({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel", "sc"});
+  std::string_view scope = s.takeAny({"cta", "gpu", "gl", "sys"});
   s.takeAny({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
   s.takeAny({"L1::evict_normal", "L1::evict_unchanged", "L1::evict_first", "L1::evict_last", "L1::no_allocate"});
   s.takeAny({"L2::64B", "L2::128B", "L2::256B"});
   s.take("nc");
+  return !order.empty() && order != "weak" && scope != "cta";
 }
 
 Space takeSpace(Statement& s, const Operand& address) {
@@ -146,7 +152,7 @@ Space takeSpace(Statement& s, const Operand& address) {
 }
 
 void emitAccess(Statement& s, Handler handler, Space space, const Operand& address, unsigned bytes,
-                const std::vector<Slot>& data) {
+                const std::vector<Slot>& data, bool strong = false) {
   if (address.kind == Operand::Variable && address.bytes > 0 && space == Space::Parameter &&
       uint64_t(address.offset) + bytes > address.bytes) {
     s.fail("the access is wider than its parameter");
@@ -154,6 +160,7 @@ void emitAccess(Statement& s, Handler handler, Space space, const Operand& addre
   Instruction& in = s.emit(handler, {s.address(address)});
   std::copy(data.begin(), data.end(), in.slots.begin() + 1);
   in.space = space;
+  in.strong = strong;
   in.immediate = address.offset;
   if (space == Space::Shared || space == Space::Generic) {
     s.kernel.narrowestSharedAccess = std::min(s.kernel.narrowestSharedAccess, bytes);
@@ -161,7 +168,7 @@ void emitAccess(Statement& s, Handler handler, Space space, const Operand& addre
 }
 
 void transfer(Statement& s, bool loading) {
-  takeHints(s);
+  bool strong = takeHints(s);
   const Operand &address = s.operand(loading ? 1 : 0), &value = s.operand(loading ? 0 : 1);
   Space space = takeSpace(s, address);
   size_t n = s.take("v4") ? 4 : s.take("v2") ? 2 : 1;
@@ -179,7 +186,7 @@ void transfer(Statement& s, bool loading) {
     return uniform ? loadUniform<Loaded> : n == 1 ? load<Loaded, 1> : n == 2 ? load<Loaded, 2> : load<Loaded, 4>;
   };
   Type bits = type.kind == Type::Float ? Type{Type::Bits, type.bytes} : type;
-  emitAccess(s, withIntegerOrByte(s, bits, pick), space, address, n * type.bytes, data);
+  emitAccess(s, withIntegerOrByte(s, bits, pick), space, address, n * type.bytes, data, strong);
 }
 
 void update(Statement& s, bool returnsOld) {

@@ -60,7 +60,8 @@ bool isDeviceAddress(uint64_t address) { return address - regionStart < kRegionB
 Pages::Pages(uint64_t bytes) : data_(map(bytes, PROT_READ | PROT_WRITE)), bytes_(bytes) {}
 Pages::~Pages() { munmap(data_, bytes_); }
 
-Allocation::Allocation(Kind kind, uint64_t bytes) : kind(kind), bytes(bytes), data_(bytes), written_(bytes / 8 + 2) {
+Allocation::Allocation(Kind kind, uint64_t bytes)
+    : kind(kind), bytes(bytes), data_(bytes), written_(bytes / 8 + 2), uses_((bytes / 16 + 1) * sizeof(Uses)) {
   address = kind == Pinned ? reinterpret_cast<uint64_t>(data_.data()) : takeDeviceAddress(bytes);
   // The host's writes to pinned memory cannot be seen. It starts as NaNs, so that relying on zeros shows.
   if (kind == Pinned) fill(address, 0xff, bytes);

@@ -47,6 +47,7 @@ struct Instruction {
   Flow flow = Flow::Next;
   Space space = Space::Generic;
   bool negated = false;
+  bool strong = false;  // a load or store that is volatile, or has a memory order
   int line = 0;
   uint32_t target = 0;
   Slot members = 0;

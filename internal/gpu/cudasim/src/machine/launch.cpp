@@ -269,8 +269,10 @@ void execute(const Kernel& kernel, const Launch& launch, GlobalMemory& memory, u
   warps.reserve(resident);
   while (warps.size() < resident) warps.emplace_back(block, launch, random);
 
+  memory.startLaunch();
   for (uint64_t flat : blockOrder) {
     Extent blockIndex = unflatten(flat, launch.grid);
+    memory.startBlock();
     block.shared.startBlock();
     bool starting = true;
     do {

@@ -6,10 +6,6 @@
 
 namespace sim {
 
-const char* nameOf(Access access) {
-  return access == Access::Load ? "load" : access == Access::Store ? "store" : "atomic";
-}
-
 SharedMemory::SharedMemory(const Kernel& kernel, uint32_t dynamicBytes, unsigned warps)
     : kernel_(kernel), cellShift_(std::countr_zero(kernel.narrowestSharedAccess)) {
   std::vector<Range> mapped = kernel.sharedVariables;

@@ -2,13 +2,10 @@
 // two accesses race if no barrier lies between them, unless both are reads or both are atomic.
 #pragma once
 
+#include "machine/access.h"
 #include "machine/kernel.h"
 
 namespace sim {
-
-enum class Access { Load, Store, Atomic };
-
-const char* nameOf(Access access);
 
 class SharedMemory {
  public:
