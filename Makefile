@@ -7,6 +7,8 @@ BENCHFLAGS ?=
 
 # CUDA 12.9, which generates the committed PTX and is what the GPU tests build with.
 CUDA ?= $(TOOLS)/cuda-12.9
+# CUDA 12.2, whose assembler and library are those of driver 535.
+OLD_CUDA := $(TOOLS)/cuda-12.2
 SIMULATOR := $(TOOLS)/cudasim
 WITH_CUDA := CUDA_HOME=$(CUDA) CLEW_NVCC_HOME=$(CUDA) scripts/with-cuda
 ON_SIMULATOR := LD_LIBRARY_PATH=$(SIMULATOR)
@@ -31,7 +33,7 @@ TEST_ARM64 = $(ARM64) go test -short $(if $(filter arm64,$(shell go env GOHOSTAR
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .PHONY: build test test-noasm test-arm64 test-race test-mpi mpi-library cross-build check-install lint lint-go lint-python generate check-generated bench policy mrtrix
-.PHONY: kernel test-kernel check-paths gpu cuda-toolkit ptx lint-gpu simulator test-gpu-sim gpu-check gpu-check-sim
+.PHONY: kernel test-kernel check-paths gpu cuda-toolkit ptx lint-gpu simulator test-gpu-sim gpu-check gpu-check-sim check-old-cuda
 
 build:
 	go build -o bin/clew ./cmd/clew
@@ -155,6 +157,10 @@ test-gpu-sim: simulator
 gpu-check: cuda-toolkit
 	$(WITH_CUDA) scripts/gpu-bundle $(BUNDLE) $(GPU_TESTS)
 
+# What an older cluster needs of the PTX and the bundle.
+check-old-cuda: gpu-check | $(OLD_CUDA)/bin/ptxas
+	scripts/check-old-cuda $(OLD_CUDA) $(BUNDLE) $(KERNELS:=/ptx/*.ptx)
+
 # Rehearses the bundle.
 gpu-check-sim: gpu-check simulator
 	tar -C bin -xf $(BUNDLE)
@@ -177,3 +183,6 @@ $(PATH_PEERS)/bin/python:
 
 $(CUDA)/bin/nvcc:
 	$(call conda-env,cuda-version=12.9 cuda-nvcc-tools=12.9.86 cuda-nvcc-dev_linux-64 cuda-cudart-dev_linux-64 cuda-driver-dev_linux-64)
+
+$(OLD_CUDA)/bin/ptxas:
+	$(call conda-env,cuda-version=12.2 cuda-nvcc-tools=12.2.140 cuda-driver-dev_linux-64)

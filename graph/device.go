@@ -22,6 +22,9 @@ type Device interface {
 	Fetch(values ...G.Value) error
 	// FetchRows is Fetch for the first rows of one result of a Resident program. The rest stays stale.
 	FetchRows(result G.Value, rows int) error
+	// FetchParts is Fetch for some stretches of one state or result, each the bytes from its first number up to its second.
+	// The rest stays stale, so the device still ignores what the host writes to that state.
+	FetchParts(value G.Value, parts ...[2]int) error
 	// Close releases the device. Its programs can no longer run.
 	Close() error
 

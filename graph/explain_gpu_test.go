@@ -22,7 +22,7 @@ func TestGPUExplainAgreesWithTheSimulatorsCounts(t *testing.T) {
 	}
 	small, _ := explained()
 	large := G.NewGraph() // its result takes two windows, and its sum two launches
-	reduce(graph.Add, bump(state(large, tensor.New(tensor.Of(f32), tensor.WithShape(cudadriver.DownloadWindow/4+5)))))
+	reduce(graph.Add, bump(state(large, tensor.New(tensor.Of(f32), tensor.WithShape(cudadriver.CopyWindow/4+5)))))
 
 	for _, c := range []struct {
 		g                *G.ExprGraph

@@ -29,13 +29,14 @@ func TestGPUExplainCountsWhatOnHostMoves(t *testing.T) {
 	if !cudasim.Active() {
 		t.Skip("hardware keeps no counts")
 	}
-	for size, waits := range map[int]int{3: 2, cudadriver.DownloadWindow/4 + 5: 4} {
+	for size, windows := range map[int]int{3: 1, cudadriver.CopyWindow/4 + 5: 2} {
 		p := run(t, visiting(tensor.New(tensor.Of(f32), tensor.WithShape(size))), graph.On(gputest.Device(t)), graph.Resident())
 		before := cudasim.Read()
 		require.NoError(t, p.RunAll())
 		got, r := cudasim.Read().Sub(before), p.Report()
 		assert.Equal(t, cudasim.Counts{
-			KernelLaunches: r.Launches, GraphLaunches: 3, Waits: waits, Downloads: waits, DownloadBytes: 2 * 4 * size, Uploads: 2, UploadBytes: 2 * 4 * size,
+			KernelLaunches: r.Launches, GraphLaunches: 3, Waits: 2 * (2*windows - 1),
+			Downloads: 2 * windows, DownloadBytes: 2 * 4 * size, Uploads: 2 * windows, UploadBytes: 2 * 4 * size,
 		}, got)
 		assert.Equal(t, []int{got.Waits, got.Downloads + got.Uploads}, []int{r.HostSyncs, r.HostTransfers})
 		require.NoError(t, p.Close())

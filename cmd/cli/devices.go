@@ -99,7 +99,7 @@ func openDevice(cmd *cobra.Command, threads int, exact bool) (device graph.Devic
 }
 
 // openDevices returns the GPUs that the compute flags ask for, or none for the CPU, and the number of threads.
-// Each GPU is opened twice, which gives it two streams: one copies a chunk out while the other tracks the next.
+// Each GPU gets two devices, which are two streams of one context: one copies a chunk out while the other tracks the next.
 func openDevices(cmd *cobra.Command) (gpus []graph.Device, threads int, release func(), err error) {
 	indices, err := gpusAskedFor(cmd)
 	if err != nil {

@@ -38,7 +38,7 @@ func (d *driver) function(l cudadriver.Launch) (f cu.Function, err error) {
 }
 
 func (d *driver) Capture(launches []cudadriver.Launch) (handle int, err error) {
-	err = d.do(func() error {
+	err = d.rearrange(func() error {
 		// Loading is not allowed during a capture.
 		functions := make([]cu.Function, len(launches))
 		for i, l := range launches {

@@ -3,12 +3,14 @@
 package cuda_test
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gorgonia.org/cu"
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
@@ -74,6 +76,67 @@ func TestGPUResidentProgramsShareStateUntilItIsFetched(t *testing.T) {
 	assert.Equal(t, []float32{0, 2042}, total.Float32s())
 }
 
+func TestGPUFetchPartsLeavesTheRestOnTheDevice(t *testing.T) {
+	device, total := gputest.Device(t), vector(0, 0, 0, 0)
+	program, _ := accumulator(t, total, vector(1, 2, 3, 4), graph.On(device), graph.Resident())
+	require.NoError(t, program.RunAll())
+	require.NoError(t, device.FetchParts(total, [2]int{0, 4}, [2]int{8, 16}, [2]int{16, 16}))
+	assert.Equal(t, []float32{1, 0, 3, 4}, total.Float32s())
+	assert.ErrorContains(t, device.FetchParts(total, [2]int{8, 20}), "cannot fetch bytes 8 to 20 of a value that has 16")
+
+	require.NoError(t, program.RunAll())
+	before := cudasim.Read()
+	require.NoError(t, device.Fetch(total, total))
+	assert.Equal(t, []float32{2, 4, 6, 8}, total.Float32s())
+	if cudasim.Active() {
+		assert.Equal(t, 16, cudasim.Read().Sub(before).DownloadBytes)
+	}
+}
+
+func TestGPUQueuedUploadsKeepTheirOwnValues(t *testing.T) {
+	device, total, step := gputest.Device(t), vector(0, 0), vector(0, 0)
+	program, _ := accumulator(t, total, step, graph.On(device), graph.Resident())
+	before := cudasim.Read()
+	for _, x := range []float32{1, 10, 100} {
+		step.Float32s()[0] = x
+		require.NoError(t, program.RunAll())
+	}
+	assert.Zero(t, cudasim.Read().Sub(before).Waits)
+	require.NoError(t, device.Fetch(total))
+	assert.Equal(t, []float32{111, 0}, total.Float32s())
+}
+
+func TestGPUDevicesOnOneGPUShareItsPrimaryContext(t *testing.T) {
+	runtime.LockOSThread()
+	primary, err := cu.Device(0).RetainPrimaryCtx()
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, cu.Device(0).ReleasePrimaryCtx()) }()
+	require.NoError(t, cu.SetCurrentContext(primary))
+	free := func() int64 {
+		bytes, _, err := cu.MemInfo()
+		require.NoError(t, err)
+		return bytes
+	}
+
+	lasting, total := gputest.Device(t), vector(0, 0)
+	program, _ := accumulator(t, total, vector(1, 2), graph.On(lasting), graph.Resident())
+	require.NoError(t, program.RunAll())
+
+	before := free()
+	brief, err := cuda.New(cuda.Options{})
+	require.NoError(t, err)
+	other, _ := accumulator(t, vector(0, 0), vector(5, 5), graph.On(brief))
+	require.NoError(t, other.RunAll())
+	require.NoError(t, brief.Close())
+	if cudasim.Active() {
+		assert.Equal(t, before, free(), "the context lives on, so closing must free the device's memory")
+	}
+
+	require.NoError(t, program.RunAll())
+	require.NoError(t, lasting.Fetch(total))
+	assert.Equal(t, []float32{2, 4}, total.Float32s())
+}
+
 func TestGPULetCostsOneUpload(t *testing.T) {
 	device, total := gputest.Device(t), vector(0, 0)
 	program, doubled := accumulator(t, total, vector(1, 1), graph.On(device), graph.Resident())
@@ -89,7 +152,7 @@ func TestGPULetCostsOneUpload(t *testing.T) {
 	assert.Equal(t, []float32{11, 21}, total.Float32s())
 }
 
-func TestGPUDownloadsLargerThanTheStagingBuffer(t *testing.T) {
+func TestGPUTransfersLargerThanTheStagingBuffer(t *testing.T) {
 	const n = 5 << 20
 	total := make([]float32, n)
 	for i := range total {

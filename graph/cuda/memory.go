@@ -5,6 +5,7 @@ package cuda
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"gorgonia.org/cu"
@@ -14,7 +15,7 @@ import (
 )
 
 func (d *driver) Allocate(bytes int) (address uint64, err error) {
-	err = d.do(func() error {
+	err = d.rearrange(func() error {
 		pointer, err := cu.MemAlloc(int64(bytes))
 		if errors.Is(err, cu.OutOfMemory) {
 			if free, total, infoErr := cu.MemInfo(); infoErr == nil {
@@ -22,7 +23,10 @@ func (d *driver) Allocate(bytes int) (address uint64, err error) {
 			}
 			return graph.ErrOutOfMemory
 		}
-		address = uint64(pointer)
+		if err == nil {
+			address = uint64(pointer)
+			d.allocations[address] = true
+		}
 		return err
 	})
 	return address, err
@@ -30,25 +34,39 @@ func (d *driver) Allocate(bytes int) (address uint64, err error) {
 
 // Free waits first, since queued work may still use the memory.
 func (d *driver) Free(address uint64) error {
-	return d.do(func() error {
-		if err := d.wait(); err != nil {
-			return err
-		}
+	if err := d.do(d.wait); err != nil {
+		return err
+	}
+	return d.rearrange(func() error {
+		delete(d.allocations, address)
 		return cu.MemFree(cu.DevicePtr(address))
 	})
 }
+
+// Copies go through pinned memory. Of an asynchronous copy with pageable memory the driver promises neither that it does not
+// wait for the stream, nor that it is done with the memory when it returns.
 
 func (d *driver) Upload(t cudadriver.Transfer) error {
 	d.upload = t
 	return d.do(d.doUpload)
 }
 
-// uploadNow relies on the driver's rule for pageable memory: it has read the source when the call returns.
+// uploadNow waits only when earlier uploads have filled the staging memory.
 func (d *driver) uploadNow() error {
 	t := d.upload
 	d.upload = cudadriver.Transfer{}
-	if err := upload(t.Address, t.Host, d.stream); err != nil {
-		return fmt.Errorf("%s: upload: %w", d.name, err)
+	for part := range slices.Chunk(t.Host, len(d.staging)) {
+		if d.staged+len(part) > len(d.staging) {
+			if err := d.wait(); err != nil {
+				return err
+			}
+		}
+		room := d.staging[d.staged:]
+		d.staged += copy(room, part)
+		if err := cu.MemcpyHtoDAsync(cu.DevicePtr(t.Address), unsafe.Pointer(&room[0]), int64(len(part)), d.stream); err != nil {
+			return fmt.Errorf("%s: upload: %w", d.name, err)
+		}
+		t.Address += uint64(len(part))
 	}
 	return nil
 }
@@ -58,13 +76,8 @@ func (d *driver) Download(transfers []cudadriver.Transfer) error {
 	return d.do(d.doDownload)
 }
 
-// downloadNow goes through pinned memory, because a copy to pageable memory is a wait of its own.
-func (d *driver) downloadNow() (err error) {
-	if d.staging == nil {
-		if d.staging, err = allocatePinned(cudadriver.DownloadWindow); err != nil {
-			return fmt.Errorf("%s: allocate pinned memory: %w", d.name, err)
-		}
-	}
+// downloadNow may use all the staging memory, since its copies come after any upload in the stream.
+func (d *driver) downloadNow() error {
 	room := d.staging
 	for _, t := range d.transfers {
 		part := room[:len(t.Host)]

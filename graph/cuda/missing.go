@@ -72,12 +72,6 @@ func (g capturedGraph) launch(s cu.Stream, times int) error {
 
 func (g capturedGraph) destroy() error { return check(C.cuGraphExecDestroy(g.executable)) }
 
-// upload is cu.MemcpyHtoDAsync for any Go memory. Through that function's bare pointer, cgo checks the whole
-// object and refuses a scalar that is a field of a struct with pointers.
-func upload(address uint64, host []byte, s cu.Stream) error {
-	return check(C.cuMemcpyHtoDAsync(C.CUdeviceptr(address), unsafe.Pointer(&host[0]), C.size_t(len(host)), streamOf(s)))
-}
-
 func allocatePinned(bytes int) ([]byte, error) {
 	var pointer unsafe.Pointer
 	if err := check(C.cuMemHostAlloc(&pointer, C.size_t(bytes), 0)); err != nil {
@@ -87,8 +81,5 @@ func allocatePinned(bytes int) ([]byte, error) {
 }
 
 func freePinned(memory []byte) error {
-	if memory == nil {
-		return nil
-	}
 	return check(C.cuMemFreeHost(unsafe.Pointer(&memory[0])))
 }

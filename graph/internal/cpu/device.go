@@ -45,6 +45,11 @@ func (d *device) FetchRows(result G.Value, rows int) error {
 	return err
 }
 
+func (d *device) FetchParts(value G.Value, parts ...[2]int) error {
+	_, err := plan.WithParts(value, parts)
+	return err
+}
+
 func (d *device) Close() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()

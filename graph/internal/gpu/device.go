@@ -1,14 +1,9 @@
 package gpu
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"sync"
 
-	G "gorgonia.org/gorgonia"
-
-	"github.com/clew/clew/graph/internal/node"
 	"github.com/clew/clew/graph/internal/plan"
 	"github.com/clew/clew/internal/gpu/cudadriver"
 )
@@ -25,7 +20,7 @@ type device struct {
 
 	// These are kept so that a fetch allocates nothing.
 	fetching, stale []*mirror
-	transfers       []cudadriver.Transfer
+	wanted, window  []cudadriver.Transfer
 }
 
 // New returns a device that runs PTX through a driver, which it closes when it is closed.
@@ -45,65 +40,6 @@ func (d *device) Close() error {
 		return nil
 	}
 	return driver.Close()
-}
-
-func (d *device) Fetch(values ...G.Value) error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.driver == nil {
-		return plan.ErrClosed
-	}
-	d.fetching = d.fetching[:0]
-	for _, v := range values {
-		data, err := node.Bytes(v)
-		if err != nil {
-			return fmt.Errorf("cannot fetch a value: %w", err)
-		}
-		if m := cmp.Or(d.results[spanOf(data)], d.mirrors[spanOf(data)]); m != nil {
-			d.fetching = append(d.fetching, m)
-			continue
-		}
-		for _, all := range [...]map[span]*mirror{d.results, d.mirrors} {
-			for _, m := range all {
-				if node.Overlap(data, m.Host) { // it is a slice of a state or of a result
-					d.fetching = append(d.fetching, m)
-				}
-			}
-		}
-	}
-	return d.fetch(d.fetching)
-}
-
-func (d *device) FetchRows(result G.Value, rows int) error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.driver == nil {
-		return plan.ErrClosed
-	}
-	data, bytes, err := plan.FirstRows(result, rows)
-	if err != nil {
-		return err
-	}
-	m := d.results[spanOf(data)]
-	if m == nil {
-		return errors.New("cannot fetch rows of a value that is not a whole result of a program on this device: use Fetch")
-	}
-	if !m.ahead {
-		return nil
-	}
-	return d.download(data[:bytes], m.Address)
-}
-
-// download fills host memory from an address, in one wait for each window.
-func (d *device) download(host []byte, address uint64) error {
-	for offset := 0; offset < len(host); offset += cudadriver.DownloadWindow {
-		window := host[offset:min(offset+cudadriver.DownloadWindow, len(host))]
-		d.transfers = append(d.transfers[:0], cudadriver.Transfer{Host: window, Address: address + uint64(offset)})
-		if err := d.driver.Download(d.transfers); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (d *device) allocate(bytes int, what string) (uint64, error) {

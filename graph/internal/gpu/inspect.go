@@ -17,11 +17,17 @@ func (e *executable) HostCosts() (costs []plan.Cost) {
 			continue
 		}
 		bytes := l.Out[0].Bytes()
-		for left := bytes; left > 0; left -= cudadriver.DownloadWindow {
-			part := min(left, cudadriver.DownloadWindow)
+		for left := bytes; left > 0; left -= cudadriver.CopyWindow {
+			part := min(left, cudadriver.CopyWindow)
 			costs = append(costs, l.HostCost(plan.Transfer, part, "the value is downloaded"), l.HostCost(plan.Wait, part, "the GPU stands idle for the value"))
 		}
-		costs = append(costs, l.HostCost(plan.Transfer, bytes, "the value is uploaded again, since it left"))
+		for left := bytes; left > 0; left -= cudadriver.CopyWindow {
+			part := min(left, cudadriver.CopyWindow)
+			if left < bytes {
+				costs = append(costs, l.HostCost(plan.Wait, part, "the host waits for room to upload more of the value"))
+			}
+			costs = append(costs, l.HostCost(plan.Transfer, part, "the value is uploaded again, since it left"))
+		}
 	}
 	if e.plan.Resident {
 		return costs
@@ -100,5 +106,5 @@ func (e *executable) Peek(a *plan.Array) ([]byte, error) {
 		return nil, plan.ErrClosed
 	}
 	data := memory.Zeros[byte](a.Bytes())
-	return data, d.download(data, e.addressOf(a))
+	return data, d.download(cudadriver.Transfer{Host: data, Address: e.addressOf(a)})
 }

@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/clew/clew/internal/gpu/cudadriver"
 )
 
 //go:embed ptx/math.ptx
 var mathPTX string
 
-// ptxHeader asks for nothing newer than the ops' own PTX does.
-const ptxHeader = ".version 8.8\n.target sm_80\n.address_size 64\n\n"
+const ptxHeader = ".version " + cudadriver.PTXVersion + "\n.target sm_80\n.address_size 64\n\n"
 
 // A ptxModule collects the kernels of one program's chains.
 type ptxModule struct {

@@ -44,7 +44,7 @@ type hostStage struct {
 
 func (s *hostStage) run(d *device, times int) error {
 	for range times {
-		if err := d.download(s.data, s.from); err != nil {
+		if err := d.download(cudadriver.Transfer{Host: s.data, Address: s.from}); err != nil {
 			return err
 		}
 		var err error

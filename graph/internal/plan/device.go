@@ -10,12 +10,13 @@ import (
 	"github.com/clew/clew/graph/internal/node"
 )
 
-// A Device is a graph.Device, which documents the first five methods, that loads plans.
+// A Device is a graph.Device, which documents the first six methods, that loads plans.
 type Device interface {
 	String() string
 	IsGPU() bool
 	Fetch(values ...G.Value) error
 	FetchRows(result G.Value, rows int) error
+	FetchParts(value G.Value, parts ...[2]int) error
 	Close() error
 
 	// Load finds memory and code for a plan.
@@ -35,6 +36,20 @@ func FirstRows(v G.Value, rows int) (data []byte, bytes int, err error) {
 		return nil, 0, fmt.Errorf("cannot fetch %d rows of a value of shape %v", rows, shape)
 	}
 	return data, len(data) / shape[0] * rows, nil
+}
+
+// WithParts returns the memory of a value, if it has the given stretches of bytes.
+func WithParts(v G.Value, parts [][2]int) ([]byte, error) {
+	data, err := node.Bytes(v)
+	if err != nil {
+		return nil, fmt.Errorf("cannot fetch a value: %w", err)
+	}
+	for _, p := range parts {
+		if p[0] < 0 || p[1] < p[0] || p[1] > len(data) {
+			return nil, fmt.Errorf("cannot fetch bytes %d to %d of a value that has %d", p[0], p[1], len(data))
+		}
+	}
+	return data, nil
 }
 
 // An Executable is a plan with its memory on a device.

@@ -6,13 +6,17 @@ package cudadriver
 // Package graph sets it. That package imports this one, so the result's type cannot be named here.
 var NewDevice func(driver Driver, tf32 bool) any
 
-// DownloadWindow is the most bytes that come back from a GPU in one wait. It bounds a driver's pinned memory.
-const DownloadWindow = 16 << 20
+// PTXVersion is that of all Clew's PTX. A driver refuses a version newer than itself, whatever the code uses, and this is the
+// first that has sm_80.
+const PTXVersion = "7.0"
+
+// CopyWindow is the most bytes that go to or from a GPU in one wait. It bounds a driver's pinned memory.
+const CopyWindow = 16 << 20
 
 // A Driver is what a CUDA device needs of its hardware. Package graph/cuda has the real one.
 //
-// Its work runs in the order it was asked for. Only Download waits for it, so the error of a kernel may come
-// from a later call. The device makes one call at a time.
+// Its work runs in the order it was asked for. Download and Free wait for it, and Upload once for each CopyWindow
+// bytes since the last wait, so the error of a kernel may come from a later call. The device makes one call at a time.
 type Driver interface {
 	// String names the hardware for a person.
 	String() string
@@ -23,7 +27,7 @@ type Driver interface {
 
 	// Upload copies host memory, which may change as soon as the call returns.
 	Upload(t Transfer) error
-	// Download waits for all the work so far, and copies at most DownloadWindow bytes to host memory.
+	// Download waits for all the work so far, and copies at most CopyWindow bytes to host memory.
 	Download(transfers []Transfer) error
 
 	// Capture records launches, and returns the handle by which Replay runs them and Release forgets them.

@@ -12,10 +12,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
+
+	"github.com/clew/clew/internal/gpu/cudadriver"
 )
 
-// release is the only nvcc that gives the committed bytes. CUDA 13's assembler takes its PTX, and not the reverse.
+// release is the only nvcc that gives the committed bytes.
 const release = "release 12.9,"
 
 func main() {
@@ -64,6 +67,9 @@ func compile(sources []string) error {
 		if _, err := tool("nvcc", args...); err != nil {
 			return err
 		}
+		if err := lowerVersion(ptx); err != nil {
+			return err
+		}
 		for _, arch := range []string{"sm_80", "sm_90"} {
 			if _, err := tool("ptxas", "-arch="+arch, "--warn-on-spills", "-Werror", ptx, "-o", os.DevNull); err != nil {
 				return err
@@ -71,4 +77,15 @@ func compile(sources []string) error {
 		}
 	}
 	return nil
+}
+
+var versionLine = regexp.MustCompile(`(?m)^\.version .*$`)
+
+// lowerVersion replaces the version that nvcc writes, which is always its own. ptxas then refuses anything newer in the code.
+func lowerVersion(ptx string) error {
+	text, err := os.ReadFile(ptx)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(ptx, versionLine.ReplaceAll(text, []byte(".version "+cudadriver.PTXVersion)), 0o666)
 }
