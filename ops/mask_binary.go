@@ -4,14 +4,40 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
+	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/memory"
 )
 
+// Fetch brings what is drawn to the host, for MarshalBinary, and leaves the unused pools on the device. Before
+// UnmarshalBinary, fetch the whole state instead.
+func (s *MaskStore) Fetch(device graph.Device) error {
+	lanes, err := s.lanes()
+	if err != nil {
+		return err
+	}
+	part := func(lane, word, bytes int) [2]int {
+		at := 8 * (lane*s.layout.words() + word)
+		return [2]int{at, at + bytes}
+	}
+	var headers, bricks [][2]int
+	for lane := range lanes {
+		headers = append(headers, part(lane, 0, binary.Size(maskHeader{})))
+	}
+	if err := device.FetchParts(s.words, headers...); err != nil {
+		return err
+	}
+	for lane, m := range lanes {
+		bricks = append(bricks, part(lane, s.layout.ownersAt(), 4*int(m.used)), part(lane, s.layout.poolAt(), binary.Size(brick{})*int(m.used)))
+	}
+	return device.FetchParts(s.words, bricks...)
+}
+
 // MarshalBinary returns what is drawn, as little-endian 64-bit words. For each lane they are the three counts of
 // MaskCounts and the number of bricks, and then each brick's place in its volume and its 8 words, in order of place.
-// It reads the host's memory, so fetch the state first.
+// It reads the host's memory, so call Fetch first.
 func (s *MaskStore) MarshalBinary() ([]byte, error) {
 	lanes, err := s.lanes()
 	if err != nil {
@@ -21,8 +47,12 @@ func (s *MaskStore) MarshalBinary() ([]byte, error) {
 	for _, m := range lanes {
 		words = append(words, uint64(m.voxels), uint64(m.inRegion), uint64(m.full), uint64(m.used))
 		// The order in which bricks were taken depends on the device, and means nothing.
-		for _, place := range slices.Sorted(slices.Values(m.owners[:m.used])) {
-			words = append(append(words, uint64(place)), m.pool[m.table[place]-1][:]...)
+		bricks := map[uint32]*brick{}
+		for slot, place := range m.owners[:m.used] {
+			bricks[place] = &m.pool[slot]
+		}
+		for _, place := range slices.Sorted(maps.Keys(bricks)) {
+			words = append(append(words, uint64(place)), bricks[place][:]...)
 		}
 	}
 	return binary.Append(nil, binary.LittleEndian, words)

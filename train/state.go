@@ -45,14 +45,20 @@ func (s *snapshot) sortedArrays(wanted func(name string) bool) (arrays []checkpo
 }
 
 // fetchState brings all that the programs write to the host, and returns what a snapshot holds of it as arrays.
-// Asking the programs leaves no list to keep up to date.
-func (t *Trainer) fetchState() (arrays []*G.Node, err error) {
+// Asking the programs leaves no list to keep up to date. Of masks it brings what is drawn, unless the host is to write them.
+func (t *Trainer) fetchState(toWrite bool) (arrays []*G.Node, err error) {
 	values := slices.Clone(t.metricValues)
 	for _, n := range slices.Concat(t.rollout.State(), t.update.State()) {
 		// The next rollout fills the storage before anything reads it.
 		dense, _ := n.Value().(*tensor.Dense)
-		if !slices.Contains(t.storage.tensors, dense) && !slices.Contains(t.metricValues, n.Value()) {
-			arrays, values = append(arrays, n), append(values, n.Value())
+		if slices.Contains(t.storage.tensors, dense) || slices.Contains(t.metricValues, n.Value()) {
+			continue
+		}
+		arrays = append(arrays, n)
+		if masks := t.env.Masks()[n.Name()]; masks == nil || toWrite {
+			values = append(values, n.Value())
+		} else if err := masks.Fetch(t.device); err != nil {
+			return nil, err
 		}
 	}
 	return arrays, t.device.Fetch(values...)
@@ -72,7 +78,7 @@ func (t *Trainer) snapshot() (snapshot, error) {
 		Steps: t.steps(), Scaling: t.policy.Scaling,
 		tallies: tallies{map[string]float64{}, map[string]int64{}}, arrays: map[string]checkpoint.Array{},
 	}
-	state, err := t.fetchState()
+	state, err := t.fetchState(false)
 	if err != nil {
 		return s, err
 	}
@@ -110,7 +116,7 @@ func (t *Trainer) snapshot() (snapshot, error) {
 // another number of ranks it takes all but the episodes under way.
 func (t *Trainer) restore(s *snapshot) error {
 	// Setting up has run the environment, and a device ignores what the host writes to state that it has not fetched.
-	state, err := t.fetchState()
+	state, err := t.fetchState(true)
 	if err != nil {
 		return err
 	}

@@ -94,6 +94,34 @@ func TestGPUACheckpointMovesBetweenDevices(t *testing.T) {
 	assert.Less(t, distance(weightsOf(t, whole), weightsOf(t, onCPU)), 1e-4*distance(weightsOf(t, whole), initial))
 }
 
+func TestGPUACheckpointDownloadsWhatIsDrawnOnce(t *testing.T) {
+	trainer := trainerOn(t, gpuConfig("small"), gputest.Device(t))
+	iterate(t, trainer, 1)
+	before := cudasim.Read()
+	_, err := trainer.Policy()
+	require.NoError(t, err)
+	s, err := trainer.snapshot()
+	require.NoError(t, err)
+	counts := cudasim.Read().Sub(before)
+
+	saved, bricks := 0, 0
+	for _, a := range s.arrays {
+		if saved += len(a.Data); a.Dtype == maskDtype {
+			bricks += (len(a.Data) - 32*trainer.envs) / 72
+		}
+	}
+	require.Positive(t, bricks)
+	if cudasim.Active() {
+		assert.Equal(t, saved-4*bricks, counts.DownloadBytes, "a brick's place is 4 bytes on the device, and 8 in the file")
+	}
+
+	_, err = trainer.fetchState(true)
+	require.NoError(t, err)
+	whole, err := trainer.env.Masks()["path mask"].MarshalBinary()
+	require.NoError(t, err)
+	assert.Equal(t, whole, s.arrays["path mask"].Data)
+}
+
 func TestGPUAnIterationWaitsOnceAndMovesOnlyItsMetrics(t *testing.T) {
 	trainer := trainerOn(t, gpuConfig("small"), gputest.TF32Device(t))
 	iterate(t, trainer, 1)
