@@ -26,12 +26,13 @@ func TestGPUPassesTheCPUsTests(t *testing.T) {
 		"Views": TestViews, "Const": TestConst, "Builtins": TestBuiltinValues, "Comparisons": TestBuiltinComparisons,
 		"Read": TestBuiltinRead, "SharedGradient": TestSolverStepsInputsThatShareAGradient,
 		"RunCarriesState": TestRunCarriesStateOn, "SharedState": TestProgramsShareAState, "LetMovesState": TestLetMovesAState,
-		"Swap": TestSwapOfTwoStatesTakesOneCopy, "FusedWrites": TestWritesThatAChainOverwritesAreOneLaunch,
+		"Swap": TestSwapOfTwoStatesTakesOneCopy, "FusedWrites": TestWritesThatAChainOverwritesAreOneStep,
 		"CheckFinite": TestCheckFiniteNamesTheFirstNodeToGoWrong, "Profile": TestProfileRunsTheProgramAndListsEveryStep,
 		"MaxPool": TestMaxPool, "MaxPoolTies": TestMaxPoolOfTiesNaNAndPadding, "Dropout": TestDropout,
 		"DropoutMasks": TestDropoutMasksArePhiloxs, "BatchNorm": TestBatchNorm, "Statistics": TestBatchNormKeepsRunningStatistics,
 		"NotKept": TestANodeThatWasNotKeptSaysSo, "Let": TestLetBetweenRuns, "LetSwaps": TestLetSwapsTwoStates,
 		"LetResult": TestAResultCanBeTheNextInput, "LetAcross": TestAResultCanBeAnotherProgramsInput,
+		"Groups": TestGroups, "RandomGroups": TestRandomBatchesMatchAFunctionalEvaluation, "FoldedReLU": TestAProductAppliesItsReLU,
 		"WrittenInput": TestAKernelThatWritesItsInputIsAnError, "WatchedRuns": TestAWatchedProgramMakesEveryRun,
 	} {
 		t.Run(name, test)

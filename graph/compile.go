@@ -48,7 +48,7 @@ func Drop(writes ...*G.Node) Option {
 // the node, and on how many times the program has run in training mode. It is the same on every device.
 func Seed(seed uint64) Option { return func(s *settings) { s.lower.Seed = seed } }
 
-// NoFusion gives every elementwise function a launch of its own, and skips none. The results are the same.
+// NoFusion gives every elementwise function and every kernel a launch of its own, and skips none. The results are the same.
 func NoFusion() Option { return func(s *settings) { s.plan.NoFusion = true } }
 
 // NoReuse gives every computed value memory of its own. The results are the same.

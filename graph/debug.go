@@ -26,8 +26,8 @@ type Timing struct {
 	Time time.Duration `json:"nanoseconds"`
 }
 
-// Profile is Run, but times each step, and returns the slowest first. It waits after every step, so on a GPU each
-// time includes a launch and a wait that a real run does not pay.
+// Profile is Run, but times each step, and returns the slowest first. It runs the steps of a group one by one and
+// waits after every step, so on a GPU each time includes a launch and a wait that a real run does not pay.
 func (p *Program) Profile(ctx context.Context, times int) ([]Timing, error) {
 	if times < 1 {
 		return nil, fmt.Errorf("cannot profile %d runs", times)

@@ -2,9 +2,9 @@
 // place.
 //
 // [Compile] takes Gorgonia's everyday ops, the ops made by [Apply], and the gradients of both. It orders the
-// work, fuses elementwise chains, and plans one arena for every computed value. The [Program] it returns is a
-// G.VM. After a run, the graph's roots, its costs and gradients, and the nodes given to [Keep] hold their values.
-// Any other node holds a [NotKept].
+// work, fuses elementwise chains, joins small steps into one launch, and plans one arena for every computed value. The
+// [Program] it returns is a G.VM. After a run, the graph's roots, its costs and gradients, and the nodes given to [Keep]
+// hold their values. Any other node holds a [NotKept].
 //
 // # Gradients
 //

@@ -53,7 +53,11 @@ type StepInfo struct {
 	// Fused lists the functions of a chain.
 	Fused []FusedInfo `json:"fused,omitempty"`
 	// Launches is 1 on the CPU. On CUDA, one kernel call can take several, and a step on the host takes none.
+	// Of a group's steps, the first has its one launch.
 	Launches int `json:"launches"`
+	// GroupRows, unless it is 0, says that the step is in a group: small steps that run as one launch, each of that
+	// many rows of a batch by itself.
+	GroupRows int `json:"group_rows,omitempty"`
 	// Reads holds the indices in Explanation.Buffers of what the step reads, except scalar constants.
 	Reads []int `json:"reads"`
 	// Writes holds those of what it writes.
@@ -62,7 +66,8 @@ type StepInfo struct {
 	InPlace bool `json:"in_place"`
 	// Why says what the step overwrites, or why it overwrites nothing.
 	Why string `json:"why"`
-	// Conditional says that only one branch of a Select needs the step. The CPU skips it when the other is chosen.
+	// Conditional says that only one branch of a Select needs the step. It is skipped when the other is chosen,
+	// except that on CUDA its launch stays, and a kernel of your own runs.
 	Conditional bool `json:"conditional,omitempty"`
 }
 
@@ -113,6 +118,9 @@ func (p *Program) Explain() *Explanation {
 	for i, l := range p.plan.Launches {
 		s := StepInfo{Origin: originOf(l.Node), Kernel: l.KernelName(), Launches: p.launchCounts[i], Reads: []int{}}
 		s.Conditional = l.Guard != plan.Guard{}
+		if l.Group != nil {
+			s.GroupRows = l.Group.Rows
+		}
 		for _, member := range l.Fused {
 			s.Fused = append(s.Fused, FusedInfo{member.FnName(), originOf(member.Node)})
 		}
@@ -160,6 +168,8 @@ func explainPlace(p *plan.Plan, i int) (inPlace bool, why string) {
 	}
 	if l.Fused == nil {
 		return false, "only an elementwise chain can overwrite its input"
+	} else if l.Group != nil {
+		return false, "the rows of a group are not in step"
 	}
 
 	why = "no input is of the result's size"

@@ -22,11 +22,12 @@ func here() string {
 }
 
 // explained has a fused chain, a value that is read twice, a layout copy, and a state that has to be copied.
+// Its steps are too large for groups.
 func explained() (g *G.ExprGraph, write string) {
 	g = G.NewGraph()
-	x, s := input(g, f32, random(1, 1, 2, 16, 64)), state(g, valueOf(f32, counting(16, 64)))
+	x, s := input(g, f32, random(1, 1, 2, 16, 1024)), state(g, valueOf(f32, counting(16, 1024)))
 	root := mapped(graph.Sqrt, mapped(graph.Exp, x))
-	reduce(graph.Add, transpose(mapped(graph.Neg, root), 1, 0), 1)
+	reduce(graph.Add, transpose(mapped(graph.Neg, root), 1, 0), 0)
 	next, write := G.Must(graph.Apply(graph.Op{Name: `<Write & "more">`, Lower: assigning}, s, root)), here()
 	mapped(graph.Mul, s, next)
 	return g, write
@@ -54,10 +55,10 @@ func TestExplainTellsThePlan(t *testing.T) {
 	assert.Equal(t, "layout copy", x.Costs[0].Kind)
 	assert.Equal(t, "state copy", x.Costs[1].Kind)
 	assert.Equal(t, write, x.Costs[1].Source)
-	assert.Equal(t, 4096, x.Costs[1].Bytes)
+	assert.Equal(t, 65536, x.Costs[1].Bytes)
 	assert.Contains(t, x.Costs[1].Reason, `node "Mul(`)
-	assert.Equal(t, graph.Report{Launches: 7, StateCopies: 1, StateBytes: 4096, ArenaBytes: 3*4096 + 256, UnplannedBytes: 20736}, x.Report)
-	assert.Contains(t, x.String(), "state copy of 4.1 KB: <Write & \"more\">(%2, %4) at "+write)
+	assert.Equal(t, graph.Report{Launches: 7, StateCopies: 1, StateBytes: 65536, ArenaBytes: 3*65536 + 64, UnplannedBytes: 5*65536 + 64}, x.Report)
+	assert.Contains(t, x.String(), "state copy of 65.5 KB: <Write & \"more\">(%2, %4) at "+write)
 
 	text, err := json.Marshal(x)
 	require.NoError(t, err)
@@ -112,7 +113,7 @@ func TestTheSVGHasABoxForEachBufferAndKeepsNamesAsText(t *testing.T) {
 	assert.NoError(t, xml.Unmarshal([]byte(new(graph.Explanation).SVG()), &picture))
 }
 
-func TestWritesThatAChainOverwritesAreOneLaunch(t *testing.T) {
+func TestWritesThatAChainOverwritesAreOneStep(t *testing.T) {
 	build := func() (*G.ExprGraph, G.Value, *G.Node) {
 		g, value := G.NewGraph(), vector(1, 2, 3)
 		first := assign(state(g, value), input(g, f32, counting(3)))
@@ -121,13 +122,13 @@ func TestWritesThatAChainOverwritesAreOneLaunch(t *testing.T) {
 		return g, value, first
 	}
 	g, value, _ := build()
-	assert.Equal(t, 1, run(t, g).Report().Launches)
+	assert.Len(t, run(t, g).Explain().Steps, 1)
 	assert.Equal(t, []float64{0, 4, 16}, elements(value))
 
 	// Another reader of a version in between needs it in memory.
 	g, value, first := build()
 	total := reduce(graph.Add, first)
-	assert.Equal(t, 3, run(t, g).Report().Launches)
+	assert.Len(t, run(t, g).Explain().Steps, 3)
 	assert.Equal(t, []float64{0, 4, 16}, elements(value))
 	assert.Equal(t, []float64{3}, elements(total.Value()))
 }

@@ -12,11 +12,11 @@ import (
 	"github.com/clew/clew/graph"
 )
 
-func TestLaunchCounts(t *testing.T) {
+func TestStepCounts(t *testing.T) {
 	relu := func(x *G.Node) *G.Node { return mapped(graph.ReLU, x) }
 	for name, c := range map[string]struct {
-		build    func(x *G.Node) // x: (3, 5, 7)
-		launches int
+		build func(x *G.Node) // x: (3, 5, 7)
+		steps int
 	}{
 		"a chain":                     {func(x *G.Node) { cast(mapped(graph.Less, relu(mapped(graph.Exp, x)), number(2)), f64) }, 1},
 		"a chain of built-in ops":     {func(x *G.Node) { G.Must(G.Tanh(G.Must(G.Add(G.Must(G.Square(x)), x)))) }, 1},
@@ -42,7 +42,7 @@ func TestLaunchCounts(t *testing.T) {
 	} {
 		g := G.NewGraph()
 		c.build(input(g, f32, counting(3, 5, 7)))
-		assert.Equal(t, c.launches, run(t, g).Report().Launches, name)
+		assert.Len(t, run(t, g).Explain().Steps, c.steps, name)
 	}
 }
 

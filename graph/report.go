@@ -59,8 +59,11 @@ func (p *Program) tally() {
 	}
 	r := &p.report
 	r.ArenaBytes, r.UnplannedBytes = p.plan.Arena.Bytes, p.plan.Arena.UnplannedBytes
-	for _, n := range p.launchCounts {
-		r.Launches += n
+	for i, l := range p.plan.Launches {
+		if l.Group != nil && i > l.Group.First {
+			p.launchCounts[i] = 0
+		}
+		r.Launches += p.launchCounts[i]
 	}
 	for _, in := range p.inputs {
 		if in.array.Writer != nil {

@@ -25,12 +25,18 @@ func (x *Explanation) String() string {
 	text.WriteString(x.Summary())
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 
-	fmt.Fprintln(table, "\nstep\tkernel\tnode\treads → writes\tin place")
+	fmt.Fprintln(table, "\nstep\tlaunch\tkernel\tnode\treads → writes\tin place")
+	launches := 0
 	for i, s := range x.Steps {
+		launch := ""
+		if s.Launches > 0 {
+			launch = fmt.Sprint(launches, choose(s.GroupRows > 0, fmt.Sprintf(" (group, rows %d)", s.GroupRows), ""))
+		}
+		launches += s.Launches
 		kernel := s.Kernel + choose(s.Conditional, " (if needed)", "")
-		fmt.Fprintf(table, "%d\t%s\t%v\t%s → %s\t%s: %s\n", i, kernel, s.Label(), ranges(s.Reads), ranges(s.Writes), choose(s.InPlace, "yes", "no"), s.Why)
+		fmt.Fprintf(table, "%d\t%s\t%s\t%v\t%s → %s\t%s: %s\n", i, launch, kernel, s.Label(), ranges(s.Reads), ranges(s.Writes), choose(s.InPlace, "yes", "no"), s.Why)
 		for _, f := range s.Fused[:max(len(s.Fused)-1, 0)] {
-			fmt.Fprintf(table, "\t  fused %s\t%v\t\t\n", f.Fn, f.Label())
+			fmt.Fprintf(table, "\t\t  fused %s\t%v\t\t\n", f.Fn, f.Label())
 		}
 	}
 	fmt.Fprintln(table, "\nbuffer\tkind\tsize\tsteps\toffset\tnode")

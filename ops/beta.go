@@ -8,6 +8,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/rowwise"
 	"github.com/clew/clew/internal/simd/philox"
 )
 
@@ -104,6 +105,8 @@ type betaSampleKernel struct {
 	stream  Stream
 	columns int
 }
+
+func (betaSampleKernel) RowUse() rowwise.Use { return rowwise.Use{In: []int{1, 2}} }
 
 func (k betaSampleKernel) CPU(args graph.Args) []graph.Task {
 	step, alpha, beta, out := stepOf(args.In[0]), floats(args.In[1]), floats(args.In[2]), floats(args.Out[0])

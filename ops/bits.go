@@ -99,6 +99,17 @@ func (l bitsLayout) bind(buffers []graph.Buffer) boundBits {
 	return bound
 }
 
+// byRow lists the inputs that a kernel reads by row, if it reads the first n so, and the source's come next.
+func (l bitsLayout) byRow(n int) (in []int) {
+	for i := range n {
+		in = append(in, i)
+	}
+	if l != (bitsLayout{}) {
+		in = append(in, n+1) // a mask's words
+	}
+	return in
+}
+
 // onCUDA is bind for a CUDA kernel. It returns the address of a Bits, as in bits.cuh.
 func (l bitsLayout) onCUDA(args graph.CUDAArgs, buffers []graph.CUDABuffer) uint64 {
 	shapes, words := buffers[0], buffers[1]

@@ -118,11 +118,11 @@ func chainCase(r source, batch int) opCase {
 
 func chainCases(r source) []opCase { return []opCase{chainCase(r, 1), chainCase(r, 3)} }
 
-func TestLayersShareLayoutAndLaunches(t *testing.T) {
+func TestLayersShareLayoutAndSteps(t *testing.T) {
 	c := chainCase(newSource(), 3)
-	assert.Equal(t, 6, c.instantiate().compile(t, cpu(t, 1)).Report().Launches, "five layers, and one transpose before Dense")
+	assert.Len(t, c.instantiate().compile(t, cpu(t, 1)).Explain().Steps, 6, "five layers, and one transpose before Dense")
 
-	// Before Dense, 5 launches as above. Then the cost's gradient 1, Dense 3 and its transpose 1, each
+	// Before Dense, 5 steps as above. Then the cost's gradient 1, Dense 3 and its transpose 1, each
 	// convolution 2, GELU 1 and GroupNorm 1; and a transpose for the gradient of x.
-	assert.Equal(t, 17, c.differentiated().instantiate().compile(t, cpu(t, 1)).Report().Launches)
+	assert.Len(t, c.differentiated().instantiate().compile(t, cpu(t, 1)).Explain().Steps, 17)
 }

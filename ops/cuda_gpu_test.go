@@ -59,7 +59,7 @@ func (s *script) ints(values ...int32) graph.CUDABuffer {
 }
 
 func (s *script) copy(dst, src graph.CUDABuffer) {
-	s.run(setRowKernel{rows: 1}, buffers{s.ints(0), src}, buffers{dst})
+	s.run(setRowKernel{rows: 1, parts: 1}, buffers{s.ints(0), src}, buffers{dst})
 }
 
 func (s *script) write(offset int, values ...int32) {
@@ -94,7 +94,7 @@ func TestGPUOffsetsBeyond32Bits(t *testing.T) {
 			want := []int32{1, 2, 3, 4}[:width/4]
 			got := runScript(t, 2*len(want), func(s *script) {
 				rows, index := largeBytes/width, s.ints(int32(farBytes/width))
-				s.run(setRowKernel{rows}, buffers{index, s.ints(want...)}, buffers{s.large})
+				s.run(setRowKernel{rows, 1}, buffers{index, s.ints(want...)}, buffers{s.large})
 				s.copy(part(s.out, 0, width), part(s.large, farBytes, width))
 				s.run(takeKernel{rows}, buffers{s.large, index}, nil, part(s.out, width, width))
 			})

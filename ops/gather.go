@@ -8,6 +8,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/rowwise"
 )
 
 //go:embed ptx/gather.ptx
@@ -43,6 +44,8 @@ func gatheredShape(b *builder, in []value) []int {
 
 type gatherKernel struct{}
 
+func (gatherKernel) RowUse() rowwise.Use { return rowwise.Use{In: []int{0, 1}} }
+
 func (gatherKernel) CPU(args graph.Args) []graph.Task {
 	cases, points, out := ints(args.In[0]), voxels(args.In[1]), floats(args.Out[0])
 	volumes, _ := bindVolumes(args.In[2:])
@@ -64,6 +67,8 @@ func (gatherKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
 }
 
 type gatherBitsKernel struct{ layout bitsLayout }
+
+func (k gatherBitsKernel) RowUse() rowwise.Use { return rowwise.Use{In: k.layout.byRow(2)} }
 
 func (k gatherBitsKernel) CPU(args graph.Args) []graph.Task {
 	cases, points, out := ints(args.In[0]), voxels(args.In[1]), graph.Data[bool](args.Out[0])

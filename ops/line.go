@@ -7,6 +7,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/rowwise"
 )
 
 //go:embed ptx/line.ptx
@@ -43,6 +44,8 @@ func Line(starts, moves *G.Node, reach, samples int) (voxels, counts *G.Node, er
 }
 
 type lineKernel struct{ reach, samples, length int }
+
+func (lineKernel) RowUse() rowwise.Use { return rowwise.Use{In: []int{0, 1}, Heavy: true} }
 
 func (k lineKernel) CPU(args graph.Args) []graph.Task {
 	starts, moves, allVoxels, allCounts := voxels(args.In[0]), voxels(args.In[1]), voxels(args.Out[0]), ints(args.Out[1])

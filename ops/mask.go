@@ -10,6 +10,7 @@ import (
 
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/memory"
+	"github.com/clew/clew/internal/rowwise"
 )
 
 //go:embed ptx/mask.ptx
@@ -118,6 +119,10 @@ func ClearMask(m Mask, condition *G.Node) (Mask, error) {
 }
 
 type clearMaskKernel struct{ layout maskLayout }
+
+func (clearMaskKernel) RowUse() rowwise.Use {
+	return rowwise.Use{In: []int{0}, State: true, Heavy: true}
+}
 
 func (k clearMaskKernel) CPU(args graph.Args) []graph.Task {
 	words, condition := graph.Data[uint64](args.State[0]), graph.Data[bool](args.In[0])

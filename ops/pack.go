@@ -8,6 +8,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/rowwise"
 )
 
 //go:embed ptx/pack.ptx
@@ -32,6 +33,10 @@ func packedWords(size [3]int) int { return groupsOf(32, boxVoxels(size)) }
 type packKernel struct {
 	layout bitsLayout
 	size   [3]int
+}
+
+func (k packKernel) RowUse() rowwise.Use {
+	return rowwise.Use{In: k.layout.byRow(windowNodes), Heavy: true}
 }
 
 func (k packKernel) CPU(args graph.Args) []graph.Task {

@@ -9,6 +9,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/rowwise"
 	"github.com/clew/clew/internal/simd/philox"
 )
 
@@ -46,6 +47,8 @@ type uniformKernel struct {
 	stream  Stream
 	columns int
 }
+
+func (uniformKernel) RowUse() rowwise.Use { return rowwise.Use{} }
 
 func (k uniformKernel) CPU(args graph.Args) []graph.Task {
 	step, out := stepOf(args.In[0]), floats(args.Out[0])
@@ -87,6 +90,8 @@ const shuffleRounds = 6
 
 // halfBits is the width of each half of the network. Halves of under three bits mix poorly.
 func (k shuffleKernel) halfBits() int { return max((bits.Len(uint(k.n-1))+1)/2, 3) }
+
+func (shuffleKernel) RowUse() rowwise.Use { return rowwise.Use{In: []int{1}} }
 
 func (k shuffleKernel) CPU(args graph.Args) []graph.Task {
 	step, indices, out := stepOf(args.In[0]), ints(args.In[1]), ints(args.Out[0])

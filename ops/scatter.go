@@ -24,7 +24,7 @@ var scatterPTX string
 func ScatterSet(state, indices, rows *G.Node) (*G.Node, error) {
 	return scatter("ScatterSet", state, indices, rows, func(_ *builder, in []value) graph.Kernel {
 		if in[1].Size() == 1 { // nothing to sort
-			return setRowKernel{in[0].Shape()[0]}
+			return newSetRowKernel(in[0], in[2])
 		}
 		return scatterSetKernel{in[0].Shape()[0]}
 	})

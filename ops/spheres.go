@@ -8,6 +8,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/rowwise"
 )
 
 //go:embed ptx/spheres.ptx
@@ -51,6 +52,10 @@ type spheresKernel struct {
 	layout       maskLayout
 	radius       float64
 	onlyInRegion bool
+}
+
+func (spheresKernel) RowUse() rowwise.Use {
+	return rowwise.Use{In: []int{0, 1}, State: true, Heavy: true}
 }
 
 func (k spheresKernel) CPU(args graph.Args) []graph.Task {

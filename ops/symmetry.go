@@ -8,6 +8,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/rowwise"
 )
 
 //go:embed ptx/symmetry.ptx
@@ -77,6 +78,8 @@ func InverseOrient(offsets, symmetries *G.Node) (*G.Node, error) {
 }
 
 type orientKernel struct{}
+
+func (orientKernel) RowUse() rowwise.Use { return rowwise.Use{In: []int{0, 1}} }
 
 func (orientKernel) CPU(args graph.Args) []graph.Task {
 	offsets, numbers, out := voxels(args.In[0]), ints(args.In[1]), voxels(args.Out[0])

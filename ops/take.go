@@ -6,6 +6,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/rowwise"
 )
 
 //go:embed ptx/take.ptx
@@ -32,6 +33,8 @@ func Take(table, indices *G.Node) (*G.Node, error) {
 }
 
 type takeKernel struct{ rows int }
+
+func (takeKernel) RowUse() rowwise.Use { return rowwise.Use{In: []int{1}} }
 
 func (k takeKernel) CPU(args graph.Args) []graph.Task {
 	table, indices, out := graph.Data[byte](args.In[0]), ints(args.In[1]), graph.Data[byte](args.Out[0])

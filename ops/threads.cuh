@@ -1,4 +1,5 @@
-// How kernels share a loop among the threads, warps or blocks of a grid that may be smaller than the loop.
+// How kernels share a loop among the threads, warps or blocks of any grid. Each block takes one stretch of it, as
+// package rowwise asks.
 #pragma once
 
 #include <cstdint>
@@ -13,10 +14,10 @@ constexpr int blockThreads = 256;
 // add a division.
 template <int groupThreads, typename Body>
 __device__ void shareLoop(int64_t items, Body body) {
-  constexpr int groups = blockThreads / groupThreads;
-  const int64_t step = int64_t(gridDim.x) * groups;
+  const int64_t share = uint64_t(items + gridDim.x - 1) / gridDim.x, first = blockIdx.x * share;
+  const int64_t end = min(first + share, items);
 #pragma unroll 1
-  for (int64_t i = int64_t(blockIdx.x) * groups + threadIdx.x / groupThreads; i < items; i += step) body(i);
+  for (int64_t i = first + threadIdx.x / groupThreads; i < end; i += blockThreads / groupThreads) body(i);
 }
 
 // Each of these goes with the function of its name in cuda.go.

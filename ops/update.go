@@ -6,6 +6,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/rowwise"
 )
 
 //go:embed ptx/update.ptx
@@ -37,24 +38,32 @@ func SetRow(state, index, row *G.Node) (*G.Node, error) {
 		b.Check(len(shape) > 0, "the state is a scalar, and has no rows")
 		b.Expect("the index", in[1], i32)
 		b.Expect("the row", in[2], in[0].Dtype(), shape[1:]...)
-		return b.Call(graph.Call{Kernel: setRowKernel{shape[0]}, State: in[:1], In: in[1:]})[0]
+		return b.Call(graph.Call{Kernel: newSetRowKernel(in[0], in[2]), State: in[:1], In: in[1:]})[0]
 	}, input{"the state", state}, input{"the index", index}, input{"the row", row})
 }
 
-type setRowKernel struct{ rows int }
+// setRowKernel shares out a row by its own first axis, which in a table of steps is the batch.
+type setRowKernel struct{ rows, parts int }
+
+func newSetRowKernel(state, row value) setRowKernel {
+	return setRowKernel{state.Shape()[0], append(row.Shape(), 1)[0]}
+}
+
+func (setRowKernel) RowUse() rowwise.Use { return rowwise.Use{In: []int{1}} }
 
 func (k setRowKernel) CPU(args graph.Args) []graph.Task {
 	state, index, row := graph.Data[byte](args.State[0]), ints(args.In[0]), graph.Data[byte](args.In[1])
-	return forEach(1, 0, func(int) {
+	width := len(row) / k.parts
+	return []graph.Task{{Items: k.parts, Cost: width / 16, Run: func(_ []float32, lo, hi int) {
 		if i := int(index[0]); 0 <= i && i < k.rows {
-			copy(state[i*len(row):], row)
+			copy(state[i*len(row)+lo*width:], row[lo*width:hi*width])
 		}
-	})
+	}}}
 }
 
 func (k setRowKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
 	state, index, row := args.State[0], args.In[0], args.In[1]
-	unit := copyUnit(row.Bytes, state, row)
+	unit := copyUnit(row.Bytes/k.parts, state, row)
 	width := row.Bytes / unit
 	return threadPerItem(updatePTX, "set_row", width, state, index, row, k.rows, width, unit)
 }

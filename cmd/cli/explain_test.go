@@ -18,7 +18,7 @@ func TestExplainReportsNoCopyWaitOrTransfer(t *testing.T) {
 		o := clew(t, "explain", program, "--json")
 		o.decode(t, &result)
 		assert.Subset(t, result, map[string]any{"state_copies": 0.0, "host_syncs": 0.0, "host_transfers": 0.0})
-		assert.Len(t, result["steps"], int(result["launches"].(float64)))
+		assert.Equal(t, map[string]float64{"rollout": 20, "update": 29}[program], result["launches"])
 		assert.Greater(t, result["state_bytes"], 1e6)
 		assert.Less(t, result["arena_bytes"], result["unplanned_bytes"])
 		assert.Contains(t, o.stdout, source)
@@ -30,11 +30,11 @@ func TestExplainDrawsAndProfiles(t *testing.T) {
 	writeArrays(t, "rod.npz", rodArrays())
 	writeText(t, "tiny.toml", tinyRecipe)
 	var result struct {
-		Launches int
-		Profile  []graph.Timing
+		Steps   []any
+		Profile []graph.Timing
 	}
 	clew(t, "explain", "update", "rod.npz", "--config", "tiny.toml", "--svg", "plan.svg", "--profile", "--json").decode(t, &result)
-	assert.Len(t, result.Profile, result.Launches)
+	assert.Len(t, result.Profile, len(result.Steps))
 	svg, err := os.ReadFile("plan.svg")
 	require.NoError(t, err)
 	assert.Contains(t, string(svg), "<title>GatherPatch(")

@@ -66,7 +66,7 @@ func TestGPUResidentProgramsShareStateUntilItIsFetched(t *testing.T) {
 	require.NoError(t, device.Fetch(total, doubled.Value()))
 	assert.Equal(t, []float32{2021, 2041}, total.Float32s())
 	if cudasim.Active() {
-		want := cudasim.Counts{KernelLaunches: 4002, GraphLaunches: 2001, Downloads: 2, DownloadBytes: 16, Waits: 1}
+		want := cudasim.Counts{KernelLaunches: 2001, GraphLaunches: 2001, Downloads: 2, DownloadBytes: 16, Waits: 1}
 		assert.Equal(t, want, cudasim.Read().Sub(before))
 	}
 
@@ -146,7 +146,7 @@ func TestGPULetCostsOneUpload(t *testing.T) {
 	require.NoError(t, G.Let(doubled.Graph().ByName("step")[0], vector(10, 20)))
 	require.NoError(t, program.RunAll())
 	if cudasim.Active() {
-		assert.Equal(t, cudasim.Counts{KernelLaunches: 2, GraphLaunches: 1, Uploads: 1, UploadBytes: 8}, cudasim.Read().Sub(before))
+		assert.Equal(t, cudasim.Counts{KernelLaunches: 1, GraphLaunches: 1, Uploads: 1, UploadBytes: 8}, cudasim.Read().Sub(before))
 	}
 	require.NoError(t, device.Fetch(total))
 	assert.Equal(t, []float32{11, 21}, total.Float32s())

@@ -41,18 +41,21 @@ type instruction struct {
 }
 
 // Tasks compiles the chain for a block interpreter. Each of args.In starts at its view's first element.
-func (c *chain) Tasks(args Args) []work.Task {
+func (c *chain) Tasks(args Args) []work.Task { return c.tasksBy(blockLen, args) }
+
+// tasksBy makes an item of that many elements.
+func (c *chain) tasksBy(grain int, args Args) []work.Task {
 	output := append(args.State, args.Out...)[0]
 	code, registers, nanos := c.assemble(args.In, output)
 	size := c.Size
 	return []work.Task{{
-		Items:   ceilDiv(size, blockLen),
-		Cost:    int(nanos * float64(min(size, blockLen))),
+		Items:   ceilDiv(size, grain),
+		Cost:    int(nanos * float64(min(size, grain))),
 		Scratch: registers * registerBytes / 4,
 		Run: func(registers []float32, lo, hi int) {
 			scratch := elementwise.AddressOf(registers)
-			for start := lo * blockLen; start < min(hi*blockLen, size); start += blockLen {
-				n := min(blockLen, size-start)
+			for start, end := lo*grain, min(hi*grain, size); start < end; start += blockLen {
+				n := min(blockLen, end-start)
 				for i := range code {
 					ins := &code[i]
 					if ins.load != nil {

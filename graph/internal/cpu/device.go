@@ -71,6 +71,7 @@ func (d *device) Load(p *plan.Plan) (plan.Executable, error) {
 		inputs:  map[*G.Node][]byte{},
 		tasks:   make([][]work.Task, len(p.Launches)),
 		watches: make([]watch, len(p.Launches)),
+		groups:  make([]*work.Task, len(p.Launches)),
 	}, nil
 }
 
@@ -81,10 +82,12 @@ type executable struct {
 	inputs  map[*G.Node][]byte
 	tasks   [][]work.Task // by launch; nil until the launch is bound to its memory
 	watches []watch       // by launch
+	groups  []*work.Task  // by a group's first launch; nil until all of it is bound
 }
 
 func (e *executable) Bind(input *G.Node, data []byte) {
 	e.inputs[input] = data
+	clear(e.groups)
 	for i, l := range e.plan.Launches {
 		for _, v := range l.In {
 			if v.Array.Input == input {
@@ -132,12 +135,16 @@ func (e *executable) bindLaunch(l *plan.Launch) ([]work.Task, watch) {
 			args.Out = append(args.Out, e.memoryOf(a))
 		}
 	}
-	tasks, w := []work.Task{}, newWatch(l, args.In)
-	for _, t := range kernelFor(l.Kernel).Tasks(args) {
-		e.device.pool.Reserve(t.Scratch)
-		tasks = append(tasks, t)
+	tasks := []work.Task{} // nil would mean unbound
+	if c, ok := l.Kernel.(*plan.Chain); ok && l.Group != nil {
+		tasks = (*chain)(c).tasksBy(c.Size/l.Group.Rows, args)
+	} else {
+		tasks = append(tasks, kernelFor(l.Kernel).Tasks(args)...)
 	}
-	return tasks, w
+	for _, t := range tasks {
+		e.device.pool.Reserve(t.Scratch)
+	}
+	return tasks, newWatch(l, args.In)
 }
 
 func (e *executable) Run(ctx context.Context, times int) error {
@@ -156,6 +163,9 @@ func (e *executable) runSteps(ctx context.Context, times, first, end int) (err e
 	var current *plan.Launch
 	defer func() {
 		if cause := recover(); cause != nil {
+			if member, ok := cause.(memberPanic); ok {
+				current, cause = member.launch, member.cause
+			}
 			failed, ok := cause.(error)
 			if !ok {
 				failed = fmt.Errorf("%v", cause)
@@ -163,15 +173,28 @@ func (e *executable) runSteps(ctx context.Context, times, first, end int) (err e
 			err = fmt.Errorf("%s failed: %w", node.Describe(current.Node), failed)
 		}
 	}()
+	bind := func(i int) {
+		if current = e.plan.Launches[i]; e.tasks[i] == nil {
+			e.tasks[i], e.watches[i] = e.bindLaunch(current)
+		}
+	}
 	for range times {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		for i := first; i < end; i++ {
-			if current = e.plan.Launches[i]; e.tasks[i] == nil {
-				e.tasks[i], e.watches[i] = e.bindLaunch(current)
+			if g := e.plan.Launches[i].Group; g != nil && first <= g.First && g.End <= end {
+				if e.groups[i] == nil {
+					for j := g.First; j < g.End; j++ {
+						bind(j)
+					}
+					e.groups[i] = e.groupTask(g)
+				}
+				e.device.pool.Run(e.groups[i])
+				i = g.End - 1
+				continue
 			}
-			if !e.holds(current.Guard) {
+			if bind(i); !e.holds(current.Guard) {
 				continue
 			}
 			e.watches[i].before()

@@ -24,6 +24,8 @@ type Spec struct {
 	M, N, K int
 	// TransA says that A is stored as (K,M), and TransB that B is stored as (N,K).
 	TransA, TransB bool
+	// ReLU applies that function to C, after any bias.
+	ReLU bool
 }
 
 // Workspace returns the number of float32 values that Tasks needs.
@@ -97,6 +99,10 @@ func (s Spec) multiply(c, a, b, bias []float32) work.Task {
 				}
 				p.Run()
 			}
+		}
+		for i := row; s.ReLU && i < row+p.ARows.Len(); i++ {
+			part := c[i*s.N+col:][:cols]
+			simd.ReLU(part, part)
 		}
 	}
 	return work.Task{

@@ -94,7 +94,7 @@ func (e *executable) load() (err error) {
 			e.written = append(e.written, m)
 		}
 	}
-	return nil
+	return e.clearSkippable()
 }
 
 func (e *executable) writeChains() error {
@@ -102,11 +102,11 @@ func (e *executable) writeChains() error {
 	e.chains, e.params = map[*plan.Launch]cudadriver.Launch{}, map[*plan.Launch][]int{}
 	for _, l := range e.plan.Launches {
 		if c, ok := l.Kernel.(*plan.Chain); ok {
-			w := writeChain(c)
+			w := writeChain(c, l.Group)
 			if len(w.params) >= maxChainParams {
 				return fmt.Errorf("%s fuses %d inputs, and a CUDA kernel takes %d: pass NoFusion", node.Describe(l.Node), len(w.params), maxChainParams-1)
 			}
-			e.chains[l], e.params[l] = cudadriver.Launch{Entry: module.add(w), Grid: [3]int{w.blocks()}, Block: [3]int{chainThreads}}, w.params
+			e.chains[l], e.params[l] = cudadriver.Launch{Entry: module.add(w), Grid: [3]int{w.blocks}, Block: [3]int{chainThreads}}, w.params
 		}
 	}
 	text := module.text()

@@ -1,4 +1,5 @@
-// Matrix products: c (m, n) = a (m, k) b (k, n) + bias (n), where the bias may be null. See matmul.go.
+// Matrix products: c (m, n) = a (m, k) b (k, n) + bias (n), where the bias may be null, and then a ReLU if it is
+// asked for. See matmul.go.
 
 #include "../../../internal/gpu/tile/tile.cuh"
 
@@ -6,19 +7,21 @@ using tile::i64;
 
 // The grid is (tiles, parts), and c is (parts, m, n).
 template <int Rows, int Cols, bool TF32, bool TransA, bool TransB>
-__device__ void matmul(float* c, const float* a, const float* b, const float* bias, i64 m, i64 n, i64 k, i64 partDepth) {
+__device__ void matmul(float* c, const float* a, const float* b, const float* bias, i64 m, i64 n, i64 k, i64 partDepth,
+                       bool relu) {
   const unsigned tilesAcross = (n + Cols - 1) / Cols;
   const i64 begin = blockIdx.y * partDepth;
   tile::Product<Rows, Cols, TF32> product(blockIdx.x / tilesAcross, blockIdx.x % tilesAcross);
   product.add(tile::dense<!TransA>(a, TransA ? k : m, TransA ? m : k), tile::dense<TransB>(b, TransB ? n : k, TransB ? k : n),
               begin, min(begin + partDepth, k));
-  product.write(c + blockIdx.y * m * n, n, bias, [=](i64 row) { return row < m ? row : -1; });
+  product.write(c + blockIdx.y * m * n, n, bias, [=](i64 row) { return row < m ? row : -1; }, relu);
 }
 
 #define MATMUL(name, Rows, Cols, ...)                                                                           \
   extern "C" __global__ void __launch_bounds__(tile::kThreads, 2)                                               \
-      name(float* c, const float* a, const float* b, const float* bias, i64 m, i64 n, i64 k, i64 partDepth) {   \
-    matmul<Rows, Cols, __VA_ARGS__>(c, a, b, bias, m, n, k, partDepth);                                         \
+      name(float* c, const float* a, const float* b, const float* bias, i64 m, i64 n, i64 k, i64 partDepth,     \
+           bool relu) {                                                                                         \
+    matmul<Rows, Cols, __VA_ARGS__>(c, a, b, bias, m, n, k, partDepth, relu);                                   \
   }
 
 #define PRECISIONS(layout, Rows, Cols, TransA, TransB)                                  \
@@ -36,8 +39,8 @@ TILES(tn, true, false)
 TILES(tt, true, true)
 
 extern "C" __global__ void __launch_bounds__(tile::kThreads)
-    matmul_sum(float* c, const float* partial, const float* bias, int parts, i64 size, i64 n) {
-  tile::sumPartsWithBias(c, partial, bias, parts, size, n);
+    matmul_sum(float* c, const float* partial, const float* bias, int parts, i64 size, i64 n, bool relu) {
+  tile::sumPartsWithBias(c, partial, bias, parts, size, n, relu);
 }
 
 // matmul_f64 gives each element of c a thread. Element (i, p) of a is at i*aDown + p*aAcross, and so for b.

@@ -22,23 +22,23 @@ func (k matMul32) Launches(args Args) []cudadriver.Launch {
 	shape := k.tileShape()
 	tiles := shape.Tiles(k.M, k.N)
 	split := tile.NewSplit(tiles, k.K)
-	multiply := func(c, bias uint64) cudadriver.Launch {
+	multiply := func(c, bias uint64, relu bool) cudadriver.Launch {
 		return cudadriver.Launch{
 			PTX:   matMulPTX,
 			Entry: shape.Entry("matmul_"+choose(k.TransA, "t", "n")+choose(k.TransB, "t", "n"), args.TF32),
 			Grid:  [3]int{tiles, split.Parts}, Block: [3]int{tile.Threads},
-			Params: Slots(c, args.In[0], args.In[1], bias, k.M, k.N, k.K, split.Depth),
+			Params: Slots(c, args.In[0], args.In[1], bias, k.M, k.N, k.K, split.Depth, relu),
 		}
 	}
 	c, bias := args.Out[0].Address, biasAddress(args)
 	if split.Parts == 1 {
-		return []cudadriver.Launch{multiply(c, bias)}
+		return []cudadriver.Launch{multiply(c, bias, k.ReLU)}
 	}
 
 	partial := args.Scratch(split.Parts * args.Out[0].Bytes)
-	sum := cudadriver.Launch{PTX: matMulPTX, Entry: "matmul_sum", Params: Slots(c, partial, bias, split.Parts, k.M*k.N, k.N)}
+	sum := cudadriver.Launch{PTX: matMulPTX, Entry: "matmul_sum", Params: Slots(c, partial, bias, split.Parts, k.M*k.N, k.N, k.ReLU)}
 	sum.Grid, sum.Block = split.SumLaunch(k.M * k.N)
-	return []cudadriver.Launch{multiply(partial, 0), sum}
+	return []cudadriver.Launch{multiply(partial, 0, false), sum}
 }
 
 func (k matMul32) tileShape() tile.Shape {

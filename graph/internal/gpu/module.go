@@ -3,7 +3,6 @@ package gpu
 import (
 	_ "embed"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -37,20 +36,8 @@ func (m *ptxModule) add(k *chainWriter) string {
 func (m *ptxModule) text() string {
 	var text strings.Builder
 	text.WriteString(ptxHeader)
-
-	needed, library := map[string]bool{}, mathLibrary()
-	for queue := slices.Clone(m.calls); len(queue) > 0; queue = queue[1:] {
-		for _, d := range library {
-			if d.name == queue[0] && !needed[d.name] {
-				queue = append(queue, d.uses...)
-			}
-		}
-		needed[queue[0]] = true
-	}
-	for _, d := range library {
-		if needed[d.name] {
-			text.WriteString(d.text)
-		}
+	for _, d := range mathLibrary().with(m.calls...) {
+		text.WriteString(d.text)
 	}
 	for i, body := range m.bodies {
 		fmt.Fprintf(&text, ".visible .entry %s%s\n", entryName(i), body)
@@ -58,29 +45,13 @@ func (m *ptxModule) text() string {
 	return text.String()
 }
 
-// A declaration is a function, a function's prototype or a table in math.ptx.
-type declaration struct {
-	name, text string
-	uses       []string
-}
+var mathLibrary = sync.OnceValue(func() library { return split(mathPTX) })
 
-// mathLibrary splits math.ptx, in which a declaration starts with a dot in the first column.
-var mathLibrary = sync.OnceValue(func() (library []declaration) {
-	declares := regexp.MustCompile(`^(?:\.visible )?(?:\.func +\([^)]*\)|\.global .* \.b8) (\w+)`)
-	for line := range strings.Lines(mathPTX) {
-		if match := declares.FindStringSubmatch(line); match != nil {
-			library = append(library, declaration{name: match[1]})
-		}
-		if len(library) > 0 && !strings.Contains(line, "// .globl") {
-			library[len(library)-1].text += line
-		}
+// paramList declares a kernel's n slots.
+func paramList(n int) string {
+	params := make([]string, n)
+	for i := range params {
+		params[i] = fmt.Sprintf(".param .u64 p%d", i)
 	}
-	for i, d := range library {
-		for _, other := range library {
-			if other.name != d.name && strings.Contains(d.text, other.name) {
-				library[i].uses = append(library[i].uses, other.name)
-			}
-		}
-	}
-	return library
-})
+	return strings.Join(params, ", ")
+}

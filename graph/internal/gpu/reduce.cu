@@ -35,10 +35,12 @@ __device__ void reduce(Out* dst, const In* src, const Shape& s, Total* totals) {
   const int lane = (threadIdx.x >> s.columnBits) & (lanes - 1);
   const u64 itemsPerBlock = 1 << (kThreadBits - itemBits);
 
-  for (u64 first = blockIdx.x * itemsPerBlock; first < s.items; first += gridDim.x * itemsPerBlock) {
+  // Each block takes one stretch of the items, as a group needs.
+  const u64 share = (s.items + gridDim.x - 1) / gridDim.x, shareEnd = min((blockIdx.x + 1) * share, s.items);
+  for (u64 first = blockIdx.x * share; first < shareEnd; first += itemsPerBlock) {
     const u64 item = first + (threadIdx.x >> itemBits), row = item / s.columnTiles, outer = row / s.parts;
     const u64 column = ((item - row * s.columnTiles) << s.columnBits) + (threadIdx.x & ((1 << s.columnBits) - 1));
-    const bool live = item < s.items && column < s.inner;
+    const bool live = item < shareEnd && column < s.inner;
 
     Total total = 0;
     if (live) {
@@ -59,7 +61,7 @@ __device__ void reduce(Out* dst, const In* src, const Shape& s, Total* totals) {
 }
 
 #define REDUCE(name, In, Total, Out)                                                                         \
-  extern "C" __global__ void __launch_bounds__(1 << kThreadBits)                                             \
+  extern "C" __global__ void __launch_bounds__(1 << kThreadBits, 6)                                          \
       reduce_##name(Out* __restrict__ dst, const In* __restrict__ src, int fold, u64 length, u64 inner,      \
                     u64 parts, u64 partLength, u64 columnTiles, u64 items, int columnBits, int laneBits) {   \
     __shared__ Total totals[1 << kThreadBits];                                                               \

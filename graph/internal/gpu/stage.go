@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/clew/clew/graph/internal/node"
 	"github.com/clew/clew/graph/internal/plan"
@@ -23,8 +22,27 @@ func (e *executable) newStage(first, end int) (stage, error) {
 		in := bufferAt(l.In[0], e.addressOf(l.In[0].Array))
 		return &hostStage{l, k.Change, memory.Zeros[byte](in.Bytes), in.Address, e.addressOf(l.Out[0])}, nil
 	}
-	handle, err := e.device.driver.Capture(slices.Concat(e.bound[first:end]...))
+	handle, err := e.device.driver.Capture(e.toCapture(first, end))
 	return capturedStage(handle), err
+}
+
+// toCapture returns the device's launches for those of the plan from first to end-1, with each whole group as one.
+func (e *executable) toCapture(first, end int) (launches []cudadriver.Launch) {
+	split := libraries{}
+	for i := first; i < end; i++ {
+		l := e.plan.Launches[i]
+		if g := l.Group; g != nil && first <= g.First && g.End <= end {
+			launches, i = append(launches, e.groupLaunch(g, split)), g.End-1
+			continue
+		}
+		for _, launch := range e.bound[i] {
+			if skippable(l) {
+				launch = e.guarded(l, launch, split)
+			}
+			launches = append(launches, launch)
+		}
+	}
+	return launches
 }
 
 // A capturedStage is the driver's handle of a captured graph.

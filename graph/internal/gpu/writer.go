@@ -26,6 +26,7 @@ type chainWriter struct {
 	// params lists the inputs that are passed by address, after the output. The others are immediates.
 	params    []int
 	width     int // elements for each thread
+	blocks    int
 	calls     []string
 	code      strings.Builder
 	registers map[string]int // how many of each type
@@ -47,10 +48,11 @@ var ptxTypes = map[elementwise.Kind][2]string{
 
 func ptxType(k elementwise.Kind) string { return ptxTypes[k][0] }
 
-func writeChain(c *plan.Chain) *chainWriter {
+// writeChain gives each block of a group its rows' elements. With a nil group, there is a thread for each.
+func writeChain(c *plan.Chain, g *plan.Group) *chainWriter {
 	w := &chainWriter{chain: c, width: 1, registers: map[string]int{}}
 	result := c.Links[len(c.Links)-1].Result
-	wide := c.Size >= wideChain && c.Size%4 == 0 && result.Dtype.Size() == 4
+	wide := g == nil && c.Size >= wideChain && c.Size%4 == 0 && result.Dtype.Size() == 4
 	for i, v := range c.In {
 		if v.Array.Constant == nil || !v.Uniform() {
 			w.params = append(w.params, i)
@@ -61,7 +63,14 @@ func writeChain(c *plan.Chain) *chainWriter {
 		w.width = 4
 	}
 
-	first := w.firstElement()
+	var first string
+	if g == nil {
+		w.blocks = ceilDiv(c.Size/w.width, chainThreads)
+		first = w.firstElement()
+	} else {
+		w.blocks = blocksOf(g)
+		first = w.beginShare()
+	}
 	values := make([][]register, len(c.In)) // by operand, then by element
 	param := 0
 	for i, v := range c.In {
@@ -85,18 +94,16 @@ func writeChain(c *plan.Chain) *chainWriter {
 	}
 	last := values[len(values)-1]
 	w.emit("st.global%s [%s], %s", w.accessType(last), w.element(w.param(0), first, int(result.Dtype.Size())), list(last))
+	if g != nil {
+		w.emit("add.u64 %s, %[1]s, %d", first, chainThreads)
+		w.emit("bra next")
+	}
 	return w
 }
 
-func (w *chainWriter) blocks() int { return ceilDiv(w.chain.Size/w.width, chainThreads) }
-
 // text returns the kernel from its parameter list on.
 func (w *chainWriter) text() string {
-	var params []string
-	for i := range 1 + len(w.params) {
-		params = append(params, fmt.Sprintf(".param .u64 p%d", i))
-	}
-	text := fmt.Sprintf("(%s)\n{\n", strings.Join(params, ", "))
+	text := fmt.Sprintf("(%s)\n{\n", paramList(1+len(w.params)))
 	for _, t := range []string{"pred", "u32", "u64", "s32", "s64", "f32", "f64"} {
 		if n := w.registers[t]; n > 0 {
 			text += fmt.Sprintf("\t.reg .%s %%%s_<%d>;\n", t, t, n)
@@ -129,6 +136,17 @@ func (w *chainWriter) firstElement() string {
 		index = w.op("u64", "mul.lo.u64", index, w.width)
 	}
 	w.emit("@%s bra done", w.op("pred", "setp.ge.u64", index, w.chain.Size))
+	return index
+}
+
+// beginShare opens the loop over a block's elements, and returns the index of the thread's next.
+func (w *chainWriter) beginShare() string {
+	share := w.chain.Size / w.blocks
+	start := w.op("u64", "mul.wide.u32", w.op("u32", "mov.u32", "%ctaid.x"), share)
+	end := w.op("u64", "add.u64", start, share)
+	index := w.op("u64", "add.u64", start, w.op("u64", "cvt.u64.u32", w.op("u32", "mov.u32", "%tid.x")))
+	w.code.WriteString("next:\n")
+	w.emit("@%s bra done", w.op("pred", "setp.ge.u64", index, end))
 	return index
 }
 

@@ -41,11 +41,15 @@ func planArena(launches []*Launch, outputs []Output, reuse bool) Arena {
 			bytes := ceilDiv(a.Bytes(), memory.Alignment) * memory.Alignment
 			arena.UnplannedBytes += bytes
 			s := arena.Slots[l.overwritable(func(in *Array) bool { return reuse && lastRead[in] == i })]
+			// The rows of a group are not in step, so all that it touches lives through all of it.
+			first, _ := l.span(i)
 			if s == nil {
-				s = &Slot{bytes: bytes, first: i}
+				s = &Slot{bytes: bytes, first: first}
 				slots = append(slots, s)
 			}
-			s.last = max(i, lastRead[a])
+			if s.last = max(i, lastRead[a]); s.last < len(launches) {
+				_, s.last = launches[s.last].span(s.last)
+			}
 			arena.Slots[a] = s
 		}
 	}
@@ -69,7 +73,7 @@ func planArena(launches []*Launch, outputs []Output, reuse bool) Arena {
 
 // overwritable returns an input of a chain whose memory can take the chain's result, or nil.
 func (l *Launch) overwritable(dies func(*Array) bool) *Array {
-	if _, ok := l.Kernel.(*Chain); !ok {
+	if _, ok := l.Kernel.(*Chain); !ok || l.Group != nil {
 		return nil
 	}
 	for _, v := range l.In {

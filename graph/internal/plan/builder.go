@@ -25,6 +25,7 @@ type Step struct {
 	in     []Value
 	Writes []*Array // the versions of state it ends
 	Out    []*Array // the versions that follow those, then its outputs
+	shapes [][]int  // of Out
 
 	guard        Guard
 	cost, reason string // set if the step is a Cost
@@ -182,7 +183,7 @@ func (b *Builder) emit(s *Step, state []Value, out []Type) []Value {
 	if earlier := b.known[key]; mergeable && earlier != nil {
 		s = earlier
 	} else {
-		s.Node = b.Node
+		s.Node, s.shapes = b.Node, shapes
 		for _, a := range s.Out {
 			a.Producer = s
 		}

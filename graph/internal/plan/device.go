@@ -62,11 +62,11 @@ type Executable interface {
 	Read(v Value) []byte
 	Close() error
 
-	// LaunchCounts returns how many of the device's own launches each of the plan's takes.
+	// LaunchCounts returns how many of the device's own launches each of the plan's takes by itself.
 	LaunchCounts() []int
 	// HostCosts lists the transfers and waits of a call of run.
 	HostCosts() []Cost
-	// Step does one launch and waits for it. A call of run must come first.
+	// Step does one launch, apart from any group, and waits for it. A call of run must come first.
 	Step(i int) error
 	// Peek returns what an array holds now.
 	Peek(a *Array) ([]byte, error)

@@ -17,6 +17,17 @@ type Launch struct {
 	Out    []*Array
 	Fused  []*Step // the steps of a chain
 	Guard  Guard
+
+	Group   *Group // nil if it stands alone
+	Barrier bool   // it needs what earlier launches of its group have done since the last barrier
+}
+
+// span returns the first and the last of the launches that run together with l, which is launch i.
+func (l *Launch) span(i int) (first, last int) {
+	if l.Group == nil {
+		return i, i
+	}
+	return l.Group.First, l.Group.End - 1
 }
 
 // KernelName names what a launch does, for a person.
@@ -26,6 +37,9 @@ func (l *Launch) KernelName() string {
 		return s.cost
 	case l.Fused != nil:
 		return s.FnName()
+	}
+	if product, ok := l.Kernel.(MatMul32); ok && product.ReLU {
+		return "matMul32 + ReLU"
 	}
 	name := fmt.Sprintf("%T", unwrapped(l.Kernel))
 	name = strings.TrimSuffix(name[strings.LastIndex(name, ".")+1:], "Kernel")

@@ -6,7 +6,7 @@ import (
 	"github.com/clew/clew/graph/internal/elementwise"
 )
 
-// A Guard names a branch of a Select whose condition is one value for all elements. The CPU skips the steps that
+// A Guard names a branch of a Select whose condition is one value for all elements. A device skips the steps that
 // only the other branch needs, and the Select ignores what they leave in memory. The zero guard always holds.
 type Guard struct {
 	Condition *Array

@@ -25,13 +25,16 @@ type Plan struct {
 	Resident, Strict bool
 }
 
-// New orders and fuses a builder's steps, and gives their results places in one arena.
+// New orders, fuses and groups a builder's steps, and gives their results places in one arena.
 func New(b *Builder, inputs []*Array, outputs []Output, s Options) (*Plan, error) {
 	steps, err := orderSteps(b, outputs, s.AllowCopies, !s.NoFusion)
 	if err != nil {
 		return nil, err
 	}
 	p := &Plan{Launches: makeLaunches(steps, outputs, !s.NoFusion), Inputs: inputs, Outputs: outputs, Resident: s.Resident, Strict: s.Strict}
+	if !s.NoFusion {
+		p.Launches = groupLaunches(foldActivations(p.Launches, outputs))
+	}
 	p.Arena = planArena(p.Launches, outputs, !s.NoReuse)
 	return p, nil
 }

@@ -19,6 +19,13 @@ static int readCounts(counts *c) {
 	if (read) read(c);
 	return read != 0;
 }
+
+static int64_t storedBytes(void) {
+	int64_t bytes = 0;
+	void (*read)(int64_t *) = dlsym(RTLD_DEFAULT, "clewSimStoredBytes");
+	if (read) read(&bytes);
+	return bytes;
+}
 */
 import "C"
 
@@ -57,6 +64,9 @@ func Read() Counts {
 		Waits:          int(c.waits),
 	}
 }
+
+// StoredBytes returns what the kernels that have run so far have stored in global memory. It is 0 on real hardware.
+func StoredBytes() int { return int(C.storedBytes()) }
 
 // Sub returns what has been counted since an earlier reading.
 func (c Counts) Sub(earlier Counts) Counts {

@@ -131,6 +131,9 @@ struct Loader {
   }
 };
 
+// activated applies a ReLU, which keeps a NaN, if one is asked for.
+__device__ inline float activated(float x, bool relu) { return relu && x <= 0 ? 0.0f : x; }
+
 // A Product is a (Rows, Cols) tile of C, in the registers of a block.
 //
 // Each warp holds fragments of 16 by 8. As the PTX manual lays out mma.m16n8k8 for TF32, lane 4g+t has
@@ -182,7 +185,7 @@ struct Product {
   // write stores the tile, plus the bias unless that is null, in a matrix of cols columns. Row m goes to row
   // place(m) of c, or nowhere if that is negative.
   template <class Place>
-  __device__ void write(float* c, i64 cols, const float* bias, Place place) {
+  __device__ void write(float* c, i64 cols, const float* bias, Place place, bool relu = false) {
     const i64 first = left + warpLeft + 2 * t;
     const int room = int(min(cols - first, i64(Cols)));
     const bool paired = cols % 2 == 0 && reinterpret_cast<size_t>(c) % 8 == 0;
@@ -199,7 +202,8 @@ struct Product {
       float* out = c + row * cols + first;
 #pragma unroll
       for (int j = 0; j < kAcross; j++) {
-        const float2 v = {sum[i / 2][j][i % 2 * 2] + shift[j].x, sum[i / 2][j][i % 2 * 2 + 1] + shift[j].y};
+        const float2 v = {activated(sum[i / 2][j][i % 2 * 2] + shift[j].x, relu),
+                          activated(sum[i / 2][j][i % 2 * 2 + 1] + shift[j].y, relu)};
         if (paired) {
           if (8 * j < room) *reinterpret_cast<float2*>(out + 8 * j) = v;
         } else {
@@ -281,8 +285,10 @@ __device__ void sumParts(const float* partial, int parts, i64 size, Put put) {
 }
 
 // sumPartsWithBias is sumParts for a matrix of cols columns, with a bias that may be null.
-__device__ inline void sumPartsWithBias(float* c, const float* partial, const float* bias, int parts, i64 size, i64 cols) {
-  sumParts(partial, parts, size, [=](i64 i, double sum) { c[i] = float(bias ? sum + __ldg(bias + i % cols) : sum); });
+__device__ inline void sumPartsWithBias(float* c, const float* partial, const float* bias, int parts, i64 size, i64 cols,
+                                        bool relu = false) {
+  sumParts(partial, parts, size,
+           [=](i64 i, double sum) { c[i] = activated(float(bias ? sum + __ldg(bias + i % cols) : sum), relu); });
 }
 
 }  // namespace tile

@@ -77,6 +77,10 @@ void clewSimCounts(Counts* counts) {
   call(__func__, [&] { *counts = driver().counts; });
 }
 
+void clewSimStoredBytes(int64_t* bytes) {
+  call(__func__, [&] { *bytes = storedBytes; });
+}
+
 CUresult cuInit(unsigned flags) {
   return call(__func__, [&] {
     require(flags == 0, "the flags must be 0");

@@ -35,6 +35,7 @@ template <Access Kind>
     }
     if (Kind == Access::Store) {
       a->setWritten(address, bytes);
+      storedBytes += bytes;
     } else if (!a->isWritten(address, bytes)) {
       fail(CUDA_ERROR_LAUNCH_FAILED, "unwritten global memory");
     }

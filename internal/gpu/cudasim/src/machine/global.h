@@ -104,6 +104,9 @@ class GlobalMemory {
   Turn turn_{};
 };
 
+// storedBytes counts what kernels have stored in global memory, in all contexts.
+inline int64_t storedBytes = 0;
+
 // reserveDeviceAddresses sets aside the region and arranges for a message when the host touches it.
 void reserveDeviceAddresses();
 bool isDeviceAddress(uint64_t address);

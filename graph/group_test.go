@@ -1,0 +1,119 @@
+package graph_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	G "gorgonia.org/gorgonia"
+	"pgregory.net/rapid"
+
+	"github.com/clew/clew/graph"
+)
+
+// launchesOf describes each launch of a program as its steps × its group's rows.
+func launchesOf(p *graph.Program) (launches []string) {
+	steps := 0
+	for _, s := range p.Explain().Steps {
+		if steps++; s.Launches > 0 {
+			launches, steps = append(launches, ""), 1
+		}
+		launches[len(launches)-1] = fmt.Sprint(steps, "×", s.GroupRows)
+	}
+	return launches
+}
+
+func TestGroups(t *testing.T) {
+	const rows = 1500 // too many for a group of one row
+	sumOfRow := func(x *G.Node) *G.Node { return reshape(reduce(graph.Add, x, 1), rows, 1) }
+	for name, c := range map[string]struct {
+		build    func(x *G.Node) *G.Node // x: a state of (rows, 4)
+		launches []string
+	}{
+		"formulas and sums of rows": {func(x *G.Node) *G.Node {
+			y := mapped(graph.Abs, x)
+			return mapped(graph.Div, y, sumOfRow(y))
+		}, []string{"3×1500"}},
+		"columns that are cut and joined": {func(x *G.Node) *G.Node {
+			y := mapped(graph.Neg, x)
+			return concat(1, sumOfRow(y), slice(y, 1, 1, 3))
+		}, []string{"4×1500"}},
+		"a write after a read of the row": {func(x *G.Node) *G.Node {
+			return assign(x, mapped(graph.Sub, x, sumOfRow(x)))
+		}, []string{"2×1500"}},
+		"a read of another row": {func(x *G.Node) *G.Node {
+			y := mapped(graph.Neg, x)
+			return mapped(graph.Add, y, slice(y, 0, 7, 8))
+		}, []string{"1×0", "1×0"}},
+		"a write after a read of another row": {func(x *G.Node) *G.Node {
+			y := sumOfRow(mapped(graph.Add, x, slice(x, 0, 7, 8)))
+			return assign(x, y)
+		}, []string{"2×1500", "1×0"}},
+		"a view whose rows are the array's columns": {func(x *G.Node) *G.Node {
+			return mapped(graph.Abs, reshape(slice(reshape(mapped(graph.Neg, x), 4, rows), 0, 1, 2), rows, 1))
+		}, []string{"1×0", "1×0"}},
+		"a sum over a small batch": {func(x *G.Node) *G.Node {
+			y := mapped(graph.Abs, slice(x, 0, 0, 100))
+			return mapped(graph.Div, y, reshape(reduce(graph.Max, y), 1, 1))
+		}, []string{"3×1"}},
+	} {
+		values := func(options ...graph.Option) (*graph.Program, []float64) {
+			g := G.NewGraph()
+			result := c.build(state(g, valueOf(f32, random(1, -4, 4, rows, 4))))
+			p := run(t, g, options...)
+			require.NoError(t, p.RunAll())
+			return p, elements(result.Value())
+		}
+		_, want := values(graph.NoFusion())
+		p, got := values()
+		assert.Equal(t, c.launches, launchesOf(p), name)
+		assert.Equal(t, -1, firstDifference(want, got, true), name)
+	}
+}
+
+// These shapes make groups of many rows, which threads and blocks take out of step.
+func TestRandomBatchesMatchAFunctionalEvaluation(t *testing.T) {
+	const runs = 2
+	device := testDevice
+	if device == nil {
+		device = graph.NewCPU(3)
+		defer device.Close()
+	}
+	batched := 0
+	rapid.Check(t, func(t *rapid.T) {
+		g, r := drawGraph(t, [][]int{{17, 17, 17}, {24, 12, 16}, {6, 6, 6}})
+		last := []int{len(r.terms) - 1}
+		p, err := graph.Compile(g, graph.On(device), graph.AllowCopies())
+		require.NoError(t, err)
+		for _, s := range p.Explain().Steps {
+			batched += int(truth(s.GroupRows > 1))
+		}
+		require.Equal(t, -1, firstDifference(r.expect(last, runs), r.observe(p, last, runs), false))
+	})
+	assert.Greater(t, batched, 50)
+}
+
+func TestAProductAppliesItsReLU(t *testing.T) {
+	for _, depth := range []int{5, 700} { // the second is cut into parts on both devices
+		build := func(options func(product *G.Node) graph.Option) ([]string, []float64) {
+			g, x := G.NewGraph(), random(1, -1, 1, 70, depth)
+			x.data[0] = math.NaN()
+			product := apply(func(b *graph.Builder, in []graph.Value) graph.Value { return b.MatMul(in[0], in[1], in[2]) },
+				input(g, f32, x), input(g, f32, random(2, -1, 1, depth, 83)), input(g, f32, random(3, -1, 1, 83)))
+			result := mapped(graph.ReLU, product)
+			var kernels []string
+			for _, s := range run(t, g, options(product)).Explain().Steps {
+				kernels = append(kernels, s.Kernel)
+			}
+			return kernels, elements(result.Value())
+		}
+		apart, want := build(func(product *G.Node) graph.Option { return graph.Keep(product) })
+		folded, got := build(func(*G.Node) graph.Option { return nil })
+		assert.Equal(t, []string{"matMul32", "ReLU"}, apart)
+		assert.Equal(t, []string{"matMul32 + ReLU"}, folded)
+		assert.True(t, math.IsNaN(got[0]))
+		assert.Equal(t, -1, firstDifference(want, got, true))
+	}
+}
