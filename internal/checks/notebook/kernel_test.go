@@ -65,6 +65,10 @@ func TestTheInstalledKernelLoadsTheCheckout(t *testing.T) {
 	plugins := pluginsOf(t)
 	require.Subset(t, plugins, []string{"gorgonia.org/gorgonia", "gorgonia.org/tensor"})
 	cells := slices.Clone(plugins)
+	// The last cell also takes the packages that no notebook imports, whose dependencies must build as plugins too.
+	for _, folder := range []string{"cluster", "graph/cuda", "ops/expr", "track/fodf", "track/pathfile", "track/report", "volume/prepare"} {
+		cells[len(cells)-1] += " " + clew + "/" + folder
+	}
 	cells[len(cells)-1] += " " + filepath.Join(checkout, "internal/checks/notebook/testdata/product.go")
 	out, err = run(t.TempDir(), start, cells...)
 	require.NoError(t, err, out)
