@@ -72,13 +72,13 @@ def fma_share(command: Command, key: str = "forward_backward", aim: float | None
 
 def env(setup: Setup) -> Job:
     ours, jax = setup.clew("env --size 256 --batch 16"), peer("env_jax.py", "256", "16", settings=JAX_SETTINGS)
-    return Job([SpeedRow("Environment, 256³, batch 16", rate(ours), rate(jax, "JAX"), 3, 8, write_share(ours))])
+    return Job([SpeedRow("Environment, 256³, batch 16", rate(ours), rate(jax, "JAX"), 6, 10, write_share(ours))])
 
 
 def env512(setup: Setup) -> Job:
     large, small = (setup.clew(f"env --size {size} --batch 16") for size in (512, 256))
     title = "Environment, 512³, batch 16"
-    return Job([SpeedRow(title, rate(large), rate(small, "Clew at 256³"), 0.7, 0.95, write_share(large))])
+    return Job([SpeedRow(title, rate(large), rate(small, "Clew at 256³"), 0.85, 0.95, write_share(large))])
 
 
 def network(setup: Setup, net: str) -> Job:
@@ -88,7 +88,7 @@ def network(setup: Setup, net: str) -> Job:
         sides = pass_ms(ours, key=key), pass_ms(torch, "PyTorch", key)
         return SpeedRow(f"`{net}`, batch 64, {title}", *sides, must, share=fma_share(ours, key, aim))
 
-    return Job([row("forward", "forward"), row("forward + backward", "forward_backward", 1.5, 0.8)])
+    return Job([row("forward", "forward"), row("forward + backward", "forward_backward", 2.2, 0.8)])
 
 
 def threads(setup: Setup, net: str) -> Job:
@@ -103,7 +103,7 @@ def threads(setup: Setup, net: str) -> Job:
 def train(setup: Setup) -> Job:
     ours, torch = setup.clew("train"), peer("ppo_torch.py", settings=TORCH_SETTINGS)
     share = Share(ours, lambda r: r["steps_per_s"] * r["flops_per_step"], ("flops_per_s",), "FMA peak")
-    return Job([SpeedRow("PPO, default recipe", rate(ours), rate(torch, "PyTorch"), 1.5, 2.5, share)])
+    return Job([SpeedRow("PPO, default recipe", rate(ours), rate(torch, "PyTorch"), 2.8, 4, share)])
 
 
 def mlp(setup: Setup) -> Job:
