@@ -100,15 +100,11 @@ type BufferInfo struct {
 // Explain describes the plan that the program runs.
 func (p *Program) Explain() *Explanation {
 	x := &Explanation{Report: p.Report(), Device: p.device.String(), Costs: slices.Clone(p.costs), Steps: []StepInfo{}, Buffers: []BufferInfo{}}
-	index := map[any]int{} // by array, or by input for the versions of a state
+	index := map[any]int{}
 	buffer := func(a *plan.Array, step int, user *G.Node) int {
-		var key any = a
-		if a.Input != nil {
-			key = a.Input
-		}
-		i, known := index[key]
+		i, known := index[a.Memory()]
 		if !known {
-			i, index[key] = len(x.Buffers), len(x.Buffers)
+			i, index[a.Memory()] = len(x.Buffers), len(x.Buffers)
 			x.Buffers = append(x.Buffers, describeBuffer(p.plan, a, step, user))
 		}
 		x.Buffers[i].Last = max(x.Buffers[i].Last, step)

@@ -1,8 +1,9 @@
-// How kernels share a loop among the threads, warps or blocks of any grid. Each block takes one stretch of it, as
-// package rowwise asks.
+// How kernels share a loop among the threads, warps or blocks of any grid.
 #pragma once
 
 #include <cstdint>
+
+#include "../internal/rowwise/rowwise.cuh"
 
 constexpr int warpThreads = 32;
 constexpr unsigned wholeWarp = 0xffffffff;
@@ -14,10 +15,9 @@ constexpr int blockThreads = 256;
 // add a division.
 template <int groupThreads, typename Body>
 __device__ void shareLoop(int64_t items, Body body) {
-  const int64_t share = uint64_t(items + gridDim.x - 1) / gridDim.x, first = blockIdx.x * share;
-  const int64_t end = min(first + share, items);
+  const auto [first, end] = rowwise::blockShare(items);
 #pragma unroll 1
-  for (int64_t i = first + threadIdx.x / groupThreads; i < end; i += blockThreads / groupThreads) body(i);
+  for (int64_t i = first + threadIdx.x / groupThreads; i < int64_t(end); i += blockThreads / groupThreads) body(i);
 }
 
 // Each of these goes with the function of its name in cuda.go.

@@ -7,6 +7,7 @@ package rowwise
 //
 // On the CPU, each of its tasks has the same number of items for every row, in order. On CUDA it is one launch, of 256
 // threads a block, that is right on any grid: block b of n does the b-th of n equal parts of the rows, if n divides them.
+// rowwise.cuh finds that part.
 type Kernel interface{ RowUse() Use }
 
 // A Use says how a Kernel touches its memory. It may read any part of the inputs that are not listed.

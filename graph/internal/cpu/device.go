@@ -183,7 +183,7 @@ func (e *executable) runSteps(ctx context.Context, times, first, end int) (err e
 			return err
 		}
 		for i := first; i < end; i++ {
-			if g := e.plan.Launches[i].Group; g != nil && first <= g.First && g.End <= end {
+			if g := e.plan.Launches[i].Group; g.Within(first, end) {
 				if e.groups[i] == nil {
 					for j := g.First; j < g.End; j++ {
 						bind(j)

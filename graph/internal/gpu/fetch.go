@@ -47,10 +47,7 @@ func (d *device) FetchRows(result G.Value, rows int) error {
 	if m == nil {
 		return errors.New("cannot fetch rows of a value that is not a whole result of a program on this device: use Fetch")
 	}
-	if !m.ahead {
-		return nil
-	}
-	return d.download(cudadriver.Transfer{Host: data[:bytes], Address: m.Address})
+	return d.fetchParts(m, [2]int{0, bytes})
 }
 
 func (d *device) FetchParts(value G.Value, parts ...[2]int) error {
@@ -67,10 +64,15 @@ func (d *device) FetchParts(value G.Value, parts ...[2]int) error {
 	if m == nil { // it is a slice of something larger, or not on the device
 		return d.fetch(d.overlapping(d.fetching[:0], data))
 	}
+	return d.fetchParts(m, parts...)
+}
+
+// fetchParts leaves the mirror ahead, if it was.
+func (d *device) fetchParts(m *mirror, parts ...[2]int) error {
 	d.wanted = d.wanted[:0]
 	for _, p := range parts {
 		if m.ahead && p[0] < p[1] {
-			d.wanted = append(d.wanted, cudadriver.Transfer{Host: data[p[0]:p[1]], Address: m.Address + uint64(p[0])})
+			d.wanted = append(d.wanted, cudadriver.Transfer{Host: m.Host[p[0]:p[1]], Address: m.Address + uint64(p[0])})
 		}
 	}
 	return d.download(d.wanted...)

@@ -1,5 +1,7 @@
 // Kernels that move data without looking at it. See move.go.
 
+#include "../../../internal/rowwise/rowwise.cuh"
+
 typedef unsigned long long u64;
 
 constexpr int kThreads = 256;
@@ -33,13 +35,6 @@ extern "C" __global__ void __launch_bounds__(kThreads)
   }
 }
 
-// forShare calls body for this thread's items of a loop, of which each block takes one stretch, as a group needs.
-template <class Body>
-__device__ void forShare(u64 items, Body body) {
-  const u64 share = (items + gridDim.x - 1) / gridDim.x, end = min((blockIdx.x + 1) * share, items);
-  for (u64 i = blockIdx.x * share + threadIdx.x; i < end; i += kThreads) body(i);
-}
-
 // A Source is one input of concat: (outer, piece) words, which go to column at of the result.
 struct Source {
   u64 address, piece, at;
@@ -51,17 +46,19 @@ __device__ void concat(Word* dst, const Source* sources, int count, u64 outer, u
   for (int s = blockIdx.y; s < count; s += gridDim.y) {
     const Source source = sources[s];
     const Word* src = reinterpret_cast<const Word*>(source.address);
-    forShare(outer * source.piece, [&](u64 i) {
+    const auto [first, end] = rowwise::blockShare(outer * source.piece);
+    for (u64 i = first + threadIdx.x; i < end; i += kThreads) {
       const u64 row = i / source.piece;
       dst[row * width + source.at + (i - row * source.piece)] = src[i];
-    });
+    }
   }
 }
 
 // dst: (outer, length, inner), of size words; src: (outer, rows, inner)
 template <class Word>
 __device__ void embed(Word* dst, const Word* src, u64 size, u64 length, u64 rows, u64 inner, u64 start, u64 step) {
-  forShare(size, [&](u64 i) {
+  const auto [first, end] = rowwise::blockShare(size);
+  for (u64 i = first + threadIdx.x; i < end; i += kThreads) {
     const u64 line = i / inner, outer = line / length, at = line - outer * length;
     Word word = {};
     if (at >= start) {
@@ -69,7 +66,7 @@ __device__ void embed(Word* dst, const Word* src, u64 size, u64 length, u64 rows
       if (row < rows && start + row * step == at) word = src[(outer * rows + row) * inner + (i - line * inner)];
     }
     dst[i] = word;
-  });
+  }
 }
 
 #define MOVES(bytes, Word)                                                                                  \

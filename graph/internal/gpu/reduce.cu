@@ -2,6 +2,8 @@
 
 #include <type_traits>
 
+#include "../../../internal/rowwise/rowwise.cuh"
+
 typedef unsigned long long u64;
 
 constexpr int kThreadBits = 8;
@@ -35,12 +37,11 @@ __device__ void reduce(Out* dst, const In* src, const Shape& s, Total* totals) {
   const int lane = (threadIdx.x >> s.columnBits) & (lanes - 1);
   const u64 itemsPerBlock = 1 << (kThreadBits - itemBits);
 
-  // Each block takes one stretch of the items, as a group needs.
-  const u64 share = (s.items + gridDim.x - 1) / gridDim.x, shareEnd = min((blockIdx.x + 1) * share, s.items);
-  for (u64 first = blockIdx.x * share; first < shareEnd; first += itemsPerBlock) {
+  const rowwise::Share share = rowwise::blockShare(s.items);
+  for (u64 first = share.first; first < share.end; first += itemsPerBlock) {
     const u64 item = first + (threadIdx.x >> itemBits), row = item / s.columnTiles, outer = row / s.parts;
     const u64 column = ((item - row * s.columnTiles) << s.columnBits) + (threadIdx.x & ((1 << s.columnBits) - 1));
-    const bool live = item < shareEnd && column < s.inner;
+    const bool live = item < share.end && column < s.inner;
 
     Total total = 0;
     if (live) {

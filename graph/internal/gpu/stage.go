@@ -31,7 +31,7 @@ func (e *executable) toCapture(first, end int) (launches []cudadriver.Launch) {
 	split := libraries{}
 	for i := first; i < end; i++ {
 		l := e.plan.Launches[i]
-		if g := l.Group; g != nil && first <= g.First && g.End <= end {
+		if g := l.Group; g.Within(first, end) {
 			launches, i = append(launches, e.groupLaunch(g, split)), g.End-1
 			continue
 		}

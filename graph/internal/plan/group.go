@@ -16,6 +16,9 @@ type Group struct {
 	Rows       int
 }
 
+// Within reports whether there is a group, and all of it lies among launches first to end-1.
+func (g *Group) Within(first, end int) bool { return g != nil && first <= g.First && g.End <= end }
+
 // A pending launch is one that the grouper has to place.
 type pending struct {
 	*Launch

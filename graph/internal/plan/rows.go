@@ -76,23 +76,16 @@ type access struct {
 	byRow  bool // each row keeps to its own equal part of that memory
 }
 
-func memoryOf(a *Array) any {
-	if a.Input != nil {
-		return a.Input
-	}
-	return a
-}
-
 // accesses lists what a launch touches when it is cut into rows. Any launch can be cut into one.
 func (s rowShape) accesses(l *Launch, rows int) (all []access) {
 	for i, v := range l.In {
-		all = append(all, access{memoryOf(v.Array), false, rows == 1 || slices.Contains(s.In, i) && v.keepsToRows(rows)})
+		all = append(all, access{v.Array.Memory(), false, rows == 1 || slices.Contains(s.In, i) && v.keepsToRows(rows)})
 	}
 	if c := l.Guard.Condition; c != nil {
-		all = append(all, access{memoryOf(c), false, rows == 1})
+		all = append(all, access{c.Memory(), false, rows == 1})
 	}
 	for i, a := range l.Out {
-		all = append(all, access{memoryOf(a), true, rows == 1 || i >= l.Writes || s.State})
+		all = append(all, access{a.Memory(), true, rows == 1 || i >= l.Writes || s.State})
 	}
 	return all
 }

@@ -52,6 +52,14 @@ type Array struct {
 // Bytes returns the size of the array's memory.
 func (a *Array) Bytes() int { return a.Size * int(a.Dtype.Size()) }
 
+// Memory identifies the array's memory, as the key of a map. The versions of a state have the same.
+func (a *Array) Memory() any {
+	if a.Input != nil {
+		return a.Input
+	}
+	return a
+}
+
 // InArena reports whether the program has to find memory for the array.
 func (a *Array) InArena() bool { return a.Input == nil && a.Constant == nil }
 
