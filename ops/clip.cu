@@ -12,7 +12,7 @@ __device__ double blockSum(double x) {
   constexpr int warps = blockThreads / warpThreads;
   __shared__ double sums[warps];
   x = warpSum(x);
-  if (seat() == 0) sums[threadIdx.x / warpThreads] = x;
+  if (warpLane() == 0) sums[threadIdx.x / warpThreads] = x;
   __syncthreads();
   return warpSum(threadIdx.x < warps ? sums[threadIdx.x] : 0);
 }

@@ -46,9 +46,9 @@ struct Pen {
     const int bricks = box.z * box.y * box.x;
 
     for (int first = 0; first < bricks; first += bricksPerWarp) {
-      const unsigned n = first + seat() / brickPlanes, column = n / box.z;
+      const unsigned n = first + warpLane() / brickPlanes, column = n / box.z;
       const Voxel brick = {low.z + int(n % box.z), low.y + int(column / box.x), low.x + int(column % box.x)};
-      const int z = brick.z * 8 + seat() % brickPlanes;
+      const int z = brick.z * 8 + warpLane() % brickPlanes;
       uint64_t word = 0;
       if (n < bricks && corner.z <= z && z <= last.z) {
         word = s.column(place, brick.y - (corner.y >> 3), brick.x - (corner.x >> 3))[z - corner.z] &
@@ -60,7 +60,7 @@ struct Pen {
 
   // fill draws a word into this thread's plane of a brick. If the word is 0, the index need not be a brick's.
   __device__ void fill(uint32_t index, uint64_t word) {
-    const int plane = seat() % brickPlanes;
+    const int plane = warpLane() % brickPlanes;
     int slot = 0;
     uint64_t counted = 0;
     if (word != 0) {
@@ -79,21 +79,21 @@ struct Pen {
     __syncwarp();  // other threads may come to these words next
   }
 
-  // claim takes from the pool, in order of seat, the bricks that are drawn in and have no slot. To a thread that
+  // claim takes from the pool, in order of warp lane, the bricks that are drawn in and have no slot. To a thread that
   // draws, it returns its brick's slot, or 0 if none is left.
   __device__ int claim(uint32_t index, int slot, bool draws) {
     const unsigned lacking = __ballot_sync(wholeWarp, draws && slot == 0);
     if (lacking == 0) return slot;
     __syncwarp();  // every thread has read the table
 
-    // The first seat of each brick speaks for it.
-    const int speaker = seat() - seat() % brickPlanes;
+    // The first warp lane of each brick speaks for it.
+    const int speaker = warpLane() - warpLane() % brickPlanes;
     const bool lacks = (lacking >> speaker & 0xff) != 0;
-    const unsigned claims = __ballot_sync(wholeWarp, lacks && seat() == speaker);
-    const int place = used + __popc(seatsBelow(claims, speaker));
+    const unsigned claims = __ballot_sync(wholeWarp, lacks && warpLane() == speaker);
+    const int place = used + __popc(warpLanesBelow(claims, speaker));
     if (lacks && place < poolLen) {
       slot = place + 1;
-      if (seat() == speaker) {
+      if (warpLane() == speaker) {
         mask.owners[place] = index;
         mask.table[index] = slot;
       }
@@ -107,7 +107,7 @@ struct Pen {
   __device__ void writeHeader() {
     const int allVoxels = warpSum(voxels), allInRegion = warpSum(inRegion);
     __syncwarp();  // every thread has read the header
-    if (seat() != 0) return;
+    if (warpLane() != 0) return;
     mask.header->voxels += allVoxels;
     mask.header->inRegion += allInRegion;
     mask.header->used = used;

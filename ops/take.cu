@@ -31,10 +31,10 @@ template <typename T>
 __device__ void addRows(T* out, const T* grad, const int32_t* indices, int64_t count, int64_t rows, int64_t width) {
   const int64_t warpsPerRow = (width + warpThreads - 1) / warpThreads;
   warpPerItem(rows * warpsPerRow, [&](int64_t item) {
-    const int64_t row = item / warpsPerRow, column = item % warpsPerRow * warpThreads + seat();
+    const int64_t row = item / warpsPerRow, column = item % warpsPerRow * warpThreads + warpLane();
     T sum = 0;
     for (int64_t first = 0; first < count; first += warpThreads) {
-      const int64_t i = first + seat();
+      const int64_t i = first + warpLane();
       unsigned matches = __ballot_sync(wholeWarp, i < count && indices[i] == row);
       for (; matches != 0 && column < width; matches &= matches - 1) {
         sum += grad[(first + __ffs(matches) - 1) * width + column];

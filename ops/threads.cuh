@@ -36,11 +36,11 @@ __device__ void blockPerItem(int64_t items, Body body) {
   shareLoop<blockThreads>(items, body);
 }
 
-// "Lane" is kept for a row of the batch, so a thread's place in its warp is its seat.
-__device__ inline int seat() { return threadIdx.x % warpThreads; }
+// A plain "lane" is a row of the batch, so a thread's place in its warp is always a warp lane.
+__device__ inline int warpLane() { return threadIdx.x % warpThreads; }
 
-// seatsBelow returns the bits of a ballot that belong to the seats before the given one.
-__device__ inline unsigned seatsBelow(unsigned ballot, int seat) { return ballot & ((1u << seat) - 1); }
+// warpLanesBelow returns the bits of a ballot that belong to the warp lanes before the given one.
+__device__ inline unsigned warpLanesBelow(unsigned ballot, int index) { return ballot & ((1u << index) - 1); }
 
 // warpSum gives every thread the sum over its warp, added in a fixed order.
 template <typename T>
