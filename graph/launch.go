@@ -45,7 +45,7 @@ type Launch struct {
 	PTX, Entry string
 	// Grid counts blocks, and Block the threads of each, along x, y and z. An axis of 0 counts as 1.
 	Grid, Block [3]int
-	// SharedBytes is the size of a block's dynamic shared memory, up to 48 KB.
+	// SharedBytes is the size of a block's dynamic shared memory, up to what the GPU has: 99 KB on the least of them.
 	SharedBytes int
 	// Params has a slot for each of the kernel's parameters, which are of at most 8 bytes. See Slots.
 	Params []uint64

@@ -1,10 +1,10 @@
-// DrawSpheres: a warp for each lane. It draws four bricks at a time, with a thread for each of their planes.
-// It meets centres and bricks in the CPU's order, and so takes the same bricks from the pool: the two devices
-// leave the same bytes, even when the pool runs out.
+// DrawSpheres: a warp for each lane, with a thread for each pair of a centre and a brick that its sphere can touch.
+// The pairs are in the CPU's order, and so take the same bricks from the pool: the two devices leave the same bytes,
+// even when the pool runs out.
 #include "bits.cuh"
 #include "threads.cuh"
 
-constexpr int brickPlanes = 8, bricksPerWarp = warpThreads / brickPlanes;
+constexpr int brickPlanes = 8;
 
 // Stamps is the twin of stamps, in spheres.go.
 struct Stamps {
@@ -34,61 +34,59 @@ struct Pen {
   bool full = false;             // likewise
   int voxels = 0, inRegion = 0;  // what this thread has added
 
-  __device__ void draw(const Stamps& s, Voxel centre) {
+  // draw adds a sphere's part in one of the span³ bricks from its corner on. z runs fastest in those, then x, then y.
+  __device__ void draw(const Stamps& s, Voxel centre, unsigned nth) {
     const Voxel corner = {centre.z - s.reach, centre.y - s.reach, centre.x - s.reach};
-    const Voxel last = {min(centre.z + s.reach, shape.z - 1), min(centre.y + s.reach, shape.y - 1),
-                        min(centre.x + s.reach, shape.x - 1)};
-    const int place = (corner.y & 7) * 8 + (corner.x & 7);
+    const unsigned column = nth / s.span;
+    const Voxel offset = {int(nth % s.span), int(column / s.span), int(column % s.span)};
+    const Voxel brick = {(corner.z >> 3) + offset.z, (corner.y >> 3) + offset.y, (corner.x >> 3) + offset.x};
+    const bool touches = inside(centre, shape) && inside(brick, inBricks(shape));
+    if (!__any_sync(wholeWarp, touches)) return;
 
-    // The box of bricks that the sphere can touch. z runs fastest in it, then x, then y.
-    const Voxel low = {max(corner.z, 0) >> 3, max(corner.y, 0) >> 3, max(corner.x, 0) >> 3};
-    const Voxel box = {(last.z >> 3) - low.z + 1, (last.y >> 3) - low.y + 1, (last.x >> 3) - low.x + 1};
-    const int bricks = box.z * box.y * box.x;
-
-    for (int first = 0; first < bricks; first += bricksPerWarp) {
-      const unsigned n = first + warpLane() / brickPlanes, column = n / box.z;
-      const Voxel brick = {low.z + int(n % box.z), low.y + int(column / box.x), low.x + int(column % box.x)};
-      const int z = brick.z * 8 + warpLane() % brickPlanes;
-      uint64_t word = 0;
-      if (n < bricks && corner.z <= z && z <= last.z) {
-        word = s.column(place, brick.y - (corner.y >> 3), brick.x - (corner.x >> 3))[z - corner.z] &
-               firstBits(shape.y - brick.y * 8, shape.x - brick.x * 8);
+    const uint32_t index = indexOf(brick, inBricks(shape));
+    uint64_t words[brickPlanes] = {}, counted[brickPlanes] = {}, any = 0;
+    int slot = 0;
+    if (touches) {
+      const uint64_t* planes = s.column((corner.y & 7) * 8 + (corner.x & 7), offset.y, offset.x);
+      const uint64_t within = firstBits(shape.y - brick.y * 8, shape.x - brick.x * 8);
+      slot = mask.table[index];
+#pragma unroll
+      for (int i = 0; i < brickPlanes; i++) {
+        const int z = brick.z * 8 + i;
+        if (inside(z - corner.z, 2 * s.reach + 1) && z < shape.z) words[i] = __ldg(planes + (z - corner.z)) & within;
+        if (region != nullptr) counted[i] = __ldg(&region[index].planes[i]);
       }
-      fill(indexOf(brick, inBricks(shape)), word);
+#pragma unroll
+      for (int i = 0; i < brickPlanes; i++) any |= words[i] &= onlyInRegion ? counted[i] : ~0ull;
     }
+    slot = claim(index, slot, any != 0);
+    if (any != 0 && slot != 0) fill(mask.pool[slot - 1], words, counted);
   }
 
-  // fill draws a word into this thread's plane of a brick. If the word is 0, the index need not be a brick's.
-  __device__ void fill(uint32_t index, uint64_t word) {
-    const int plane = warpLane() % brickPlanes;
-    int slot = 0;
-    uint64_t counted = 0;
-    if (word != 0) {
-      slot = mask.table[index];
-      if (region != nullptr) counted = __ldg(&region[index].planes[plane]);
-      if (onlyInRegion) word &= counted;
+  // Other threads may be drawing in the same brick. Whichever sets a bit first counts it.
+  __device__ void fill(Brick& target, const uint64_t* words, const uint64_t* counted) {
+    __builtin_assume(__isGlobal(&target));
+    uint64_t before[brickPlanes] = {};
+#pragma unroll
+    for (int i = 0; i < brickPlanes; i++) {
+      if (words[i] != 0) before[i] = atomicOr(reinterpret_cast<unsigned long long*>(&target.planes[i]), words[i]);
     }
-    slot = claim(index, slot, word != 0);
-    if (word != 0 && slot != 0) {
-      uint64_t& target = mask.pool[slot - 1].planes[plane];
-      const uint64_t fresh = word & ~target;
-      if (fresh != 0) target |= fresh;
-      voxels += __popcll(fresh);
-      inRegion += __popcll(fresh & counted);
+#pragma unroll
+    for (int i = 0; i < brickPlanes; i++) {
+      voxels += __popcll(words[i] & ~before[i]);
+      inRegion += __popcll(words[i] & ~before[i] & counted[i]);
     }
-    __syncwarp();  // other threads may come to these words next
   }
 
   // claim takes from the pool, in order of warp lane, the bricks that are drawn in and have no slot. To a thread that
   // draws, it returns its brick's slot, or 0 if none is left.
   __device__ int claim(uint32_t index, int slot, bool draws) {
-    const unsigned lacking = __ballot_sync(wholeWarp, draws && slot == 0);
-    if (lacking == 0) return slot;
+    const bool lacks = draws && slot == 0;
+    if (!__any_sync(wholeWarp, lacks)) return slot;
     __syncwarp();  // every thread has read the table
 
     // The first warp lane of each brick speaks for it.
-    const int speaker = warpLane() - warpLane() % brickPlanes;
-    const bool lacks = (lacking >> speaker & 0xff) != 0;
+    const int speaker = __ffs(__match_any_sync(wholeWarp, lacks ? index : UINT32_MAX)) - 1;
     const unsigned claims = __ballot_sync(wholeWarp, lacks && warpLane() == speaker);
     const int place = used + __popc(warpLanesBelow(claims, speaker));
     if (lacks && place < poolLen) {
@@ -101,6 +99,7 @@ struct Pen {
     const int wanted = used + __popc(claims);
     full |= wanted > poolLen;
     used = min(wanted, poolLen);
+    __syncwarp();  // other threads read the table next
     return slot;
   }
 
@@ -125,9 +124,13 @@ extern "C" __global__ void draw_spheres(const Bits* target, const Bits* region, 
     const Brick* bricks = region != nullptr ? region->volume(lane, index).bricks : nullptr;
     const int poolLen = target->store.poolLen, used = mask.header->used;
     Pen pen{mask, poolLen, target->grids.shapeOf(index), bricks, onlyInRegion, used};
-    for (int64_t i = 0; i < perLane; i++) {
-      const Voxel centre = centres[lane * perLane + i];
-      if (inside(centre, pen.shape)) pen.draw({stamps, reach, span}, centre);
+    const unsigned perCentre = span * span * span;
+    int64_t centre = warpLane() / perCentre;
+    for (unsigned nth = warpLane() % perCentre; __any_sync(wholeWarp, centre < perLane);) {
+      pen.draw({stamps, reach, span}, centre < perLane ? centres[lane * perLane + centre] : Voxel{-1, -1, -1}, nth);
+      nth += warpThreads;
+      centre += nth / perCentre;
+      nth %= perCentre;
     }
     pen.writeHeader();
   });

@@ -16,12 +16,13 @@ import (
 type module struct {
 	loaded    cu.Module
 	functions map[string]cu.Function
+	allowed   map[string]int // the bytes of dynamic shared memory that each has asked for
 }
 
 func (d *driver) function(l cudadriver.Launch) (f cu.Function, err error) {
 	m := d.modules[l.PTX]
 	if m == nil {
-		m = &module{functions: map[string]cu.Function{}}
+		m = &module{functions: map[string]cu.Function{}, allowed: map[string]int{}}
 		if m.loaded, err = cu.LoadData(l.PTX); err != nil {
 			return f, fmt.Errorf("load its PTX: %w", err)
 		}
@@ -33,6 +34,12 @@ func (d *driver) function(l cudadriver.Launch) (f cu.Function, err error) {
 			return f, err
 		}
 		m.functions[l.Entry] = f
+	}
+	if l.SharedBytes > m.allowed[l.Entry] {
+		if err := kernel.AllowShared(f, l.SharedBytes); err != nil {
+			return f, fmt.Errorf("give it %d bytes of shared memory: %w", l.SharedBytes, err)
+		}
+		m.allowed[l.Entry] = l.SharedBytes
 	}
 	return f, nil
 }

@@ -61,18 +61,21 @@ __device__ inline float warpMax(float x) {
   return x;
 }
 
-// Amplitudes is the fODF over the sphere at one point, in shared memory, with a set of its vertices.
+// Amplitudes is the fODF over the sphere at one point, in shared memory, with a list of some of its vertices.
+// The whole warp calls its methods together.
 struct Amplitudes {
-  float* values;  // (width)
-  unsigned* set;  // (words)
-  int words;
-  float largest;  // at least 0
+  float* values;      // (width)
+  float* kept;        // (width): the values of the list
+  int16_t* vertices;  // (width): the list, in rising order
+  int length = 0;     // of the list
+  float largest;      // at least 0
 
-  // The whole warp calls this, with a point that is inside.
+  // The point must be inside.
   __device__ Amplitudes(const Tables& t, Vector p) {
-    extern __shared__ float blended[];
+    extern __shared__ __align__(16) float shared[];
     const int count = t.count, width = t.width;
-    values = blended + count, set = reinterpret_cast<unsigned*>(values + width), words = width / warpThreads;
+    values = shared, kept = values + width, vertices = reinterpret_cast<int16_t*>(kept + width);
+    float* blended = reinterpret_cast<float*>(vertices + width);
 
     const Straddle z(p.a, t.depth, t.height * t.length * t.channels), y(p.b, t.height, t.length * t.channels),
         x(p.c, t.length, t.channels);
@@ -109,29 +112,26 @@ struct Amplitudes {
     __syncwarp();
   }
 
-  // keep makes the set the vertices that pass a test. The whole warp calls it.
+  // keep makes the list the vertices that pass a test.
   template <typename Test>
-  __device__ void keep(Test test) {
-    for (int w = 0; w < words; w++) {
-      const unsigned word = __ballot_sync(wholeWarp, test(w * warpThreads + threadIdx.x));
-      if (threadIdx.x == 0) set[w] = word;
+  __device__ void keep(int width, Test test) {
+    for (int v = threadIdx.x; v < width; v += warpThreads) {
+      const bool passes = test(v);
+      const unsigned passed = __ballot_sync(wholeWarp, passes);
+      const int place = length + __popc(passed & ((1u << threadIdx.x) - 1));
+      if (passes) kept[place] = values[v], vertices[place] = v;
+      length += __popc(passed);
     }
+    __syncwarp();
   }
 
-  // each visits the set in rising order. Like strongest, it is for thread 0.
-  template <typename Visit>
-  __device__ void each(Visit visit) const {
-    for (int w = 0; w < words; w++) {
-      for (unsigned word = set[w]; word != 0; word &= word - 1) visit(w * warpThreads + __ffs(word) - 1);
-    }
-  }
-
+  // strongest returns the first vertex of the list with the largest value above 0, or -1.
   __device__ int strongest() const {
-    int best = -1;
     float top = 0;
-    each([&](int v) {
-      if (values[v] > top) best = v, top = values[v];
-    });
-    return best;
+    unsigned best = UINT32_MAX;
+    for (int i = threadIdx.x; i < length; i += warpThreads) {
+      if (kept[i] > top) best = vertices[i], top = kept[i];
+    }
+    return __reduce_min_sync(wholeWarp, top == warpMax(top) ? best : UINT32_MAX);
   }
 };

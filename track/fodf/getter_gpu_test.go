@@ -4,6 +4,7 @@ package fodf
 
 import (
 	"fmt"
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -63,4 +64,16 @@ func TestGPUFindsEveryPeakOnAnySphere(t *testing.T) {
 	unfolded.octant = 0
 	g := must(NewGetter(must(NewField(sh, stop, "", WorldFrame)), Options{MaxAngleDeg: 15, StepMM: 2, Sphere: &unfolded}))
 	requireAsOnTheCPU(t, g, 1, seeds)
+}
+
+func TestGPUTakesTheLargestSphere(t *testing.T) {
+	spiral := make([]volume.World, maxVertices)
+	for i := range spiral {
+		z := (float64(i) + 0.5) / maxVertices
+		sin, cos := math.Sincos(float64(i) * math.Pi * (3 - math.Sqrt(5)))
+		spiral[i] = volume.World{cos * math.Sqrt(1-z*z), sin * math.Sqrt(1-z*z), z}
+	}
+	sh, stop, seeds := crossing(obliqueGrid(3, -4, 5), Descoteaux07Legacy, VoxelFrame, 4, 2)
+	o := Options{Algorithm: Probabilistic, Threshold: bundles.Threshold, StepMM: 6, Sphere: must(NewSphere(spiral))}
+	requireAsOnTheCPU(t, must(NewGetter(must(NewField(sh, stop, "", "")), o)), 1, seeds)
 }

@@ -10,7 +10,7 @@ __device__ void keepMaxima(Amplitudes& amplitudes, const Tables& t) {
   for (int v = threadIdx.x; v < t.width; v += warpThreads) base = fminf(base, values[v]);
   base = -warpMax(-base);
   if (base < floorShare * amplitudes.largest) base = 0;
-  amplitudes.keep([&](int v) {
+  amplitudes.keep(t.width, [&](int v) {
     const float a = values[v];
     if (a - base < peakShare * (amplitudes.largest - base) || a <= 0) return false;
     bool higher = false, lower = false;
@@ -29,14 +29,14 @@ extern "C" __global__ void fodf_peaks(const Tables* tables, Vector* allPeaks, in
   if (t.inside(points[seed])) {
     Amplitudes amplitudes(t, points[seed]);
     keepMaxima(amplitudes, t);
-    for (int v; threadIdx.x == 0 && (v = amplitudes.strongest()) >= 0;) {
-      const Vector peak = peaks[count++] = t.axis(v);
-      amplitudes.each([&](int other) {
-        if (fabsf(dot(peak, t.axis(other))) > peakCos) amplitudes.set[other / warpThreads] &= ~(1u << other % warpThreads);
-      });
+    for (int v; (v = amplitudes.strongest()) >= 0; count++) {
+      const Vector peak = t.axis(v);
+      if (threadIdx.x == 0) peaks[count] = peak;
+      for (int i = threadIdx.x; i < amplitudes.length; i += warpThreads) {
+        if (fabsf(dot(peak, t.axis(amplitudes.vertices[i]))) > peakCos) amplitudes.kept[i] = 0;
+      }
     }
   }
-  if (threadIdx.x != 0) return;
-  counts[seed] = count;
-  for (int i = count; i < maxPeaks; i++) peaks[i] = {};
+  if (threadIdx.x == 0) counts[seed] = count;
+  for (int i = count + threadIdx.x; i < maxPeaks; i += warpThreads) peaks[i] = {};
 }

@@ -4,15 +4,21 @@
 // As env.Cause.
 enum Stop : int32_t { going, leftImage = 12, leftMask, noDirection };
 
-__device__ int draw(const Amplitudes& amplitudes, float uniform) {
-  float total = 0, sum = 0;
-  amplitudes.each([&](int v) { total += amplitudes.values[v]; });
-  const float target = uniform * total;
-  int drawn = -1;
-  amplitudes.each([&](int v) {
-    if (sum <= target) drawn = v, sum += amplitudes.values[v];
-  });
-  return drawn;
+// draw picks from the list in proportion to value. One thread takes the running sums, since they must round as the CPU's do.
+__device__ int draw(Amplitudes& amplitudes, float uniform) {
+  const int length = amplitudes.length;
+  if (length == 0) return -1;
+  float* sums = amplitudes.kept;
+  if (threadIdx.x == 0) {
+    float total = 0;
+#pragma unroll 8
+    for (int i = 0; i < length; i++) sums[i] = total += sums[i];
+  }
+  __syncwarp();
+  const float target = uniform * sums[length - 1];
+  unsigned passed = 0;
+  for (int i = threadIdx.x; i < length - 1; i += warpThreads) passed += sums[i] <= target;
+  return amplitudes.vertices[__reduce_add_sync(wholeWarp, passed)];
 }
 
 extern "C" __global__ void fodf_step(const Tables* tables, Vector* nextPoints, Vector* nextHeadings, Stop* stops,
@@ -32,15 +38,14 @@ extern "C" __global__ void fodf_step(const Tables* tables, Vector* nextPoints, V
     heading = {heading.a / length, heading.b / length, heading.c / length};
   }
   Amplitudes amplitudes(t, from);
-  amplitudes.keep([&](int v) {
+  amplitudes.keep(t.width, [&](int v) {
     const float a = amplitudes.values[v];
     const Vector u = t.axis(v);
     return a > 0 && a >= floorShare * amplitudes.largest &&
            fabsf(fmaf(u.c, heading.c, fmaf(u.b, heading.b, u.a * heading.a))) > minCos;
   });
-  if (threadIdx.x != 0) return;
   const int v = randoms ? draw(amplitudes, randoms[lane]) : amplitudes.strongest();
-  if (v < 0) return;
+  if (v < 0 || threadIdx.x != 0) return;
 
   const Vector axis = t.axis(v), move = t.moves[v];
   const float sign = copysignf(1, dot(axis, heading));

@@ -96,7 +96,7 @@ func (s tableSizes) launch(args graph.CUDAArgs, ptx, entry string, rows int, par
 	))
 	return []graph.Launch{{
 		PTX: ptx, Entry: entry, Grid: [3]int{rows}, Block: [3]int{warpThreads},
-		SharedBytes: 4 * (s.count + s.width + s.width/warpThreads), Params: graph.Slots(append([]any{tables}, params(in[7:])...)...),
+		SharedBytes: 4*s.count + (4+4+2)*s.width, Params: graph.Slots(append([]any{tables}, params(in[7:])...)...),
 	}}
 }
 

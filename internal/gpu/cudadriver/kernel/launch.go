@@ -32,9 +32,19 @@ import (
 
 // Launch queues f on a stream. Each parameter is one 64-bit slot. An error is one of cu's, such as cu.InvalidValue.
 func Launch(f cu.Function, grid, block [3]int, sharedBytes int, stream cu.Stream, params ...uint64) error {
-	handle := *(*C.CUfunction)(unsafe.Pointer(&f)) // its only field, which has no accessor
-	code := C.launch(handle, extentOf(grid), extentOf(block), C.unsigned(sharedBytes), C.CUstream(unsafe.Pointer(stream.C())),
-		(*C.uint64_t)(unsafe.SliceData(params)), C.int(len(params)))
+	return errorOf(C.launch(handleOf(f), extentOf(grid), extentOf(block), C.unsigned(sharedBytes), C.CUstream(unsafe.Pointer(stream.C())),
+		(*C.uint64_t)(unsafe.SliceData(params)), C.int(len(params))))
+}
+
+// AllowShared sets the most dynamic shared memory that f may be launched with. Until then it has 48 KB in all.
+func AllowShared(f cu.Function, bytes int) error {
+	return errorOf(C.cuFuncSetAttribute(handleOf(f), C.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, C.int(bytes)))
+}
+
+// handleOf returns f's only field, which has no accessor.
+func handleOf(f cu.Function) C.CUfunction { return *(*C.CUfunction)(unsafe.Pointer(&f)) }
+
+func errorOf(code C.CUresult) error {
 	if code == C.CUDA_SUCCESS {
 		return nil
 	}
