@@ -4,13 +4,11 @@ python net_torch.py strided|navigator [BATCH]    # prints one JSON line
 """
 
 import json
-import statistics
 import sys
-import time
-from collections.abc import Callable
 
 import torch
 from torch import nn
+from torch_timing import DEVICE, seconds_by_mode
 
 
 def strided() -> nn.Module:
@@ -32,20 +30,8 @@ def navigator() -> nn.Module:
     return nn.Sequential(*layers, nn.Flatten(), nn.Linear(4096, 512), nn.GELU(), nn.Linear(512, 6))
 
 
-def median_ms(run: Callable[[], None], device: str) -> float:
-    times = []
-    for _ in range(6):
-        start = time.perf_counter()
-        run()
-        if device == "cuda":
-            torch.cuda.synchronize()
-        times.append(time.perf_counter() - start)
-    return round(1e3 * statistics.median(times[1:]), 2)
-
-
 def main(name: str, batch: int) -> None:
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    place = dict(device=device, memory_format=torch.channels_last_3d)
+    place = dict(device=DEVICE, memory_format=torch.channels_last_3d)
     net = {"strided": strided, "navigator": navigator}[name]().to(**place)
     obs = torch.rand(batch, 3, 32, 32, 32).to(**place)
 
@@ -57,8 +43,12 @@ def main(name: str, batch: int) -> None:
         net.zero_grad()
         net(obs).sum().backward()
 
-    times = dict(forward_ms=median_ms(forward, device), forward_backward_ms=median_ms(forward_backward, device))
-    print(json.dumps(dict(peer="pytorch", device=device, net=name, batch=batch, **times)))
+    times = {
+        f"{mode}{run.__name__}_ms": round(1e3 * seconds, 4)
+        for run in (forward, forward_backward)
+        for mode, seconds in seconds_by_mode(run, warm_up=1, rounds=5).items()
+    }
+    print(json.dumps(dict(peer="pytorch", device=DEVICE, net=name, batch=batch, **times)))
 
 
 if __name__ == "__main__":

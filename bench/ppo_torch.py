@@ -2,17 +2,17 @@
 
 Observations come pre-arranged so that the 2x2x2 convolution is one matrix product, its fastest form here.
 
-    python ppo_torch.py    # prints one JSON line
+    python ppo_torch.py [ENVS]    # prints one JSON line
 """
 
 import json
-import statistics
-import time
+import sys
 
 import torch
 from torch import Tensor, nn
+from torch_timing import DEVICE, seconds_by_mode
 
-ENVS, STEPS, EPOCHS, MINIBATCH = 128, 8, 2, 256
+STEPS, EPOCHS, MINIBATCHES = 8, 2, 4
 
 
 class Small(nn.Module):
@@ -29,7 +29,7 @@ class Small(nn.Module):
         return torch.distributions.Beta(1 + mean * kappa, 1 + (1 - mean) * kappa, validate_args=False), out[:, 6]
 
 
-def iteration(net: Small, optimiser: torch.optim.Optimizer, obs: Tensor, reward: Tensor) -> float:
+def iteration(net: Small, optimiser: torch.optim.Optimizer, obs: Tensor, reward: Tensor) -> None:
     with torch.no_grad():
         rollout = []
         for t in range(STEPS):
@@ -45,7 +45,7 @@ def iteration(net: Small, optimiser: torch.optim.Optimizer, obs: Tensor, reward:
         advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
     batch = [x.flatten(0, 1) for x in (obs[:STEPS], action, old_logp, advantage, returns)]
     for _ in range(EPOCHS):
-        for rows in torch.randperm(ENVS * STEPS, device=obs.device).split(MINIBATCH):
+        for rows in torch.randperm(reward.numel(), device=DEVICE).chunk(MINIBATCHES):
             seen, action, old_logp, advantage, returns = (x.index_select(0, rows) for x in batch)
             policy, value = net(seen)
             ratio = (policy.log_prob(action).sum(1) - old_logp).exp()
@@ -55,23 +55,17 @@ def iteration(net: Small, optimiser: torch.optim.Optimizer, obs: Tensor, reward:
             loss.backward()
             nn.utils.clip_grad_norm_(net.parameters(), 0.5, foreach=True)
             optimiser.step()
-    return loss.item()
 
 
-def main() -> None:
-    device = "cuda" if torch.cuda.is_available() else "cpu"
+def main(envs: int) -> None:
     torch.set_flush_denormal(True)
-    net = Small().to(device)
-    optimiser = torch.optim.Adam(net.parameters(), 1e-3, eps=1e-5, fused=True)
-    obs, reward = torch.randn(STEPS + 1, ENVS, 64, 24, device=device), torch.randn(STEPS, ENVS, device=device)
-    times = []
-    for _ in range(25):
-        start = time.perf_counter()
-        iteration(net, optimiser, obs, reward)
-        times.append(time.perf_counter() - start)
-    rate = round(ENVS * STEPS / statistics.median(times[5:]))
-    print(json.dumps(dict(peer="pytorch", device=device, steps_per_s=rate)))
+    net = Small().to(DEVICE)
+    optimiser = torch.optim.Adam(net.parameters(), 1e-3, eps=1e-5, fused=True, capturable=DEVICE == "cuda")
+    obs, reward = torch.randn(STEPS + 1, envs, 64, 24, device=DEVICE), torch.randn(STEPS, envs, device=DEVICE)
+    times = seconds_by_mode(lambda: iteration(net, optimiser, obs, reward), warm_up=5, rounds=20)
+    rates = {f"{mode}steps_per_s": round(envs * STEPS / seconds) for mode, seconds in times.items()}
+    print(json.dumps(dict(peer="pytorch", device=DEVICE, **rates)))
 
 
 if __name__ == "__main__":
-    main()
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 128)

@@ -3,7 +3,7 @@
 // Command check is the one command of the GPU bundle. It runs the GPU tests, the demo and the benchmarks from the
 // folder it lies in, and writes a report. It exits with 1 if anything failed.
 //
-// It measures the card's copy bandwidth, and times the environment, the networks and PPO. It adds the JAX and PyTorch
+// It measures the card's copy bandwidth, and times the environment, the networks, PPO and streamlines. It adds the JAX and PyTorch
 // peers if python3 has them, and compute-sanitizer if that is installed. The report has the hash of the PTX.
 package main
 
@@ -22,17 +22,17 @@ import (
 	"github.com/clew/clew/internal/files/atomicfile"
 )
 
-// budget is the time for the whole check. Each part must end by a share of it, so that a slow one cannot starve
-// the others, and a quick one leaves them more.
-const budget = 450 * time.Second
-
 // A check is a run in progress.
 type check struct {
 	bundle   string
+	scratch  string // a temporary folder
 	python   string
 	rehearse bool
-	report   strings.Builder
-	failed   bool
+	// budget is the time for the whole check. Each part must end by a share of it, so that a slow one cannot starve
+	// the others, and a quick one leaves them more.
+	budget time.Duration
+	text   strings.Builder
+	failed bool
 }
 
 func main() {
@@ -40,6 +40,7 @@ func main() {
 	out := flag.String("out", "gpu-report.md", "write the report to this `file`")
 	flag.StringVar(&c.python, "python", "python3", "the `interpreter` that has JAX and PyTorch")
 	flag.BoolVar(&c.rehearse, "rehearse", false, "use tiny sizes and no time limit, to try the bundle on the simulator")
+	flag.DurationVar(&c.budget, "limit", 450*time.Second, "stop within this `time`")
 	flag.Parse()
 	if err := c.run(*out); err != nil {
 		fmt.Fprintln(os.Stderr, "check:", err)
@@ -57,6 +58,10 @@ func (c *check) run(out string) error {
 	if err != nil {
 		return err
 	}
+	if c.scratch, err = os.MkdirTemp("", "clew-gpu-check"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(c.scratch)
 	begun := time.Now()
 	c.printf("# Clew on a GPU\n\n```\n%s```\n", build)
 	if c.rehearse {
@@ -72,7 +77,7 @@ func (c *check) run(out string) error {
 		{"Speed", 0.95, c.speed}, {"Tests under compute-sanitizer", 1, c.sanitize},
 	} {
 		c.printf("\n## %s\n\n", part.title)
-		ctx, cancel := context.WithDeadline(context.Background(), begun.Add(time.Duration(part.endBy*float64(budget))))
+		ctx, cancel := context.WithDeadline(context.Background(), begun.Add(time.Duration(part.endBy*float64(c.budget))))
 		if c.rehearse {
 			ctx = context.WithoutCancel(ctx)
 		}
@@ -92,14 +97,14 @@ func (c *check) run(out string) error {
 
 func (c *check) write(path string) error {
 	return atomicfile.Write(path, func(w io.Writer) error {
-		_, err := io.WriteString(w, c.report.String())
+		_, err := io.WriteString(w, c.text.String())
 		return err
 	})
 }
 
 func (c *check) printf(format string, args ...any) {
 	fmt.Printf(format, args...)
-	fmt.Fprintf(&c.report, format, args...)
+	fmt.Fprintf(&c.text, format, args...)
 }
 
 func (c *check) fail(what string, err error) {

@@ -5,10 +5,15 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 func (c *check) testBinaries() []string {
@@ -23,21 +28,44 @@ func (c *check) testBinaries() []string {
 	return paths
 }
 
-func (c *check) tests(ctx context.Context) {
-	args := []string{"-test.run=^TestGPU", "-test.v"}
-	if c.rehearse {
-		args = append(args, "-test.short")
+// A testRun is what came of one test binary.
+type testRun struct {
+	name, printed string
+	err           error
+}
+
+// runTests runs the binaries side by side, each after the words of wrapper.
+func (c *check) runTests(ctx context.Context, wrapper []string, flags ...string) []testRun {
+	binaries := c.testBinaries()
+	runs := make([]testRun, len(binaries))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, binary := range binaries {
+		group.Go(func() error {
+			command := slices.Concat(wrapper, []string{binary, "-test.run=^TestGPU", "-test.v"}, flags)
+			runs[i].name = filepath.Base(binary)
+			runs[i].printed, runs[i].err = c.output(ctx, command[0], command[1:]...)
+			return nil
+		})
 	}
-	for _, binary := range c.testBinaries() {
-		name := filepath.Base(binary)
-		switch out, err := c.output(ctx, binary, args...); {
-		case err != nil:
-			c.fail(name, err)
-		case !strings.Contains(out, "--- PASS"):
-			c.fail(name, errors.New("no test ran"))
-		default:
-			c.printf("- %s: %d passed, %d skipped\n", name, strings.Count(out, "--- PASS"), strings.Count(out, "--- SKIP"))
-		}
+	group.Wait()
+	return runs
+}
+
+func (c *check) report(r testRun) {
+	switch passed := strings.Count(r.printed, "--- PASS"); {
+	case r.err != nil:
+		c.fail(r.name, r.err)
+	case passed == 0:
+		c.fail(r.name, errors.New("no test ran"))
+	default:
+		c.printf("- %s: %d passed, %d skipped\n", r.name, passed, strings.Count(r.printed, "--- SKIP"))
+	}
+}
+
+func (c *check) tests(ctx context.Context) {
+	for _, r := range c.runTests(ctx, nil, fmt.Sprint("-test.short=", c.rehearse)) {
+		c.report(r)
 	}
 }
 
@@ -52,17 +80,13 @@ func (c *check) sanitize(ctx context.Context) {
 		return
 	}
 	for _, tool := range []string{"memcheck", "racecheck"} {
-		for _, binary := range c.testBinaries() {
-			name := tool + " of " + filepath.Base(binary)
-			// Some tests make driver calls fail on purpose.
-			switch _, err := c.output(ctx, sanitizer, "--tool", tool, "--error-exitcode", "1", "--report-api-errors", "no",
-				binary, "-test.run=^TestGPU", "-test.short"); {
-			case errors.Is(err, context.DeadlineExceeded):
-				c.printf("- %s: not finished in the time allowed\n", name)
-			case err != nil:
-				c.fail(name, err)
-			default:
-				c.printf("- %s: clean\n", name)
+		// Some tests make driver calls fail on purpose.
+		wrapper := []string{sanitizer, "--tool", tool, "--error-exitcode", "1", "--report-api-errors", "no"}
+		for _, r := range c.runTests(ctx, wrapper, "-test.short") {
+			if r.name = tool + " of " + r.name; errors.Is(r.err, context.DeadlineExceeded) {
+				c.printf("- %s: not finished in the time allowed\n", r.name)
+			} else {
+				c.report(r)
 			}
 		}
 	}
