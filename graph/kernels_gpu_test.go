@@ -15,6 +15,7 @@ import (
 
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/gpu/gputest"
+	"github.com/clew/clew/internal/gpu/tile"
 )
 
 // A recipe builds one node in a graph.
@@ -164,17 +165,19 @@ func TestGPUSumRoundsOnce(t *testing.T) {
 
 type tileCase struct {
 	m, n, k, offset int
-	bias            bool
+	bias, large     bool
 	transA, transB  bool
 }
 
-// tileCases has each tile with odd sizes, with sizes that allow wide loads, and with a depth that is cut.
+// tileCases has each tile with odd sizes, with sizes that allow wide loads, and with a depth that is cut among
+// warps and among blocks.
 func tileCases() (all []tileCase) {
 	for _, c := range []tileCase{
 		{m: 1, n: 1, k: 1, bias: true},
 		{m: 131, n: 5, k: 37, bias: true}, {m: 132, n: 16, k: 44}, {m: 3, n: 6, k: 1157, bias: true},
 		{m: 67, n: 71, k: 35}, {m: 68, n: 20, k: 36, bias: true}, {m: 8, n: 20, k: 36, offset: 1, bias: true}, {m: 12, n: 24, k: 260},
-		{m: 129, n: 131, k: 11, bias: true}, {m: 132, n: 136, k: 36}, {m: 130, n: 132, k: 261, bias: true},
+		{m: 129, n: 131, k: 11, bias: true, large: true}, {m: 132, n: 136, k: 36, large: true}, {m: 66, n: 68, k: 261, bias: true, large: true},
+		{m: 5, n: 18, k: 2101, bias: true}, {m: 20, n: 36, k: 2100, bias: true, large: true},
 	} {
 		for layout := range 4 {
 			c.transA, c.transB = layout&1 != 0, layout&2 != 0
@@ -182,6 +185,15 @@ func tileCases() (all []tileCase) {
 		}
 	}
 	return all
+}
+
+// run runs a subtest in which a product takes the case's tile.
+func (c tileCase) run(t *testing.T, test func(t *testing.T)) {
+	if c.large {
+		defer func(was int) { tile.LargeTileWarps = was }(tile.LargeTileWarps)
+		tile.LargeTileWarps = 0
+	}
+	t.Run(fmt.Sprintf("%+v", c), test)
 }
 
 func (c tileCase) of(dtype tensor.Dtype, values func(seed uint64, lo, hi float64, shape ...int) ndarray) recipe {
@@ -202,7 +214,7 @@ func (c tileCase) of(dtype tensor.Dtype, values func(seed uint64, lo, hi float64
 
 func TestGPUMatMulOfWholeNumbersIsExact(t *testing.T) {
 	for _, c := range tileCases() {
-		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
+		c.run(t, func(t *testing.T) {
 			want := c.of(f64, wholeNumbers).onCPU(t)
 			requireClose(t, want, c.of(f64, wholeNumbers).on(t, gputest.Device(t)), 0)
 			requireClose(t, want, c.of(f32, wholeNumbers).on(t, gputest.Device(t)), 0)
@@ -242,7 +254,7 @@ func (c tileCase) tf32Deviation(t *testing.T, device graph.Device) float64 {
 
 func TestGPUMatMulRoundsItsOperandsToTF32(t *testing.T) {
 	for _, c := range tileCases() {
-		assert.Less(t, c.tf32Deviation(t, gputest.TF32Device(t)), gputest.TF32Tolerance, "%+v", c)
+		c.run(t, func(t *testing.T) { assert.Less(t, c.tf32Deviation(t, gputest.TF32Device(t)), gputest.TF32Tolerance) })
 	}
 	c := tileCase{m: 67, n: 71, k: 35}
 	assert.Greater(t, c.tf32Deviation(t, gputest.WrongTF32Device(t)), 20*gputest.TF32Tolerance, "a wrong kernel")

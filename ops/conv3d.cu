@@ -27,23 +27,64 @@ struct Result {
 };
 
 struct PackedWeight : tile::Matrix<true> {
+  using Matrix::Matrix;
   static constexpr bool wide = true;
 };
 
-// The grid is (tiles down × phases × tiles across, parts), so blocks that read the same voxels run together.
-template <int Cols, bool TF32, bool Wide>
-__device__ void convolve(const Sweep& sweep, const Result& out, const float* packed, const float* bias,
-                         const Phase* phases, unsigned phaseCount, int depth, int partDepth) {
-  const unsigned tilesAcross = (out.channels + Cols - 1) / Cols, band = blockIdx.x / tilesAcross;
-  const Phase* phase = phases + band % phaseCount;
-  const int endTap = __ldg(&phase->endTap), begin = __ldg(&phase->beginTap) + blockIdx.y * partDepth;
+// PatchRows is the operand whose lines are a sweep's positions, and whose depth is its taps.
+template <bool Wide>
+struct PatchRows {
+  static constexpr bool kDepthFast = true, wide = true;  // it makes its own choice of loads
+  const Sweep& sweep;
 
-  tile::Product<kTileRows, Cols, TF32> product(band / phaseCount, blockIdx.x % tilesAcross);
-  product.add(Patches<true, Wide>{sweep, endTap}, PackedWeight{{packed, out.channels, endTap, depth}}, begin,
-              min(begin + partDepth, endTap));
+  template <class Lines>
+  struct Reader {
+    const Sweep& sweep;
+    Corner corners[Lines::kSlots];
+    int tap, endTap;
+
+    __device__ Reader(const PatchRows& rows, i64 firstLine, int tap, int tapsLeft)
+        : sweep(rows.sweep), tap(tap), endTap(tap + tapsLeft) {
+#pragma unroll
+      for (int i = 0; i < Lines::kSlots; i++) {
+        const u64 index = firstLine + Lines::at(i);
+        corners[i] = sweep.corner(sweep.locate(index), index < sweep.positions);
+      }
+    }
+
+    template <bool>
+    __device__ tile::Fragment<Lines::kSlots> next() {
+      Tap taps[4];
+#pragma unroll
+      for (int e = 0; e < (Wide ? 1 : 4); e++) taps[e] = tap < endTap ? sweep.tap(tap + e) : Tap{0, kNowhere};
+      tap += tile::kStep;
+      tile::Fragment<Lines::kSlots> f;
+#pragma unroll
+      for (int i = 0; i < Lines::kSlots; i++) {
+        tile::Run<4> values = {};
+        sweep.read<Wide>(values, corners[i], taps);
+        f.setLine(i, values);
+      }
+      return f;
+    }
+  };
+};
+
+// Tiles are numbered (down, phases, across), so warps that read the same voxels run together.
+template <int Cols, bool TF32, bool Wide>
+__device__ void convolve(tile::Cut cut, const Sweep& sweep, const Result& out, const float* packed, const float* bias,
+                         const Phase* phases, unsigned phaseCount, int depth) {
+  const unsigned tilesAcross = (out.channels + Cols - 1) / Cols, band = cut.tile() / tilesAcross;
+  const Phase* phase = phases + band % phaseCount;
+  const int endTap = __ldg(&phase->endTap);
+  auto product = tile::multiply<kTileRows, Cols, TF32>(
+      PatchRows<Wide>{sweep}, PackedWeight(packed, out.channels, depth), band / phaseCount,
+      cut.tile() % tilesAcross, cut, __ldg(&phase->beginTap), endTap);
+  if (cut.sharer() > 0) return;
   product.write(out.data + blockIdx.y * out.partFloats, out.channels, bias, [&](i64 index) -> i64 {
     if (index >= sweep.positions) return -1;
     if (phaseCount == 1) return index;
+    asm volatile("" : "+l"(index));  // or the positions would be kept in registers since they were first located
     const Position p = sweep.locate(index);
     const unsigned z = p.z * out.stepZ + __ldg(&phase->z), y = p.y * out.stepY + __ldg(&phase->y),
                    x = p.x * out.stepX + __ldg(&phase->x);
@@ -56,9 +97,9 @@ __device__ void convolve(const Sweep& sweep, const Result& out, const float* pac
   extern "C" __global__ void __launch_bounds__(tile::kThreads, 2)                                                 \
       name(SWEEP_PARAMETERS, float* out, i64 partFloats, unsigned channels, unsigned outZ, unsigned outY,         \
            unsigned outX, unsigned stepZ, unsigned stepY, unsigned stepX, const float* packed, const float* bias, \
-           const Phase* phases, unsigned phaseCount, int depth, int partDepth) {                                  \
+           const Phase* phases, unsigned phaseCount, int depth) {                                                 \
     convolve<Cols, TF32, Wide>(SWEEP, {out, partFloats, channels, outZ, outY, outX, stepZ, stepY, stepX}, packed, \
-                               bias, phases, phaseCount, depth, partDepth);                                       \
+                               bias, phases, phaseCount, depth);                                                  \
   }
 
 VARIANTS(CONVOLVE, conv)

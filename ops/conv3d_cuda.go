@@ -67,7 +67,9 @@ func (k convWeightGradKernel) CUDA(a graph.CUDAArgs) []graph.Launch {
 	checkSweepable(s)
 	patches := inputSweep(s, a.In[0])
 	for _, tap := range boxPoints(s.Kernel) {
-		patches.addVoxel(lessPad(s, tap))
+		for c := range s.In {
+			patches.addChannel(lessPad(s, tap), c)
+		}
 	}
 	// The bias is the weight of one more tap, which reads 1 everywhere.
 	weightLines := patches.tapCount()
@@ -78,32 +80,25 @@ func (k convWeightGradKernel) CUDA(a graph.CUDAArgs) []graph.Launch {
 	patches.padTaps(lines)
 
 	shape := convTile(s.Out)
-	tiles := shape.Tiles(lines, s.Out)
-	split := tile.NewSplit(tiles, patches.positions())
+	split := tile.NewSplit(shape, shape.Tiles(lines, s.Out), patches.positions())
 	partial := a.Scratch(4 * split.Parts * lines * s.Out)
 	sum := graph.Launch{
 		PTX: convWeightPTX, Entry: "conv_weight_sum",
 		Params: graph.Slots(a.Out[1], dbias, partial, split.Parts, lines, s.Out, s.In, boxVoxels(s.Kernel)),
 	}
-	sum.Grid, sum.Block = split.SumLaunch(lines * s.Out)
-	return []graph.Launch{
-		patches.launch(a, convWeightPTX, "conv_weight", shape, tiles, split.Parts,
-			partial, a.In[1], weightLines, lines, s.Out, split.Depth),
-		sum,
-	}
+	sum.Grid, sum.Block = tile.SumLaunch(split.Parts, lines*s.Out)
+	return []graph.Launch{patches.launch(a, convWeightPTX, "conv_weight", split, partial, a.In[1], weightLines, lines, s.Out), sum}
 }
 
 func lessPad(s conv.Spec, tap [3]int) [3]int {
 	return [3]int{tap[0] - s.Pad[0], tap[1] - s.Pad[1], tap[2] - s.Pad[2]}
 }
 
-// convTile returns the narrowest tile that holds the channels, or else the widest.
 func convTile(channels int) tile.Shape {
-	shape := tile.Shape{Rows: 128, Cols: 16}
-	for shape.Cols < min(channels, 64) {
-		shape.Cols *= 2
+	if channels <= 16 {
+		return tile.Shape{Rows: 32, Cols: 16}
 	}
-	return shape
+	return tile.Shape{Rows: 32, Cols: 32}
 }
 
 // A patchProduct multiplies patches by a weight, into a channels-last volume. In each phase, position q gives
@@ -130,10 +125,16 @@ type patchProduct struct {
 func (p *patchProduct) addPhase(phase, kernel [3]int, offsetOf func(tap [3]int) (offset [3]int, reaches bool)) {
 	const noWeight = math.MaxUint64
 	begin := p.patches.tapCount()
-	for i, tap := range boxPoints(kernel) {
-		if offset, reaches := offsetOf(tap); reaches {
-			p.patches.addVoxel(offset)
-			for c := range p.patches.channels {
+	// Channels that are read one by one anyway go outermost, as in the weight, which may then need no packing.
+	together := 1
+	if p.patches.wide() {
+		together = p.patches.channels
+	}
+	for first := 0; first < p.patches.channels; first += together {
+		for i, tap := range boxPoints(kernel) {
+			offset, reaches := offsetOf(tap)
+			for c := first; c < first+together && reaches; c++ {
+				p.patches.addChannel(offset, c)
 				p.weightAt = append(p.weightAt, uint64(c*p.tapChannelFloats+i))
 			}
 		}
@@ -147,11 +148,22 @@ func (p *patchProduct) addPhase(phase, kernel [3]int, offsetOf func(tap [3]int) 
 	p.phaseCount, p.deepest = p.phaseCount+1, max(p.deepest, end-begin)
 }
 
+// isPacked reports whether the weight has a row of just the taps, in order, for each channel of the result.
+func (p *patchProduct) isPacked() bool {
+	for i, at := range p.weightAt {
+		if at != uint64(i) {
+			return false
+		}
+	}
+	return p.outChannelFloats == len(p.weightAt) && p.weight.Address%16 == 0
+}
+
 // launches packs the weight in the order of the taps, multiplies, and adds the parts if there are several.
 func (p *patchProduct) launches(a graph.CUDAArgs) (all []graph.Launch) {
 	depth := p.patches.tapCount()
-	packed := a.Scratch(4 * p.outChannels * depth)
-	if depth > 0 {
+	packed := p.weight.Address
+	if depth > 0 && !p.isPacked() {
+		packed = a.Scratch(4 * p.outChannels * depth)
 		all = append(all, graph.Launch{
 			PTX: convPTX, Entry: "conv_pack",
 			Grid: [3]int{groupsOf(tile.Threads, p.outChannels*depth)}, Block: [3]int{tile.Threads},
@@ -161,11 +173,11 @@ func (p *patchProduct) launches(a graph.CUDAArgs) (all []graph.Launch) {
 
 	shape := convTile(p.outChannels)
 	tiles, size := p.phaseCount*shape.Tiles(p.patches.positions(), p.outChannels), p.out.Bytes/4
-	split := tile.NewSplit(tiles, p.deepest)
+	split := tile.NewSplit(shape, tiles, p.deepest)
 	multiply := func(out, bias uint64) graph.Launch {
-		return p.patches.launch(a, convPTX, "conv", shape, tiles, split.Parts,
+		return p.patches.launch(a, convPTX, "conv", split,
 			out, size, p.outChannels, p.outSize[0], p.outSize[1], p.outSize[2], p.outStep[0], p.outStep[1], p.outStep[2],
-			packed, bias, a.Table(p.phases), p.phaseCount, depth, split.Depth)
+			packed, bias, a.Table(p.phases), p.phaseCount, depth)
 	}
 	if split.Parts == 1 {
 		return append(all, multiply(p.out.Address, p.bias))
@@ -173,6 +185,6 @@ func (p *patchProduct) launches(a graph.CUDAArgs) (all []graph.Launch) {
 
 	partial := a.Scratch(split.Parts * p.out.Bytes)
 	sum := graph.Launch{PTX: convPTX, Entry: "conv_sum", Params: graph.Slots(p.out, partial, p.bias, split.Parts, size, p.outChannels)}
-	sum.Grid, sum.Block = split.SumLaunch(size)
+	sum.Grid, sum.Block = tile.SumLaunch(split.Parts, size)
 	return append(all, multiply(partial, 0), sum)
 }

@@ -92,6 +92,9 @@ func TestGPUConv3DOfWholeNumbersIsExact(t *testing.T) {
 		{"planar", []int{1, 13, 3, 3, 3}, []int{3, 13, 3, 3, 3}, cube(1), cube(1), true},
 		{"last", []int{1, 12, 3, 4, 5}, []int{32, 12, 3, 3, 3}, cube(2), cube(1), true},
 		{"planar", []int{5, 2, 7, 9, 11}, []int{6, 2, 2, 2, 2}, cube(1), cube(0), true},
+		// A depth that is cut among blocks too: the result's, and the weight gradient's.
+		{"last", []int{1, 80, 3, 3, 3}, []int{4, 80, 3, 3, 3}, cube(1), cube(0), true},
+		{"planar", []int{3, 1, 8, 9, 12}, []int{3, 1, 1, 1, 2}, cube(1), cube(0), true},
 		// A bias whose line starts a tile of the weight's gradient.
 		{"last", []int{5, 16, 4, 4, 6}, []int{4, 16, 2, 2, 2}, cube(1), cube(0), true},
 		// Inputs that no tap reaches: some, and all.

@@ -40,13 +40,13 @@ func (s *sweep) floatStrides() (voxel, channel int) {
 	return s.channels, 1
 }
 
-// addVoxel adds a tap for each channel of the voxel at an offset from the position.
-func (s *sweep) addVoxel(offset [3]int) {
+// wide reports whether four neighbouring channels of a voxel can be read at once.
+func (s *sweep) wide() bool { return !s.planar && s.channels%4 == 0 && s.volumes.Address%16 == 0 }
+
+// addChannel adds the tap for a channel of the voxel at an offset from the position.
+func (s *sweep) addChannel(offset [3]int, c int) {
 	voxel, channel := s.floatStrides()
-	first := ((offset[0]*s.size[1]+offset[1])*s.size[2] + offset[2]) * voxel
-	for c := range s.channels {
-		s.addTap(first+c*channel, offset)
-	}
+	s.addTap(((offset[0]*s.size[1]+offset[1])*s.size[2]+offset[2])*voxel+c*channel, offset)
 }
 
 // padTaps adds taps that are inside no volume, until there are at least count and a multiple of four.
@@ -62,8 +62,8 @@ func (s *sweep) addTap(floatOffset int, offset [3]int) {
 }
 
 // launch returns the variant of a kernel that suits the sweep. Its first parameters are the sweep's.
-func (s *sweep) launch(a graph.CUDAArgs, ptx, kernel string, shape tile.Shape, tiles, parts int, params ...any) graph.Launch {
-	if !s.planar && s.channels%4 == 0 && s.volumes.Address%16 == 0 {
+func (s *sweep) launch(a graph.CUDAArgs, ptx, kernel string, split tile.Split, params ...any) graph.Launch {
+	if s.wide() {
 		kernel += "_wide"
 	} else {
 		kernel += "_single"
@@ -74,18 +74,16 @@ func (s *sweep) launch(a graph.CUDAArgs, ptx, kernel string, shape tile.Shape, t
 	for _, divisor := range []int{boxVoxels(s.lattice), s.lattice[1] * s.lattice[2], s.lattice[2]} {
 		slots = append(slots, uint64(divisor), math.MaxUint64/uint64(divisor))
 	}
-	return graph.Launch{
-		PTX: ptx, Entry: shape.Entry(kernel, a.TF32), Params: append(slots, graph.Slots(params...)...),
-		Grid: [3]int{tiles, parts}, Block: [3]int{tile.Threads},
-	}
+	return graph.Launch(split.Launch(ptx, kernel, a.TF32, append(slots, graph.Slots(params...)...)))
 }
 
 // checkSweepable panics, which fails the compilation, unless offsets within a sample fit the kernels' 32 bits.
 // A batch may be of any size.
 func checkSweepable(s conv.Spec) {
 	const most = 1 << 30
-	if n := max(s.In*boxVoxels(s.Size), s.Out*boxVoxels(s.OutSize()), max(s.In, s.Out)*boxVoxels(s.Kernel)); n > most {
-		panic(fmt.Sprintf("one sample or filter has %d values, and a convolution on CUDA takes %d", n, most))
+	padded := [3]int{s.Size[0] + 2*s.Pad[0], s.Size[1] + 2*s.Pad[1], s.Size[2] + 2*s.Pad[2]}
+	if n := max(s.In*boxVoxels(padded), s.Out*boxVoxels(s.OutSize()), max(s.In, s.Out)*boxVoxels(s.Kernel)); n > most {
+		panic(fmt.Sprintf("one padded sample or filter has %d values, and a convolution on CUDA takes %d", n, most))
 	}
 }
 

@@ -3,22 +3,68 @@
 
 #include "conv3d.cuh"
 
-// The grid is (tiles, parts). dy: (positions, outs); partial: (parts, lines, outs)
+// PatchColumns is the operand whose lines are a sweep's taps, and whose depth is its positions. The line onesTap reads
+// 1 everywhere, which makes it the gradient of the bias.
+template <bool Wide>
+struct PatchColumns {
+  static constexpr bool kDepthFast = false, wide = true;  // it makes its own choice of loads
+  const Sweep& sweep;
+  int lines, onesTap;
+
+  template <class Lines>
+  struct Reader {
+    static_assert(Lines::kSlots == 4);
+    const Sweep& sweep;
+    Tap taps[4];
+    int ones;  // which of the four that is, if any
+    u64 position;
+    int left;
+
+    __device__ Reader(const PatchColumns& c, int firstLine, u64 position, int left)
+        : sweep(c.sweep), ones(c.onesTap - firstLine - Lines::at(0)), position(position), left(left) {
+      const int first = firstLine + Lines::at(0);
+#pragma unroll
+      for (int e = 0; e < (Wide ? 1 : 4); e++) taps[e] = first < c.lines ? sweep.tap(first + e) : Tap{0, kNowhere};
+    }
+
+    template <bool>
+    __device__ tile::Fragment<4> next() {
+      tile::Fragment<4> f;
+      const auto read = [&](int e, const Corner& corner) {
+        tile::Run<4> values = {float(ones == 0), float(!Wide && ones == 1), float(!Wide && ones == 2), float(!Wide && ones == 3)};
+        sweep.read<Wide>(values, corner, taps);
+        f.setDepth(e, values);
+      };
+      if (sweep.perRow.value % 4 == 0) {  // the four positions are in one row
+        Corner corner = sweep.corner(sweep.locate(position), left > 0);
+#pragma unroll
+        for (int e = 0; e < 4; e++, corner.x += sweep.strideX, corner.voxel += sweep.strideX * sweep.voxelFloats) read(e, corner);
+      } else {
+#pragma unroll
+        for (int e = 0; e < 4; e++) read(e, sweep.corner(sweep.locate(position + e), e < left));
+      }
+      position += tile::kStep, left -= tile::kStep;
+      return f;
+    }
+  };
+};
+
+// dy: (positions, outs); partial: (parts, lines, outs)
 template <int Cols, bool TF32, bool Wide>
-__device__ void correlate(const Sweep& sweep, float* partial, const float* dy, int weightLines, int lines, int outs,
-                          i64 partDepth) {
+__device__ void correlate(tile::Cut cut, const Sweep& sweep, float* partial, const float* dy, int weightLines, int lines,
+                          int outs) {
   const unsigned tilesAcross = (outs + Cols - 1) / Cols;
-  const i64 positions = sweep.positions, begin = blockIdx.y * partDepth;
-  tile::Product<kTileRows, Cols, TF32> product(blockIdx.x / tilesAcross, blockIdx.x % tilesAcross);
-  product.add(Patches<false, Wide>{sweep, (lines + 3) / 4 * 4, weightLines}, tile::dense<false>(dy, positions, outs), begin,
-              min(begin + partDepth, positions));
+  auto product = tile::multiply<kTileRows, Cols, TF32>(
+      PatchColumns<Wide>{sweep, lines, weightLines}, tile::Matrix<false>(dy, outs, sweep.positions),
+      cut.tile() / tilesAcross, cut.tile() % tilesAcross, cut, 0, sweep.positions);
+  if (cut.sharer() > 0) return;
   product.write(partial + i64(blockIdx.y) * lines * outs, outs, nullptr, [=](i64 line) { return line < lines ? line : -1; });
 }
 
-#define CORRELATE(name, Cols, TF32, Wide)                                                                            \
-  extern "C" __global__ void __launch_bounds__(tile::kThreads, 2)                                                    \
-      name(SWEEP_PARAMETERS, float* partial, const float* dy, int weightLines, int lines, int outs, i64 partDepth) { \
-    correlate<Cols, TF32, Wide>(SWEEP, partial, dy, weightLines, lines, outs, partDepth);                            \
+#define CORRELATE(name, Cols, TF32, Wide)                                                             \
+  extern "C" __global__ void __launch_bounds__(tile::kThreads, 2)                                     \
+      name(SWEEP_PARAMETERS, float* partial, const float* dy, int weightLines, int lines, int outs) { \
+    correlate<Cols, TF32, Wide>(SWEEP, partial, dy, weightLines, lines, outs);                        \
   }
 
 VARIANTS(CORRELATE, conv_weight)

@@ -7,6 +7,7 @@
 
 using tile::i64;
 using tile::kThreads;
+using tile::Run;  // some neighbouring channels of a voxel, which move as one
 
 // Moments are the sums of a and of a (x - center) over some voxels of a channel, where a is x or dy.
 struct __align__(16) Moments {
@@ -23,12 +24,6 @@ __device__ Affine affine(double center, double scale, double shift, float gain) 
   const float rounded = float(center);
   return {rounded, float(scale), float(shift + (rounded - center) * scale), gain};
 }
-
-// A Run is Width neighbouring channels of a voxel, which move as one.
-template <int Width>
-struct alignas(4 * Width) Run {
-  float at[Width];
-};
 
 // A Share is what a thread does in a pass: one run of channels in every blockDim.y-th voxel of a part of a
 // sample. The grid is (samples × blocks across the channels, parts).

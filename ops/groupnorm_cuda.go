@@ -28,7 +28,7 @@ func (k groupNormGradKernel) CUDA(a graph.CUDAArgs) []graph.Launch {
 	dx, dweight, dbias, shares := a.Out[0], a.Out[1], a.Out[2], a.Out[3]
 	p := newNormPasses(groupnorm.Spec(k), a, x.Address|dy.Address|dx.Address)
 	sum := graph.Launch{PTX: groupNormPTX, Entry: "groupnorm_grad_sum", Params: graph.Slots(dweight, dbias, shares, k.N, k.Channels)}
-	sum.Grid, sum.Block = tile.Split{Parts: k.N}.SumLaunch(2 * k.Channels)
+	sum.Grid, sum.Block = tile.SumLaunch(k.N, 2*k.Channels)
 	return []graph.Launch{
 		p.overVoxels("groupnorm_grad_moments", p.moments, x, dy, stats, k.Spatial, k.Channels, p.partVoxels, k.Groups),
 		p.overGroups("groupnorm_grad_maps", p.maps, shares, p.moments, stats, weight,

@@ -8,7 +8,7 @@ import (
 	"github.com/clew/clew/internal/gpu/cudadriver"
 )
 
-// A declaration is a kernel, a function, a function's prototype or a table in a module of PTX.
+// A declaration is a kernel, a function, a function's prototype or an array in a module of PTX.
 type declaration struct {
 	name, text string
 	isKernel   bool
@@ -17,7 +17,7 @@ type declaration struct {
 // A library is a module's declarations, in order.
 type library []declaration
 
-var declares = regexp.MustCompile(`^(?:\.visible )?(?:(\.entry)|\.func +\([^)]*\)|\.global .* \.b8) (\w+)`)
+var declares = regexp.MustCompile(`^(?:\.visible )?(?:(\.entry)|\.func +\([^)]*\)|\.(?:global|extern \.shared) .* \.b8) (\w+)`)
 
 // split takes a module in which a declaration starts with a dot in the first column, as nvcc and this package write them.
 func split(ptx string) (l library) {

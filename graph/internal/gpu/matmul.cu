@@ -5,23 +5,21 @@
 
 using tile::i64;
 
-// The grid is (tiles, parts), and c is (parts, m, n).
+// c is (parts, m, n).
 template <int Rows, int Cols, bool TF32, bool TransA, bool TransB>
-__device__ void matmul(float* c, const float* a, const float* b, const float* bias, i64 m, i64 n, i64 k, i64 partDepth,
+__device__ void matmul(tile::Cut cut, float* c, const float* a, const float* b, const float* bias, i64 m, i64 n, i64 k,
                        bool relu) {
   const unsigned tilesAcross = (n + Cols - 1) / Cols;
-  const i64 begin = blockIdx.y * partDepth;
-  tile::Product<Rows, Cols, TF32> product(blockIdx.x / tilesAcross, blockIdx.x % tilesAcross);
-  product.add(tile::dense<!TransA>(a, TransA ? k : m, TransA ? m : k), tile::dense<TransB>(b, TransB ? n : k, TransB ? k : n),
-              begin, min(begin + partDepth, k));
-  product.write(c + blockIdx.y * m * n, n, bias, [=](i64 row) { return row < m ? row : -1; }, relu);
+  auto product = tile::multiply<Rows, Cols, TF32>(tile::Matrix<!TransA>(a, m, k), tile::Matrix<TransB>(b, n, k),
+                                                  cut.tile() / tilesAcross, cut.tile() % tilesAcross, cut, 0, k);
+  if (cut.sharer() == 0) product.write(c + blockIdx.y * m * n, n, bias, [=](i64 row) { return row < m ? row : -1; }, relu);
 }
 
 #define MATMUL(name, Rows, Cols, ...)                                                                           \
   extern "C" __global__ void __launch_bounds__(tile::kThreads, 2)                                               \
-      name(float* c, const float* a, const float* b, const float* bias, i64 m, i64 n, i64 k, i64 partDepth,     \
-           bool relu) {                                                                                         \
-    matmul<Rows, Cols, __VA_ARGS__>(c, a, b, bias, m, n, k, partDepth, relu);                                   \
+      name(int sharerBits, i64 stretch, float* c, const float* a, const float* b, const float* bias, i64 m,     \
+           i64 n, i64 k, bool relu) {                                                                           \
+    matmul<Rows, Cols, __VA_ARGS__>({sharerBits, stretch}, c, a, b, bias, m, n, k, relu);                       \
   }
 
 #define PRECISIONS(layout, Rows, Cols, TransA, TransB)                                  \
@@ -29,9 +27,8 @@ __device__ void matmul(float* c, const float* a, const float* b, const float* bi
   MATMUL(matmul_##layout##_##Rows##x##Cols##_tf32, Rows, Cols, true, TransA, TransB)
 
 #define TILES(layout, TransA, TransB)          \
-  PRECISIONS(layout, 128, 16, TransA, TransB)  \
-  PRECISIONS(layout, 64, 64, TransA, TransB)   \
-  PRECISIONS(layout, 128, 128, TransA, TransB)
+  PRECISIONS(layout, 16, 16, TransA, TransB)   \
+  PRECISIONS(layout, 32, 32, TransA, TransB)
 
 TILES(nn, false, false)
 TILES(nt, false, true)

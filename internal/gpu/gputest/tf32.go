@@ -49,12 +49,12 @@ func WrongTF32Device(t testing.TB) graph.Device {
 type sabotaged struct{ cudadriver.Driver }
 
 func (d sabotaged) Capture(launches []cudadriver.Launch) (int, error) {
-	const rounding = "cvt.rna.tf32.f32"
+	const rounding = "-8388608" // the mask from which roundToTF32 makes its half unit
 	launches = slices.Clone(launches)
 	for i, l := range launches {
 		pieces := strings.SplitAfter(l.PTX, rounding)
 		for j := 0; j < len(pieces); j += 4 {
-			pieces[j] = strings.Replace(pieces[j], rounding, "mov.b32", 1)
+			pieces[j] = strings.Replace(pieces[j], rounding, "0", 1)
 		}
 		launches[i].PTX = strings.Join(pieces, "")
 	}

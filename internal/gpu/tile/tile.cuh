@@ -1,269 +1,286 @@
-// A block's share of the product C(m, n) = sum over k of A(m, k) B(n, k). See doc.go.
+// A warp's share of the product C(m, n) = sum over k of A(m, k) B(n, k). See doc.go.
 //
-// Of an operand's two axes, its lines (m or n) and the depth (k), one is fast: it is read four values at a time.
-// The other is slow. An operand is a struct with these members:
+// An operand has lines (m or n) and a depth (k). It is a struct with these members:
 //
-//   kDepthFast        whether the depth is the fast axis
-//   kScattered        whether neighbours in memory lie along the slow axis, and not along the fast one
-//   wide              whether four values can be read with one load
-//   slow(i), fast(j)  what it needs to know of an index: a Slow or a Fast, kept for as long as the index stays
-//   quad<Wide>(s, f)  the values at (i, j) to (i, j+3), with zeros beyond the operand's edges
+//   kDepthFast    whether neighbours in memory lie along the depth, and not along the lines
+//   wide          whether a few such neighbours can be read with one load
+//   Reader<Lines> made from the operand, a first line, a depth and how much depth is left from there. Its next<Wide>()
+//                 returns the Fragment at that depth, with zeros beyond the end, and goes a step on.
+//
+// What a line beyond the last holds does not matter, since its results are not stored.
 #pragma once
 
 namespace tile {
 
 typedef long long i64;
 
-constexpr int kThreads = 256;
-// kStage is the depth that shared memory holds at a time.
-constexpr int kStage = 32;
+constexpr int kThreads = 256, kWarps = kThreads / 32;
+constexpr unsigned kWholeWarp = 0xffffffff;
+// kStep is the depth that a warp takes with one round of loads.
+constexpr int kStep = 16;
 
-// A Matrix is an operand that lies in memory row by row. Rows are its slow axis.
+template <int N>
+struct alignas(4 * N) Run {
+  float at[N];
+};
+
+template <int N>
+__device__ Run<N> loadRun(const float* from) {
+  if constexpr (N == 4) {
+    const float4 v = __ldg(reinterpret_cast<const float4*>(from));
+    return {v.x, v.y, v.z, v.w};
+  } else {
+    const float2 v = __ldg(reinterpret_cast<const float2*>(from));
+    return {v.x, v.y};
+  }
+}
+
+// Lines says which of an operand's 8 Slots lines a thread has. Those of warp lane 4g+t are Slots g and the ones after it
+// if they are Together, and else g, g+8 and so on.
+template <int Slots, bool Together>
+struct Lines {
+  static constexpr int kSlots = Slots;
+  static __device__ int at(int slot) { return Together ? threadIdx.x % 32 / 4 * Slots + slot : threadIdx.x % 32 / 4 + 8 * slot; }
+};
+
+// A Fragment is a thread's part of a step of an operand: for warp lane 4g+t, depths 4t to 4t+3 of each of its lines.
+template <int Slots>
+struct Fragment {
+  float at[Slots][4];
+
+  __device__ void setLine(int slot, Run<4> run) {
+#pragma unroll
+    for (int e = 0; e < 4; e++) at[slot][e] = run.at[e];
+  }
+  __device__ void setDepth(int e, Run<Slots> run) {
+#pragma unroll
+    for (int i = 0; i < Slots; i++) at[i][e] = run.at[i];
+  }
+};
+
+// A Matrix is an operand that lies in memory row by row. A row is a line if the depth is fast, and else a depth.
 template <bool DepthFast>
 struct Matrix {
-  static constexpr bool kDepthFast = DepthFast, kScattered = false;
-  using Slow = i64;
-  using Fast = i64;
-
+  static constexpr bool kDepthFast = DepthFast;
   const float* data;
-  i64 rows, cols, stride;
+  i64 lines, stride;
   bool wide;
 
-  __device__ Slow slow(i64 i) const { return i < rows ? i * stride : -1; }
-  __device__ Fast fast(i64 j) const { return j; }
+  __device__ Matrix(const float* data, i64 lines, i64 depth)
+      : data(data), lines(lines), stride(DepthFast ? depth : lines), wide(stride % 4 == 0 && size_t(data) % 16 == 0) {}
 
-  template <bool Wide>
-  __device__ float4 quad(Slow row, Fast j) const {
-    float4 v = {};
-    const float* at = data + row + j;
-    if constexpr (Wide) {
-      if (row >= 0 && j < cols) v = __ldg(reinterpret_cast<const float4*>(at));
-    } else {
-      if (row >= 0 && j < cols) v.x = __ldg(at);
-      if (row >= 0 && j + 1 < cols) v.y = __ldg(at + 1);
-      if (row >= 0 && j + 2 < cols) v.z = __ldg(at + 2);
-      if (row >= 0 && j + 3 < cols) v.w = __ldg(at + 3);
-    }
-    return v;
-  }
-};
+  template <class Lines>
+  struct Reader {
+    static constexpr int kSlots = Lines::kSlots, kRows = DepthFast ? kSlots : 4;
+    const float* rows[kRows];
+    const i64 advance;
+    int depthLeft, linesLeft;
 
-// dense returns a matrix with no gaps between its rows.
-template <bool DepthFast>
-__device__ Matrix<DepthFast> dense(const float* data, i64 rows, i64 cols) {
-  return {data, rows, cols, cols, cols % 4 == 0 && reinterpret_cast<size_t>(data) % 16 == 0};
-}
-
-__device__ inline float roundToTF32(float x) {
-  unsigned bits;
-  asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(x));
-  return __uint_as_float(bits);
-}
-
-// A Loader brings stages of some lines of an operand to shared memory, by way of a thread's registers.
-template <class Operand, int Lines>
-struct Loader {
-  static constexpr bool kDepthFast = Operand::kDepthFast;
-  // A stage is (kSlow, 4 kQuads), padded so that the 8 lines by 4 depths that a warp reads are in 32 banks.
-  static constexpr int kSlow = kDepthFast ? Lines : kStage, kQuads = (kDepthFast ? kStage : Lines) / 4;
-  static constexpr int kStride = 4 * kQuads + (kDepthFast ? 4 : 8), kFloats = kSlow * kStride;
-  // kRun neighbouring threads take neighbouring quads. Each choice puts the stores of 8 threads in 32 banks.
-  static constexpr int kRun = !Operand::kScattered && kQuads >= 8 ? 8 : kDepthFast ? 1 : 2;
-  // The block is kDown threads along the slow axis by kAcross along the fast one, which may be too many.
-  static constexpr int kDown = kThreads / kRun < kSlow ? kThreads / kRun : kSlow, kAcross = kThreads / kDown;
-  static constexpr int kSlowEach = kSlow / kDown, kQuadsEach = (kQuads + kAcross - 1) / kAcross;
-
-  const Operand& operand;
-  const int down = threadIdx.x / kRun % kDown, across = threadIdx.x % kRun + threadIdx.x / (kRun * kDown) * kRun;
-  typename Operand::Slow slow[kSlowEach];
-  typename Operand::Fast fast[kQuadsEach];
-  float4 held[kSlowEach][kQuadsEach];
-
-  __device__ Loader(const Operand& operand, i64 firstLine) : operand(operand) { seek<!kDepthFast>(firstLine); }
-
-  static __device__ float at(const float* stage, int line, int k) {
-    return kDepthFast ? stage[line * kStride + k] : stage[k * kStride + line];
-  }
-
-  // fetch starts the loads of the stage at the given depth. Nothing waits for them until store.
-  __device__ void fetch(i64 depth) {
-    if (idle()) return;
-    seek<kDepthFast>(depth);
-    if (operand.wide) load<true>();
-    else load<false>();
-  }
-
-  template <bool TF32>
-  __device__ void store(float* stage) const {
-    if (idle()) return;
+    __device__ Reader(const Matrix& m, i64 firstLine, i64 depth, int depthLeft)
+        : advance(DepthFast ? kStep : kStep * m.stride), depthLeft(depthLeft) {
+      const i64 line = firstLine + Lines::at(0);
+      linesLeft = int(max(min(m.lines - line, i64(kSlots)), 0ll));
 #pragma unroll
-    for (int i = 0; i < kSlowEach; i++) {
-#pragma unroll
-      for (int j = 0; j < kQuadsEach; j++) {
-        float4 v = held[i][j];
-        if (TF32) v = {roundToTF32(v.x), roundToTF32(v.y), roundToTF32(v.z), roundToTF32(v.w)};
-        *reinterpret_cast<float4*>(stage + (down + i * kDown) * kStride + 4 * (across + j * kAcross)) = v;
+      for (int i = 0; i < kRows; i++) {
+        rows[i] = m.data + (DepthFast ? min(firstLine + Lines::at(i), m.lines - 1) * m.stride + depth : (depth + i) * m.stride + line);
       }
     }
-  }
+
+    template <bool Wide>
+    __device__ Fragment<kSlots> next() {
+      Fragment<kSlots> f;
+#pragma unroll
+      for (int i = 0; i < kRows; i++) {
+        if constexpr (DepthFast) f.setLine(i, read<4, Wide>(rows[i], depthLeft));
+        else f.setDepth(i, read<kSlots, Wide>(rows[i], i < depthLeft ? linesLeft : 0));
+        rows[i] += advance;
+      }
+      depthLeft -= kStep;
+      return f;
+    }
+  };
 
  private:
-  __device__ bool idle() const { return kAcross > kQuads && across >= kQuads; }
-
-  template <bool Fast>
-  __device__ void seek(i64 first) {
-    if constexpr (Fast) {
+  // read gives zeros after the first count values. If Wide, that is none of them or all.
+  template <int N, bool Wide>
+  static __device__ Run<N> read(const float* from, int count) {
+    Run<N> run = {};
+    if (Wide && count > 0) run = loadRun<N>(from);
 #pragma unroll
-      for (int j = 0; j < kQuadsEach; j++) fast[j] = operand.fast(first + 4 * (across + j * kAcross));
-    } else {
-#pragma unroll
-      for (int i = 0; i < kSlowEach; i++) slow[i] = operand.slow(first + down + i * kDown);
+    for (int e = 0; e < N && !Wide; e++) {
+      // Given this in C++, nvcc keeps an index for each value and runs out of registers.
+      asm("{ .reg .pred p; setp.gt.s32 p, %2, 0; @p ld.global.nc.f32 %0, [%1]; }" : "+f"(run.at[e]) : "l"(from + e), "r"(count - e));
     }
-  }
-
-  template <bool Wide>
-  __device__ void load() {
-#pragma unroll
-    for (int i = 0; i < kSlowEach; i++) {
-#pragma unroll
-      for (int j = 0; j < kQuadsEach; j++) held[i][j] = operand.template quad<Wide>(slow[i], fast[j]);
-    }
+    return run;
   }
 };
+
+// roundToTF32 adds half of the last place that a tensor core reads, which cuts off the rest. The result is that of
+// cvt.rna.tf32.f32 for all but subnormal numbers, in two instructions where that takes three or four.
+__device__ inline unsigned roundToTF32(float x) {
+  return __float_as_uint(__fmaf_rz(__uint_as_float(__float_as_uint(x) & 0xff800000), 0x1p-11f, x));
+}
 
 // activated applies a ReLU, which keeps a NaN, if one is asked for.
 __device__ inline float activated(float x, bool relu) { return relu && x <= 0 ? 0.0f : x; }
 
-// A Product is a (Rows, Cols) tile of C, in the registers of a block.
+// A Cut gives each tile 2^sharerBits warps of a block, in each of the grid's rows of blocks. Each takes a stretch of the depth.
+struct Cut {
+  int sharerBits;
+  i64 depth;
+  // The shuffle tells the assembler that a warp's threads agree on this, and so on all that follows from it.
+  int warp = __shfl_sync(kWholeWarp, threadIdx.x / 32, 0);
+
+  __device__ int sharer() const { return warp & ((1 << sharerBits) - 1); }
+  __device__ unsigned tile() const { return (blockIdx.x * kWarps + warp) >> sharerBits; }
+  __device__ i64 begin() const { return ((blockIdx.y << sharerBits) + sharer()) * depth; }
+};
+
+// A Product is a (Rows, Cols) tile of C, in the registers of a warp.
 //
-// Each warp holds fragments of 16 by 8. As the PTX manual lays out mma.m16n8k8 for TF32, lane 4g+t has
-// A(g, t), A(g+8, t), A(g, t+4) and A(g+8, t+4); B(g, t) and B(g, t+4); and C(g, 2t), C(g, 2t+1), C(g+8, 2t)
-// and C(g+8, 2t+1). The exact product keeps the same elements of C.
-template <int Rows, int Cols, bool TF32>
+// As the PTX manual lays out mma.m16n8k8 for TF32, warp lane 4g+t has A(g, t), A(g+8, t), A(g, t+4) and A(g+8, t+4);
+// B(g, t) and B(g, t+4); and C(g, 2t), C(g, 2t+1), C(g+8, 2t) and C(g+8, 2t+1). Which line or depth of ours each of
+// those indices stands for is free, so they are chosen to make a thread's loads and stores wide.
+template <int Rows, int Cols, bool TF32, class A, class B>
 struct Product {
-  static constexpr int kWarpsAcross = Cols == 16 ? 1 : Cols < Rows ? 2 : 4;
-  static constexpr int kWarpRows = Rows / (kThreads / 32 / kWarpsAcross), kWarpCols = Cols / kWarpsAcross;
-  static constexpr int kDown = kWarpRows / 16, kAcross = kWarpCols / 8;
+  static constexpr int kDown = Rows / 8, kAcross = Cols / 8;
+  // The loads of this many steps are in flight together.
+  static constexpr int kAhead = Rows * Cols <= 256 ? 4 : 1;
+  using LinesA = Lines<kDown, !A::kDepthFast>;
+  using ReadA = typename A::template Reader<LinesA>;
+  using ReadB = typename B::template Reader<Lines<kAcross, true>>;
 
   const i64 top, left;
-  const int g = threadIdx.x % 32 / 4, t = threadIdx.x % 4;
-  const int warpTop = threadIdx.x / 32 / kWarpsAcross * kWarpRows, warpLeft = threadIdx.x / 32 % kWarpsAcross * kWarpCols;
-  float sum[kDown][kAcross][4] = {};
+  // Row i is LinesA::at(i), and a thread has 2 kAcross neighbouring columns.
+  float sum[kDown][2 * kAcross] = {};
 
-  __device__ Product(i64 tileRow, i64 tileCol) : top(tileRow * Rows), left(tileCol * Cols) {}
-
-  // add adds the terms from depth begin up to end, which is a whole number of stages on or the operands' edge.
-  template <class A, class B>
-  __device__ void add(const A& a, const B& b, i64 begin, i64 end) {
-    using LoadA = Loader<A, Rows>;
-    using LoadB = Loader<B, Cols>;
-    __shared__ __align__(16) float stageA[LoadA::kFloats], stageB[LoadB::kFloats];
-    LoadA loadA(a, top);
-    LoadB loadB(b, left);
-
-    // Each turn multiplies one stage while the loads of the next are in flight. The first only loads.
-    int staged = 0;
-    for (i64 next = begin;; next += kStage) {
-      if (next < end) {
-        loadA.fetch(next);
-        loadB.fetch(next);
-      }
-#pragma unroll 1
-      for (int k = 0; k < staged; k += TF32 ? 8 : 4) {
-        if constexpr (TF32) addOnTensorCores<LoadA, LoadB>(stageA, stageB, k);
-        else addExactly<LoadA, LoadB>(stageA, stageB, k);
-      }
-      if (next >= end) return;
-      __syncthreads();
-      loadA.template store<TF32>(stageA);
-      loadB.template store<TF32>(stageB);
-      __syncthreads();
-      staged = int(min(end - next, i64(kStage)));
-    }
+  // This takes the terms from depth first up to end. The whole block calls it.
+  __device__ Product(const A& a, const B& b, i64 tileRow, i64 tileCol, Cut cut, i64 first, i64 end)
+      : top(tileRow * Rows), left(tileCol * Cols) {
+    const i64 begin = first + cut.begin();
+    const int depth = int(max(min(end - begin, cut.depth), 0ll)), own = threadIdx.x % 4 * 4;
+    ReadA readA(a, top, begin + own, depth - own);
+    ReadB readB(b, left, begin + own, depth - own);
+    if (a.wide && b.wide) add<true>(readA, readB, depth);
+    else add<false>(readA, readB, depth);
+    if (cut.sharerBits > 0) addSharers(cut);
   }
 
   // write stores the tile, plus the bias unless that is null, in a matrix of cols columns. Row m goes to row
-  // place(m) of c, or nowhere if that is negative.
+  // place(m) of c, or nowhere if that is negative. It is for a tile's first sharer.
   template <class Place>
   __device__ void write(float* c, i64 cols, const float* bias, Place place, bool relu = false) {
-    const i64 first = left + warpLeft + 2 * t;
+    const i64 first = left + threadIdx.x % 4 * 2 * kAcross;
     const int room = int(min(cols - first, i64(Cols)));
-    const bool paired = cols % 2 == 0 && reinterpret_cast<size_t>(c) % 8 == 0;
-    float2 shift[kAcross] = {};
+    const bool wide = cols % 4 == 0 && reinterpret_cast<size_t>(c) % 16 == 0;
+    float shift[2 * kAcross] = {};
 #pragma unroll
-    for (int j = 0; j < kAcross; j++) {
-      if (bias && 8 * j < room) shift[j].x = __ldg(bias + first + 8 * j);
-      if (bias && 8 * j + 1 < room) shift[j].y = __ldg(bias + first + 8 * j + 1);
+    for (int j = 0; j < 2 * kAcross; j++) {
+      if (bias && j < room) shift[j] = __ldg(bias + first + j);
     }
 #pragma unroll
-    for (int i = 0; i < 2 * kDown; i++) {
-      const i64 row = place(top + warpTop + 8 * i + g);
+    for (int i = 0; i < kDown; i++) {
+      const i64 row = place(top + LinesA::at(i));
       if (row < 0) continue;
       float* out = c + row * cols + first;
+      const auto value = [&](int j) { return activated(sum[i][j] + shift[j], relu); };
+      if (wide) {
 #pragma unroll
-      for (int j = 0; j < kAcross; j++) {
-        const float2 v = {activated(sum[i / 2][j][i % 2 * 2] + shift[j].x, relu),
-                          activated(sum[i / 2][j][i % 2 * 2 + 1] + shift[j].y, relu)};
-        if (paired) {
-          if (8 * j < room) *reinterpret_cast<float2*>(out + 8 * j) = v;
-        } else {
-          if (8 * j < room) out[8 * j] = v.x;
-          if (8 * j + 1 < room) out[8 * j + 1] = v.y;
+        for (int j = 0; j < 2 * kAcross; j += 4) {
+          if (j < room) __stwb(reinterpret_cast<float4*>(out + j), make_float4(value(j), value(j + 1), value(j + 2), value(j + 3)));
+        }
+      } else {
+#pragma unroll
+        for (int j = 0; j < 2 * kAcross; j++) {
+          if (j < room) out[j] = value(j);
         }
       }
     }
   }
 
  private:
-  // addOnTensorCores adds depths k to k+7 of a stage.
-  template <class LoadA, class LoadB>
-  __device__ void addOnTensorCores(const float* stageA, const float* stageB, int k) {
-    unsigned b[kAcross][2];
+  template <bool Wide>
+  __device__ void add(ReadA& a, ReadB& b, int depth) {
+    constexpr int ahead = Wide ? kAhead : (kAhead + 1) / 2;
+#pragma unroll 1
+    for (; depth > 0; depth -= ahead * kStep) {
+      Fragment<kDown> x[ahead];
+      Fragment<kAcross> y[ahead];
 #pragma unroll
-    for (int j = 0; j < kAcross; j++) {
+      for (int s = 0; s < ahead; s++) x[s] = a.template next<Wide>(), y[s] = b.template next<Wide>();
 #pragma unroll
-      for (int e = 0; e < 2; e++) b[j][e] = __float_as_uint(LoadB::at(stageB, warpLeft + 8 * j + g, k + t + 4 * e));
-    }
-#pragma unroll
-    for (int i = 0; i < kDown; i++) {
-      unsigned a[4];
-#pragma unroll
-      for (int e = 0; e < 4; e++) {
-        a[e] = __float_as_uint(LoadA::at(stageA, warpTop + 16 * i + g + e % 2 * 8, k + t + e / 2 * 4));
-      }
-#pragma unroll
-      for (int j = 0; j < kAcross; j++) {
-        float(&c)[4] = sum[i][j];
-        asm volatile(
-            "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 "
-            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-            : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
-            : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[j][0]), "r"(b[j][1]));
+      for (int s = 0; s < ahead; s++) {
+        if (s == 0 || s * kStep < depth) TF32 ? addOnTensorCores(x[s], y[s]) : addExactly(x[s], y[s]);
       }
     }
   }
 
-  // addExactly adds depths first to first+3 of a stage.
-  template <class LoadA, class LoadB>
-  __device__ void addExactly(const float* stageA, const float* stageB, int first) {
-    // The largest tile has no registers to spare for the operands of several depths.
-#pragma unroll(kDown * kAcross > 8 ? 1 : 4)
-    for (int k = first; k < first + 4; k++) {
-      float b[kAcross][2];
+  __device__ void addOnTensorCores(const Fragment<kDown>& a, const Fragment<kAcross>& b) {
 #pragma unroll
-      for (int j = 0; j < 2 * kAcross; j++) b[j / 2][j % 2] = LoadB::at(stageB, warpLeft + j / 2 * 8 + 2 * t + j % 2, k);
+    for (int e = 0; e < 4; e += 2) {
 #pragma unroll
-      for (int i = 0; i < 2 * kDown; i++) {
-        const float a = LoadA::at(stageA, warpTop + 8 * i + g, k);
+      for (int i = 0; i < kDown; i += 2) {
 #pragma unroll
-        for (int j = 0; j < 2 * kAcross; j++) {
-          float& c = sum[i / 2][j / 2][i % 2 * 2 + j % 2];
-          c = fmaf(a, b[j / 2][j % 2], c);
+        for (int j = 0; j < kAcross; j++) {
+          asm volatile(
+              "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 "
+              "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+              : "+f"(sum[i][j]), "+f"(sum[i][kAcross + j]), "+f"(sum[i + 1][j]), "+f"(sum[i + 1][kAcross + j])
+              : "r"(roundToTF32(a.at[i][e])), "r"(roundToTF32(a.at[i + 1][e])), "r"(roundToTF32(a.at[i][e + 1])),
+                "r"(roundToTF32(a.at[i + 1][e + 1])), "r"(roundToTF32(b.at[j][e])), "r"(roundToTF32(b.at[j][e + 1])));
         }
       }
     }
   }
+
+  // addExactly keeps the same elements of C, and takes the operands from the warp lanes that hold them.
+  __device__ void addExactly(const Fragment<kDown>& a, const Fragment<kAcross>& b) {
+#pragma unroll 1
+    for (int holder = 0; holder < 4; holder++) {
+#pragma unroll
+      for (int e = 0; e < 4; e++) {
+        float y[2 * kAcross];
+#pragma unroll
+        for (int j = 0; j < 2 * kAcross; j++) {
+          y[j] = __shfl_sync(kWholeWarp, b.at[j % kAcross][e], threadIdx.x % 4 * 8 + j / kAcross * 4 + holder);
+        }
+#pragma unroll
+        for (int i = 0; i < kDown; i++) {
+          const float x = __shfl_sync(kWholeWarp, a.at[i][e], holder, 4);
+#pragma unroll
+          for (int j = 0; j < 2 * kAcross; j++) sum[i][j] = fmaf(x, y[j], sum[i][j]);
+        }
+      }
+    }
+  }
+
+  // addSharers leaves the sum of a tile's warps in the first of them.
+  __device__ void addSharers(Cut cut) {
+    extern __shared__ float4 shares[];  // (warps, quads, 32)
+    constexpr int quads = kDown * kAcross / 2;
+    float4* own = shares + threadIdx.x / 32 * quads * 32 + threadIdx.x % 32;
+    const auto quad = [&](int q) { return &sum[q / (kAcross / 2)][q % (kAcross / 2) * 4]; };
+    if (cut.sharer() > 0) {
+#pragma unroll
+      for (int q = 0; q < quads; q++) own[32 * q] = {quad(q)[0], quad(q)[1], quad(q)[2], quad(q)[3]};
+    }
+    __syncthreads();
+    if (cut.sharer() > 0) return;
+    for (int other = 1; other < 1 << cut.sharerBits; other++) {
+#pragma unroll
+      for (int q = 0; q < quads; q++) {
+        const float4 v = own[32 * (other * quads + q)];
+        quad(q)[0] += v.x, quad(q)[1] += v.y, quad(q)[2] += v.z, quad(q)[3] += v.w;
+      }
+    }
+  }
 };
+
+// multiply returns this warp's tile.
+template <int Rows, int Cols, bool TF32, class A, class B>
+__device__ auto multiply(const A& a, const B& b, i64 tileRow, i64 tileCol, Cut cut, i64 first, i64 end) {
+  return Product<Rows, Cols, TF32, A, B>(a, b, tileRow, tileCol, cut, first, end);
+}
 
 // sumParts adds up partial, which is (parts, size), in a fixed order, and calls put(i, sum) for each element.
 // The threads along a block's y axis share one element.

@@ -1,50 +1,86 @@
 package tile
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/clew/clew/internal/gpu/cudadriver"
+)
 
 // Threads is the size of a block.
-const Threads = 256
+const Threads = 32 * blockWarps
 
 const (
-	// stage is the depth that shared memory holds at a time.
-	stage = 32
-	// fullCard is two blocks for each multiprocessor of an H100.
-	fullCard = 2 * 132
-	// shortPart is the least depth that is worth writing a partial sum for.
-	shortPart = 4 * stage
-	// A float32 sum of more than longPart terms loses accuracy, so it is cut until there are manyBlocks.
-	longPart, manyBlocks = 1 << 13, 16 * fullCard
+	blockWarps = 8
+	// step is the depth that a warp takes with one round of loads.
+	step = 16
+	// fullCard is the warps of two blocks on each multiprocessor of an H100.
+	fullCard = 2 * 132 * blockWarps
+	// shortStretch is the least depth that is worth a warp, and shortPart the least that is worth a second launch to halve.
+	shortStretch, shortPart = 2 * step, 16 * step
+	// A float32 sum of more than longStretch terms loses accuracy, so it is cut until there are manyWarps.
+	longStretch, manyWarps = 1 << 12, 16 * fullCard
 )
+
+// LargeTileWarps is how many warps the large tile must keep busy to be chosen. Tests lower it.
+var LargeTileWarps = fullCard / 2
 
 // A Shape is the size of a tile of the result.
 type Shape struct{ Rows, Cols int }
 
-// Entry returns the name of a kernel's variant for the shape and a precision.
-func (s Shape) Entry(kernel string, tf32 bool) string {
-	precision := "exact"
-	if tf32 {
-		precision = "tf32"
+// ShapeFor returns the tile for a product of two matrices: the large one, unless that leaves most of the card idle or most
+// of itself empty.
+func ShapeFor(rows, cols, depth int) Shape {
+	large := Shape{32, 32}
+	if min(rows, cols) <= 16 || large.Tiles(rows, cols)*ceilDiv(depth, 4*step) < LargeTileWarps {
+		return Shape{16, 16}
 	}
-	return fmt.Sprintf("%s_%dx%d_%s", kernel, s.Rows, s.Cols, precision)
+	return large
 }
 
 // Tiles returns how many tiles cover a (rows, cols) result.
 func (s Shape) Tiles(rows, cols int) int { return ceilDiv(rows, s.Rows) * ceilDiv(cols, s.Cols) }
 
-// A Split cuts the depth into Parts stretches of Depth, of which the last may be shorter.
-type Split struct{ Parts, Depth int }
+// A Split cuts the depth into stretches, of which the last may be shorter or empty. In each of Parts blocks,
+// 2^SharerBits warps take one each.
+type Split struct {
+	Shape
+	Tiles, Parts, SharerBits, Stretch int
+}
 
 // NewSplit cuts a product of the given number of tiles and depth.
-func NewSplit(tiles, depth int) Split {
-	parts := max(1, min(fullCard/tiles, depth/shortPart), min(manyBlocks/tiles, depth/longPart))
-	each := max(1, ceilDiv(depth, parts*stage)) * stage
-	return Split{Parts: max(1, ceilDiv(depth, each)), Depth: each}
+func NewSplit(shape Shape, tiles, depth int) Split {
+	s := Split{Shape: shape, Tiles: tiles}
+	stretches := max(min(fullCard/tiles, depth/shortStretch), min(manyWarps/tiles, ceilDiv(depth, longStretch)))
+	for 2<<s.SharerBits <= min(stretches, blockWarps) {
+		s.SharerBits++
+	}
+	parts := 1
+	if depth>>s.SharerBits > shortPart {
+		parts = max(1, min(stretches, depth/(2*shortStretch))>>s.SharerBits)
+	}
+	s.Stretch = max(1, ceilDiv(depth, parts<<s.SharerBits*step)) * step
+	s.Parts = max(1, ceilDiv(depth, s.Stretch<<s.SharerBits))
+	return s
+}
+
+// Launch returns the launch of a kernel's variant for the shape and a precision. The kernel takes a Cut, and then params.
+func (s Split) Launch(ptx, kernel string, tf32 bool, params []uint64) cudadriver.Launch {
+	precision := "exact"
+	if tf32 {
+		precision = "tf32"
+	}
+	return cudadriver.Launch{
+		PTX: ptx, Entry: fmt.Sprintf("%s_%dx%d_%s", kernel, s.Rows, s.Cols, precision),
+		Grid: [3]int{ceilDiv(s.Tiles<<s.SharerBits, blockWarps), s.Parts}, Block: [3]int{Threads},
+		SharedBytes: min(s.SharerBits, 1) * 4 * blockWarps * s.Rows * s.Cols,
+		Params:      append([]uint64{uint64(s.SharerBits), uint64(s.Stretch)}, params...),
+	}
 }
 
 // SumLaunch returns the grid and block with which sumParts adds up the parts of a result of size elements.
-func (s Split) SumLaunch(size int) (grid, block [3]int) {
+func SumLaunch(parts, size int) (grid, block [3]int) {
 	sharers := 1
-	for sharers < 32 && 8*sharers < s.Parts {
+	for sharers < 32 && 8*sharers < parts {
 		sharers *= 2
 	}
 	return [3]int{ceilDiv(size, Threads/sharers)}, [3]int{Threads / sharers, sharers}

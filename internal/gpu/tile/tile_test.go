@@ -7,17 +7,17 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestSplitCoversTheDepthWithWholeStages(t *testing.T) {
+func TestSplitCoversTheDepthWithWholeSteps(t *testing.T) {
 	for _, tiles := range []int{1, 7, 132, 133, 5000, 1 << 24} {
-		for _, depth := range []int{1, 31, 255, 256, 1157, 65536, 1 << 35} {
-			s := NewSplit(tiles, depth)
-			name := fmt.Sprint(tiles, " tiles of depth ", depth)
-			assert.Zero(t, s.Depth%stage, name)
-			assert.GreaterOrEqual(t, s.Parts*s.Depth, depth, name)
-			assert.Less(t, (s.Parts-1)*s.Depth, depth, name)
-			assert.LessOrEqual(t, s.Parts*tiles, max(tiles, manyBlocks), name)
+		for _, depth := range []int{1, 31, 255, 256, 1157, 65536, 1 << 30} {
+			s := NewSplit(Shape{}, tiles, depth)
+			name, part := fmt.Sprint(tiles, " tiles of depth ", depth), s.Stretch<<s.SharerBits
+			assert.Zero(t, s.Stretch%step, name)
+			assert.GreaterOrEqual(t, s.Parts*part, depth, name)
+			assert.Less(t, (s.Parts-1)*part, depth, name)
+			assert.LessOrEqual(t, s.Parts<<s.SharerBits*tiles, max(tiles, manyWarps), name)
 
-			grid, block := s.SumLaunch(1000)
+			grid, block := SumLaunch(s.Parts, 1000)
 			assert.Equal(t, Threads, block[0]*block[1], name)
 			assert.GreaterOrEqual(t, grid[0]*block[0], 1000, name)
 		}
@@ -25,9 +25,14 @@ func TestSplitCoversTheDepthWithWholeStages(t *testing.T) {
 }
 
 func TestSplitCutsOnlyWhereItPays(t *testing.T) {
-	assert.Equal(t, 1, NewSplit(1, 0).Parts, "no depth")
-	assert.Equal(t, 1, NewSplit(1, 200).Parts, "a short depth")
-	assert.Equal(t, 1, NewSplit(500, 4096).Parts, "a full card")
-	assert.Equal(t, 32, NewSplit(8, 4096).Parts, "an idle card")
-	assert.Equal(t, 8, NewSplit(500, 65536).Parts, "a long sum")
+	cut := func(tiles, depth int) [2]int {
+		s := NewSplit(Shape{}, tiles, depth)
+		return [2]int{s.Parts, 1 << s.SharerBits}
+	}
+	assert.Equal(t, [2]int{1, 1}, cut(1, 0), "no depth")
+	assert.Equal(t, [2]int{1, 1}, cut(1, 50), "a short depth")
+	assert.Equal(t, [2]int{1, 8}, cut(8, 2048), "a depth that one block can share")
+	assert.Equal(t, [2]int{1, 1}, cut(2000, 4096), "a full card")
+	assert.Equal(t, [2]int{8, 8}, cut(8, 4096), "an idle card")
+	assert.Equal(t, [2]int{2, 8}, cut(2000, 65536), "a long sum")
 }
