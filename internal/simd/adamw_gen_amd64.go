@@ -6,3 +6,6 @@ package simd
 
 //go:noescape
 func adamWAVX2(w []float32, m []float32, v []float32, g []float32, gradScale float32, beta1 float32, rest1 float32, beta2 float32, rest2 float32, decay float32, stepSize float32, invSqrtBias2 float32, epsilon float32)
+
+//go:noescape
+func adamWAVX512(w []float32, m []float32, v []float32, g []float32, gradScale float32, beta1 float32, rest1 float32, beta2 float32, rest2 float32, decay float32, stepSize float32, invSqrtBias2 float32, epsilon float32)

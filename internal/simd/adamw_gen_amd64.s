@@ -118,3 +118,97 @@ DATA laneNumbers<>+20(SB)/4, $0x00000005
 DATA laneNumbers<>+24(SB)/4, $0x00000006
 DATA laneNumbers<>+28(SB)/4, $0x00000007
 GLOBL laneNumbers<>(SB), RODATA|NOPTR, $32
+
+// func adamWAVX512(w []float32, m []float32, v []float32, g []float32, gradScale float32, beta1 float32, rest1 float32, beta2 float32, rest2 float32, decay float32, stepSize float32, invSqrtBias2 float32, epsilon float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·adamWAVX512(SB), NOSPLIT, $0-132
+	XORQ         AX, AX
+	MOVQ         w_base+0(FP), CX
+	MOVQ         m_base+24(FP), DX
+	MOVQ         v_base+48(FP), BX
+	MOVQ         g_base+72(FP), SI
+	VBROADCASTSS gradScale+96(FP), Z0
+	VBROADCASTSS beta1+100(FP), Z1
+	VBROADCASTSS rest1+104(FP), Z2
+	VBROADCASTSS beta2+108(FP), Z3
+	VBROADCASTSS rest2+112(FP), Z4
+	VBROADCASTSS decay+116(FP), Z5
+	VBROADCASTSS stepSize+120(FP), Z6
+	VBROADCASTSS invSqrtBias2+124(FP), Z7
+	VBROADCASTSS epsilon+128(FP), Z8
+	MOVQ         w_len+8(FP), DI
+	JMP          singleTest
+
+single:
+	VMOVUPS      (SI)(AX*4), Z9
+	VMULPS       Z0, Z9, Z9
+	VMULPS       Z2, Z9, Z10
+	VMOVUPS      (DX)(AX*4), Z11
+	VFMADD231PS  Z1, Z11, Z10
+	VBROADCASTSS x7fffffff<>+0(SB), Z11
+	VANDPS       Z11, Z10, Z11
+	VBROADCASTSS x0da24260<>+0(SB), Z12
+	VCMPPS       $0x15, Z12, Z11, K1
+	VMOVUPS.Z    Z10, K1, Z10
+	VMULPS       Z4, Z9, Z11
+	VMULPS       Z9, Z11, Z9
+	VMOVUPS      (BX)(AX*4), Z11
+	VFMADD231PS  Z3, Z11, Z9
+	VBROADCASTSS x7fffffff<>+0(SB), Z11
+	VANDPS       Z11, Z9, Z11
+	VBROADCASTSS x0da24260<>+0(SB), Z12
+	VCMPPS       $0x15, Z12, Z11, K1
+	VMOVUPS.Z    Z9, K1, Z9
+	VMOVUPS      Z10, (DX)(AX*4)
+	VMOVUPS      Z9, (BX)(AX*4)
+	VSQRTPS      Z9, Z9
+	VFMADD213PS  Z8, Z7, Z9
+	VDIVPS       Z9, Z10, Z9
+	VMOVUPS      (CX)(AX*4), Z10
+	VMULPS       Z5, Z10, Z10
+	VFNMADD231PS Z6, Z9, Z10
+	VMOVUPS      Z10, (CX)(AX*4)
+	ADDQ         $0x10, AX
+	SUBQ         $0x10, DI
+
+singleTest:
+	CMPQ         DI, $0x10
+	JGE          single
+	TESTQ        DI, DI
+	JZ           done
+	XORQ         R8, R8
+	BTSQ         DI, R8
+	DECQ         R8
+	KMOVW        R8, K1
+	VMOVUPS.Z    (SI)(AX*4), K1, Z9
+	VMULPS       Z0, Z9, Z0
+	VMULPS       Z2, Z0, Z2
+	VMOVUPS.Z    (DX)(AX*4), K1, Z9
+	VFMADD231PS  Z1, Z9, Z2
+	VBROADCASTSS x7fffffff<>+0(SB), Z1
+	VANDPS       Z1, Z2, Z1
+	VBROADCASTSS x0da24260<>+0(SB), Z9
+	VCMPPS       $0x15, Z9, Z1, K2
+	VMOVUPS.Z    Z2, K2, Z1
+	VMULPS       Z4, Z0, Z2
+	VMULPS       Z0, Z2, Z0
+	VMOVUPS.Z    (BX)(AX*4), K1, Z2
+	VFMADD231PS  Z3, Z2, Z0
+	VBROADCASTSS x7fffffff<>+0(SB), Z2
+	VANDPS       Z2, Z0, Z2
+	VBROADCASTSS x0da24260<>+0(SB), Z3
+	VCMPPS       $0x15, Z3, Z2, K2
+	VMOVUPS.Z    Z0, K2, Z0
+	VMOVUPS      Z1, K1, (DX)(AX*4)
+	VMOVUPS      Z0, K1, (BX)(AX*4)
+	VSQRTPS      Z0, Z0
+	VFMADD213PS  Z8, Z7, Z0
+	VDIVPS       Z0, Z1, Z0
+	VMOVUPS.Z    (CX)(AX*4), K1, Z1
+	VMULPS       Z5, Z1, Z1
+	VFNMADD231PS Z6, Z0, Z1
+	VMOVUPS      Z1, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET

@@ -39,3 +39,39 @@ func reluGradAVX2(dst []float32, a []float32, b []float32)
 
 //go:noescape
 func fillAVX2(dst []float32, v float32)
+
+//go:noescape
+func addAVX512(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func subAVX512(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func mulAVX512(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func divAVX512(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func minimumAVX512(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func maximumAVX512(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func negAVX512(dst []float32, a []float32)
+
+//go:noescape
+func absAVX512(dst []float32, a []float32)
+
+//go:noescape
+func sqrtAVX512(dst []float32, a []float32)
+
+//go:noescape
+func reluAVX512(dst []float32, a []float32)
+
+//go:noescape
+func reluGradAVX512(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func fillAVX512(dst []float32, v float32)

@@ -711,3 +711,711 @@ singleTest:
 done:
 	VZEROUPPER
 	RET
+
+// func addAVX512(dst []float32, a []float32, b []float32)
+// Requires: AVX, AVX512F
+TEXT ·addAVX512(SB), NOSPLIT, $0-72
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+	MOVQ dst_len+8(FP), SI
+	JMP  unrolledTest
+
+unrolled:
+	VMOVUPS (DX)(AX*4), Z0
+	VMOVUPS 64(DX)(AX*4), Z1
+	VMOVUPS 128(DX)(AX*4), Z2
+	VMOVUPS 192(DX)(AX*4), Z3
+	VMOVUPS (BX)(AX*4), Z4
+	VMOVUPS 64(BX)(AX*4), Z5
+	VMOVUPS 128(BX)(AX*4), Z6
+	VMOVUPS 192(BX)(AX*4), Z7
+	VADDPS  Z4, Z0, Z0
+	VADDPS  Z5, Z1, Z1
+	VADDPS  Z6, Z2, Z2
+	VADDPS  Z7, Z3, Z3
+	VMOVUPS Z0, (CX)(AX*4)
+	VMOVUPS Z1, 64(CX)(AX*4)
+	VMOVUPS Z2, 128(CX)(AX*4)
+	VMOVUPS Z3, 192(CX)(AX*4)
+	ADDQ    $0x40, AX
+	SUBQ    $0x40, SI
+
+unrolledTest:
+	CMPQ SI, $0x40
+	JGE  unrolled
+	JMP  singleTest
+
+single:
+	VMOVUPS (DX)(AX*4), Z0
+	VMOVUPS (BX)(AX*4), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(AX*4)
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, SI
+
+singleTest:
+	CMPQ      SI, $0x10
+	JGE       single
+	TESTQ     SI, SI
+	JZ        done
+	XORQ      DI, DI
+	BTSQ      SI, DI
+	DECQ      DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (DX)(AX*4), K1, Z0
+	VMOVUPS.Z (BX)(AX*4), K1, Z1
+	VADDPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func subAVX512(dst []float32, a []float32, b []float32)
+// Requires: AVX, AVX512F
+TEXT ·subAVX512(SB), NOSPLIT, $0-72
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+	MOVQ dst_len+8(FP), SI
+	JMP  unrolledTest
+
+unrolled:
+	VMOVUPS (DX)(AX*4), Z0
+	VMOVUPS 64(DX)(AX*4), Z1
+	VMOVUPS 128(DX)(AX*4), Z2
+	VMOVUPS 192(DX)(AX*4), Z3
+	VMOVUPS (BX)(AX*4), Z4
+	VMOVUPS 64(BX)(AX*4), Z5
+	VMOVUPS 128(BX)(AX*4), Z6
+	VMOVUPS 192(BX)(AX*4), Z7
+	VSUBPS  Z4, Z0, Z0
+	VSUBPS  Z5, Z1, Z1
+	VSUBPS  Z6, Z2, Z2
+	VSUBPS  Z7, Z3, Z3
+	VMOVUPS Z0, (CX)(AX*4)
+	VMOVUPS Z1, 64(CX)(AX*4)
+	VMOVUPS Z2, 128(CX)(AX*4)
+	VMOVUPS Z3, 192(CX)(AX*4)
+	ADDQ    $0x40, AX
+	SUBQ    $0x40, SI
+
+unrolledTest:
+	CMPQ SI, $0x40
+	JGE  unrolled
+	JMP  singleTest
+
+single:
+	VMOVUPS (DX)(AX*4), Z0
+	VMOVUPS (BX)(AX*4), Z1
+	VSUBPS  Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(AX*4)
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, SI
+
+singleTest:
+	CMPQ      SI, $0x10
+	JGE       single
+	TESTQ     SI, SI
+	JZ        done
+	XORQ      DI, DI
+	BTSQ      SI, DI
+	DECQ      DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (DX)(AX*4), K1, Z0
+	VMOVUPS.Z (BX)(AX*4), K1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func mulAVX512(dst []float32, a []float32, b []float32)
+// Requires: AVX, AVX512F
+TEXT ·mulAVX512(SB), NOSPLIT, $0-72
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+	MOVQ dst_len+8(FP), SI
+	JMP  unrolledTest
+
+unrolled:
+	VMOVUPS (DX)(AX*4), Z0
+	VMOVUPS 64(DX)(AX*4), Z1
+	VMOVUPS 128(DX)(AX*4), Z2
+	VMOVUPS 192(DX)(AX*4), Z3
+	VMOVUPS (BX)(AX*4), Z4
+	VMOVUPS 64(BX)(AX*4), Z5
+	VMOVUPS 128(BX)(AX*4), Z6
+	VMOVUPS 192(BX)(AX*4), Z7
+	VMULPS  Z4, Z0, Z0
+	VMULPS  Z5, Z1, Z1
+	VMULPS  Z6, Z2, Z2
+	VMULPS  Z7, Z3, Z3
+	VMOVUPS Z0, (CX)(AX*4)
+	VMOVUPS Z1, 64(CX)(AX*4)
+	VMOVUPS Z2, 128(CX)(AX*4)
+	VMOVUPS Z3, 192(CX)(AX*4)
+	ADDQ    $0x40, AX
+	SUBQ    $0x40, SI
+
+unrolledTest:
+	CMPQ SI, $0x40
+	JGE  unrolled
+	JMP  singleTest
+
+single:
+	VMOVUPS (DX)(AX*4), Z0
+	VMOVUPS (BX)(AX*4), Z1
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(AX*4)
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, SI
+
+singleTest:
+	CMPQ      SI, $0x10
+	JGE       single
+	TESTQ     SI, SI
+	JZ        done
+	XORQ      DI, DI
+	BTSQ      SI, DI
+	DECQ      DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (DX)(AX*4), K1, Z0
+	VMOVUPS.Z (BX)(AX*4), K1, Z1
+	VMULPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func divAVX512(dst []float32, a []float32, b []float32)
+// Requires: AVX, AVX512F
+TEXT ·divAVX512(SB), NOSPLIT, $0-72
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+	MOVQ dst_len+8(FP), SI
+	JMP  unrolledTest
+
+unrolled:
+	VMOVUPS (DX)(AX*4), Z0
+	VMOVUPS 64(DX)(AX*4), Z1
+	VMOVUPS (BX)(AX*4), Z2
+	VMOVUPS 64(BX)(AX*4), Z3
+	VDIVPS  Z2, Z0, Z0
+	VDIVPS  Z3, Z1, Z1
+	VMOVUPS Z0, (CX)(AX*4)
+	VMOVUPS Z1, 64(CX)(AX*4)
+	ADDQ    $0x20, AX
+	SUBQ    $0x20, SI
+
+unrolledTest:
+	CMPQ SI, $0x20
+	JGE  unrolled
+	JMP  singleTest
+
+single:
+	VMOVUPS (DX)(AX*4), Z0
+	VMOVUPS (BX)(AX*4), Z1
+	VDIVPS  Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(AX*4)
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, SI
+
+singleTest:
+	CMPQ      SI, $0x10
+	JGE       single
+	TESTQ     SI, SI
+	JZ        done
+	XORQ      DI, DI
+	BTSQ      SI, DI
+	DECQ      DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (DX)(AX*4), K1, Z0
+	VMOVUPS.Z (BX)(AX*4), K1, Z1
+	VDIVPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func minimumAVX512(dst []float32, a []float32, b []float32)
+// Requires: AVX, AVX512F
+TEXT ·minimumAVX512(SB), NOSPLIT, $0-72
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+	MOVQ dst_len+8(FP), SI
+	JMP  unrolledTest
+
+unrolled:
+	VMOVUPS      (DX)(AX*4), Z0
+	VMOVUPS      64(DX)(AX*4), Z1
+	VMOVUPS      (BX)(AX*4), Z2
+	VMOVUPS      64(BX)(AX*4), Z3
+	VMINPS       Z2, Z0, Z4
+	VMINPS       Z3, Z1, Z5
+	VCMPPS       $0x03, Z2, Z0, K1
+	VCMPPS       $0x03, Z3, Z1, K2
+	VBROADCASTSS xffffffff<>+0(SB), Z0
+	VBLENDMPS    Z0, Z4, K1, Z6
+	VBLENDMPS    Z0, Z5, K2, Z7
+	VMOVUPS      Z6, (CX)(AX*4)
+	VMOVUPS      Z7, 64(CX)(AX*4)
+	ADDQ         $0x20, AX
+	SUBQ         $0x20, SI
+
+unrolledTest:
+	CMPQ SI, $0x20
+	JGE  unrolled
+	JMP  singleTest
+
+single:
+	VMOVUPS      (DX)(AX*4), Z0
+	VMOVUPS      (BX)(AX*4), Z1
+	VMINPS       Z1, Z0, Z2
+	VCMPPS       $0x03, Z1, Z0, K1
+	VBROADCASTSS xffffffff<>+0(SB), Z0
+	VBLENDMPS    Z0, Z2, K1, Z8
+	VMOVUPS      Z8, (CX)(AX*4)
+	ADDQ         $0x10, AX
+	SUBQ         $0x10, SI
+
+singleTest:
+	CMPQ         SI, $0x10
+	JGE          single
+	TESTQ        SI, SI
+	JZ           done
+	XORQ         DI, DI
+	BTSQ         SI, DI
+	DECQ         DI
+	KMOVW        DI, K1
+	VMOVUPS.Z    (DX)(AX*4), K1, Z0
+	VMOVUPS.Z    (BX)(AX*4), K1, Z1
+	VMINPS       Z1, Z0, Z2
+	VCMPPS       $0x03, Z1, Z0, K2
+	VBROADCASTSS xffffffff<>+0(SB), Z0
+	VBLENDMPS    Z0, Z2, K2, Z9
+	VMOVUPS      Z9, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+DATA xffffffff<>+0(SB)/4, $0xffffffff
+DATA xffffffff<>+4(SB)/4, $0xffffffff
+DATA xffffffff<>+8(SB)/4, $0xffffffff
+DATA xffffffff<>+12(SB)/4, $0xffffffff
+DATA xffffffff<>+16(SB)/4, $0xffffffff
+DATA xffffffff<>+20(SB)/4, $0xffffffff
+DATA xffffffff<>+24(SB)/4, $0xffffffff
+DATA xffffffff<>+28(SB)/4, $0xffffffff
+GLOBL xffffffff<>(SB), RODATA|NOPTR, $32
+
+// func maximumAVX512(dst []float32, a []float32, b []float32)
+// Requires: AVX, AVX512F
+TEXT ·maximumAVX512(SB), NOSPLIT, $0-72
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+	MOVQ dst_len+8(FP), SI
+	JMP  unrolledTest
+
+unrolled:
+	VMOVUPS      (DX)(AX*4), Z0
+	VMOVUPS      64(DX)(AX*4), Z1
+	VMOVUPS      (BX)(AX*4), Z2
+	VMOVUPS      64(BX)(AX*4), Z3
+	VMAXPS       Z2, Z0, Z4
+	VMAXPS       Z3, Z1, Z5
+	VCMPPS       $0x03, Z2, Z0, K1
+	VCMPPS       $0x03, Z3, Z1, K2
+	VBROADCASTSS xffffffff<>+0(SB), Z0
+	VBLENDMPS    Z0, Z4, K1, Z6
+	VBLENDMPS    Z0, Z5, K2, Z7
+	VMOVUPS      Z6, (CX)(AX*4)
+	VMOVUPS      Z7, 64(CX)(AX*4)
+	ADDQ         $0x20, AX
+	SUBQ         $0x20, SI
+
+unrolledTest:
+	CMPQ SI, $0x20
+	JGE  unrolled
+	JMP  singleTest
+
+single:
+	VMOVUPS      (DX)(AX*4), Z0
+	VMOVUPS      (BX)(AX*4), Z1
+	VMAXPS       Z1, Z0, Z2
+	VCMPPS       $0x03, Z1, Z0, K1
+	VBROADCASTSS xffffffff<>+0(SB), Z0
+	VBLENDMPS    Z0, Z2, K1, Z8
+	VMOVUPS      Z8, (CX)(AX*4)
+	ADDQ         $0x10, AX
+	SUBQ         $0x10, SI
+
+singleTest:
+	CMPQ         SI, $0x10
+	JGE          single
+	TESTQ        SI, SI
+	JZ           done
+	XORQ         DI, DI
+	BTSQ         SI, DI
+	DECQ         DI
+	KMOVW        DI, K1
+	VMOVUPS.Z    (DX)(AX*4), K1, Z0
+	VMOVUPS.Z    (BX)(AX*4), K1, Z1
+	VMAXPS       Z1, Z0, Z2
+	VCMPPS       $0x03, Z1, Z0, K2
+	VBROADCASTSS xffffffff<>+0(SB), Z0
+	VBLENDMPS    Z0, Z2, K2, Z9
+	VMOVUPS      Z9, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func negAVX512(dst []float32, a []float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·negAVX512(SB), NOSPLIT, $0-48
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ dst_len+8(FP), BX
+	JMP  unrolledTest
+
+unrolled:
+	VMOVUPS      (DX)(AX*4), Z0
+	VMOVUPS      64(DX)(AX*4), Z1
+	VMOVUPS      128(DX)(AX*4), Z2
+	VMOVUPS      192(DX)(AX*4), Z3
+	VBROADCASTSS x80000000<>+0(SB), Z4
+	VXORPS       Z4, Z0, Z0
+	VXORPS       Z4, Z1, Z1
+	VXORPS       Z4, Z2, Z2
+	VXORPS       Z4, Z3, Z3
+	VMOVUPS      Z0, (CX)(AX*4)
+	VMOVUPS      Z1, 64(CX)(AX*4)
+	VMOVUPS      Z2, 128(CX)(AX*4)
+	VMOVUPS      Z3, 192(CX)(AX*4)
+	ADDQ         $0x40, AX
+	SUBQ         $0x40, BX
+
+unrolledTest:
+	CMPQ BX, $0x40
+	JGE  unrolled
+	JMP  singleTest
+
+single:
+	VMOVUPS      (DX)(AX*4), Z0
+	VBROADCASTSS x80000000<>+0(SB), Z1
+	VXORPS       Z1, Z0, Z0
+	VMOVUPS      Z0, (CX)(AX*4)
+	ADDQ         $0x10, AX
+	SUBQ         $0x10, BX
+
+singleTest:
+	CMPQ         BX, $0x10
+	JGE          single
+	TESTQ        BX, BX
+	JZ           done
+	XORQ         SI, SI
+	BTSQ         BX, SI
+	DECQ         SI
+	KMOVW        SI, K1
+	VMOVUPS.Z    (DX)(AX*4), K1, Z0
+	VBROADCASTSS x80000000<>+0(SB), Z1
+	VXORPS       Z1, Z0, Z0
+	VMOVUPS      Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func absAVX512(dst []float32, a []float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·absAVX512(SB), NOSPLIT, $0-48
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ dst_len+8(FP), BX
+	JMP  unrolledTest
+
+unrolled:
+	VMOVUPS      (DX)(AX*4), Z0
+	VMOVUPS      64(DX)(AX*4), Z1
+	VMOVUPS      128(DX)(AX*4), Z2
+	VMOVUPS      192(DX)(AX*4), Z3
+	VBROADCASTSS x7fffffff<>+0(SB), Z4
+	VANDPS       Z4, Z0, Z0
+	VANDPS       Z4, Z1, Z1
+	VANDPS       Z4, Z2, Z2
+	VANDPS       Z4, Z3, Z3
+	VMOVUPS      Z0, (CX)(AX*4)
+	VMOVUPS      Z1, 64(CX)(AX*4)
+	VMOVUPS      Z2, 128(CX)(AX*4)
+	VMOVUPS      Z3, 192(CX)(AX*4)
+	ADDQ         $0x40, AX
+	SUBQ         $0x40, BX
+
+unrolledTest:
+	CMPQ BX, $0x40
+	JGE  unrolled
+	JMP  singleTest
+
+single:
+	VMOVUPS      (DX)(AX*4), Z0
+	VBROADCASTSS x7fffffff<>+0(SB), Z1
+	VANDPS       Z1, Z0, Z0
+	VMOVUPS      Z0, (CX)(AX*4)
+	ADDQ         $0x10, AX
+	SUBQ         $0x10, BX
+
+singleTest:
+	CMPQ         BX, $0x10
+	JGE          single
+	TESTQ        BX, BX
+	JZ           done
+	XORQ         SI, SI
+	BTSQ         BX, SI
+	DECQ         SI
+	KMOVW        SI, K1
+	VMOVUPS.Z    (DX)(AX*4), K1, Z0
+	VBROADCASTSS x7fffffff<>+0(SB), Z1
+	VANDPS       Z1, Z0, Z0
+	VMOVUPS      Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func sqrtAVX512(dst []float32, a []float32)
+// Requires: AVX, AVX512F
+TEXT ·sqrtAVX512(SB), NOSPLIT, $0-48
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ dst_len+8(FP), BX
+	JMP  unrolledTest
+
+unrolled:
+	VMOVUPS (DX)(AX*4), Z0
+	VMOVUPS 64(DX)(AX*4), Z1
+	VSQRTPS Z0, Z0
+	VSQRTPS Z1, Z1
+	VMOVUPS Z0, (CX)(AX*4)
+	VMOVUPS Z1, 64(CX)(AX*4)
+	ADDQ    $0x20, AX
+	SUBQ    $0x20, BX
+
+unrolledTest:
+	CMPQ BX, $0x20
+	JGE  unrolled
+	JMP  singleTest
+
+single:
+	VMOVUPS (DX)(AX*4), Z0
+	VSQRTPS Z0, Z0
+	VMOVUPS Z0, (CX)(AX*4)
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, BX
+
+singleTest:
+	CMPQ      BX, $0x10
+	JGE       single
+	TESTQ     BX, BX
+	JZ        done
+	XORQ      SI, SI
+	BTSQ      BX, SI
+	DECQ      SI
+	KMOVW     SI, K1
+	VMOVUPS.Z (DX)(AX*4), K1, Z0
+	VSQRTPS   Z0, Z0
+	VMOVUPS   Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func reluAVX512(dst []float32, a []float32)
+// Requires: AVX, AVX512F
+TEXT ·reluAVX512(SB), NOSPLIT, $0-48
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ dst_len+8(FP), BX
+	JMP  unrolledTest
+
+unrolled:
+	VMOVUPS      (DX)(AX*4), Z0
+	VMOVUPS      64(DX)(AX*4), Z1
+	VMOVUPS      128(DX)(AX*4), Z2
+	VMOVUPS      192(DX)(AX*4), Z3
+	VBROADCASTSS x00000000<>+0(SB), Z4
+	VMOVUPS      Z4, Z4
+	VMAXPS       Z0, Z4, Z0
+	VMAXPS       Z1, Z4, Z1
+	VMAXPS       Z2, Z4, Z2
+	VMAXPS       Z3, Z4, Z3
+	VMOVUPS      Z0, (CX)(AX*4)
+	VMOVUPS      Z1, 64(CX)(AX*4)
+	VMOVUPS      Z2, 128(CX)(AX*4)
+	VMOVUPS      Z3, 192(CX)(AX*4)
+	ADDQ         $0x40, AX
+	SUBQ         $0x40, BX
+
+unrolledTest:
+	CMPQ BX, $0x40
+	JGE  unrolled
+	JMP  singleTest
+
+single:
+	VMOVUPS      (DX)(AX*4), Z0
+	VBROADCASTSS x00000000<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	VMAXPS       Z0, Z1, Z0
+	VMOVUPS      Z0, (CX)(AX*4)
+	ADDQ         $0x10, AX
+	SUBQ         $0x10, BX
+
+singleTest:
+	CMPQ         BX, $0x10
+	JGE          single
+	TESTQ        BX, BX
+	JZ           done
+	XORQ         SI, SI
+	BTSQ         BX, SI
+	DECQ         SI
+	KMOVW        SI, K1
+	VMOVUPS.Z    (DX)(AX*4), K1, Z0
+	VBROADCASTSS x00000000<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	VMAXPS       Z0, Z1, Z0
+	VMOVUPS      Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func reluGradAVX512(dst []float32, a []float32, b []float32)
+// Requires: AVX, AVX512F
+TEXT ·reluGradAVX512(SB), NOSPLIT, $0-72
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+	MOVQ dst_len+8(FP), SI
+	JMP  unrolledTest
+
+unrolled:
+	VMOVUPS      (DX)(AX*4), Z0
+	VMOVUPS      64(DX)(AX*4), Z1
+	VMOVUPS      128(DX)(AX*4), Z2
+	VMOVUPS      192(DX)(AX*4), Z3
+	VMOVUPS      (BX)(AX*4), Z4
+	VMOVUPS      64(BX)(AX*4), Z5
+	VMOVUPS      128(BX)(AX*4), Z6
+	VMOVUPS      192(BX)(AX*4), Z7
+	VBROADCASTSS x00000000<>+0(SB), Z8
+	VCMPPS       $0x1e, Z8, Z0, K1
+	VCMPPS       $0x1e, Z8, Z1, K2
+	VCMPPS       $0x1e, Z8, Z2, K3
+	VCMPPS       $0x1e, Z8, Z3, K4
+	VMOVUPS.Z    Z4, K1, Z0
+	VMOVUPS.Z    Z5, K2, Z1
+	VMOVUPS.Z    Z6, K3, Z2
+	VMOVUPS.Z    Z7, K4, Z3
+	VMOVUPS      Z0, (CX)(AX*4)
+	VMOVUPS      Z1, 64(CX)(AX*4)
+	VMOVUPS      Z2, 128(CX)(AX*4)
+	VMOVUPS      Z3, 192(CX)(AX*4)
+	ADDQ         $0x40, AX
+	SUBQ         $0x40, SI
+
+unrolledTest:
+	CMPQ SI, $0x40
+	JGE  unrolled
+	JMP  singleTest
+
+single:
+	VMOVUPS      (DX)(AX*4), Z0
+	VMOVUPS      (BX)(AX*4), Z1
+	VBROADCASTSS x00000000<>+0(SB), Z2
+	VCMPPS       $0x1e, Z2, Z0, K1
+	VMOVUPS.Z    Z1, K1, Z0
+	VMOVUPS      Z0, (CX)(AX*4)
+	ADDQ         $0x10, AX
+	SUBQ         $0x10, SI
+
+singleTest:
+	CMPQ         SI, $0x10
+	JGE          single
+	TESTQ        SI, SI
+	JZ           done
+	XORQ         DI, DI
+	BTSQ         SI, DI
+	DECQ         DI
+	KMOVW        DI, K1
+	VMOVUPS.Z    (DX)(AX*4), K1, Z0
+	VMOVUPS.Z    (BX)(AX*4), K1, Z1
+	VBROADCASTSS x00000000<>+0(SB), Z2
+	VCMPPS       $0x1e, Z2, Z0, K2
+	VMOVUPS.Z    Z1, K2, Z0
+	VMOVUPS      Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func fillAVX512(dst []float32, v float32)
+// Requires: AVX, AVX512F
+TEXT ·fillAVX512(SB), NOSPLIT, $0-28
+	XORQ         AX, AX
+	MOVQ         dst_base+0(FP), CX
+	VBROADCASTSS v+24(FP), Z0
+	MOVQ         dst_len+8(FP), DX
+	JMP          unrolledTest
+
+unrolled:
+	VMOVUPS Z0, (CX)(AX*4)
+	VMOVUPS Z0, 64(CX)(AX*4)
+	VMOVUPS Z0, 128(CX)(AX*4)
+	VMOVUPS Z0, 192(CX)(AX*4)
+	ADDQ    $0x40, AX
+	SUBQ    $0x40, DX
+
+unrolledTest:
+	CMPQ DX, $0x40
+	JGE  unrolled
+	JMP  singleTest
+
+single:
+	VMOVUPS Z0, (CX)(AX*4)
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, DX
+
+singleTest:
+	CMPQ    DX, $0x10
+	JGE     single
+	TESTQ   DX, DX
+	JZ      done
+	XORQ    BX, BX
+	BTSQ    DX, BX
+	DECQ    BX
+	KMOVW   BX, K1
+	VMOVUPS Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET

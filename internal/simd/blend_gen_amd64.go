@@ -6,3 +6,6 @@ package simd
 
 //go:noescape
 func blendAVX2(dst []float32, src []float32, starts *[8]int, weights *[8]float32)
+
+//go:noescape
+func blendAVX512(dst []float32, src []float32, starts *[8]int, weights *[8]float32)

@@ -54,3 +54,54 @@ loop:
 	JL          loop
 	VZEROUPPER
 	RET
+
+// func blendAVX512(dst []float32, src []float32, starts *[8]int, weights *[8]float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·blendAVX512(SB), NOSPLIT, $0-64
+	MOVQ         src_base+24(FP), AX
+	MOVQ         starts+48(FP), CX
+	MOVQ         weights+56(FP), DX
+	MOVQ         (CX), BX
+	LEAQ         (AX)(BX*4), BX
+	VBROADCASTSS (DX), Z0
+	MOVQ         8(CX), SI
+	LEAQ         (AX)(SI*4), SI
+	VBROADCASTSS 4(DX), Z1
+	MOVQ         16(CX), DI
+	LEAQ         (AX)(DI*4), DI
+	VBROADCASTSS 8(DX), Z2
+	MOVQ         24(CX), R8
+	LEAQ         (AX)(R8*4), R8
+	VBROADCASTSS 12(DX), Z3
+	MOVQ         32(CX), R9
+	LEAQ         (AX)(R9*4), R9
+	VBROADCASTSS 16(DX), Z4
+	MOVQ         40(CX), R10
+	LEAQ         (AX)(R10*4), R10
+	VBROADCASTSS 20(DX), Z5
+	MOVQ         48(CX), R11
+	LEAQ         (AX)(R11*4), R11
+	VBROADCASTSS 24(DX), Z6
+	MOVQ         56(CX), CX
+	LEAQ         (AX)(CX*4), CX
+	VBROADCASTSS 28(DX), Z7
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         dst_len+8(FP), DX
+	XORQ         R12, R12
+
+loop:
+	VXORPS      Z8, Z8, Z8
+	VFMADD231PS (BX)(R12*4), Z0, Z8
+	VFMADD231PS (SI)(R12*4), Z1, Z8
+	VFMADD231PS (DI)(R12*4), Z2, Z8
+	VFMADD231PS (R8)(R12*4), Z3, Z8
+	VFMADD231PS (R9)(R12*4), Z4, Z8
+	VFMADD231PS (R10)(R12*4), Z5, Z8
+	VFMADD231PS (R11)(R12*4), Z6, Z8
+	VFMADD231PS (CX)(R12*4), Z7, Z8
+	VMOVUPS     Z8, (AX)(R12*4)
+	ADDQ        $0x10, R12
+	CMPQ        R12, DX
+	JL          loop
+	VZEROUPPER
+	RET

@@ -6,3 +6,6 @@ package simd
 
 //go:noescape
 func inConeAVX2(dst []uint64, values []float32, vertices []float32, axis *[3]float32, cos float32, share float32)
+
+//go:noescape
+func inConeAVX512(dst []uint64, values []float32, vertices []float32, axis *[3]float32, cos float32, share float32)

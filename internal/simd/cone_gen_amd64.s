@@ -109,3 +109,96 @@ DATA x7fffffff<>+20(SB)/4, $0x7fffffff
 DATA x7fffffff<>+24(SB)/4, $0x7fffffff
 DATA x7fffffff<>+28(SB)/4, $0x7fffffff
 GLOBL x7fffffff<>(SB), RODATA|NOPTR, $32
+
+// func inConeAVX512(dst []uint64, values []float32, vertices []float32, axis *[3]float32, cos float32, share float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·inConeAVX512(SB), NOSPLIT, $0-88
+	MOVQ   values_base+24(FP), AX
+	MOVQ   values_len+32(FP), CX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	XORQ   DX, DX
+
+largest:
+	VMAXPS       (AX)(DX*4), Z0, Z0
+	VMAXPS       64(AX)(DX*4), Z1, Z1
+	VMAXPS       128(AX)(DX*4), Z2, Z2
+	VMAXPS       192(AX)(DX*4), Z3, Z3
+	ADDQ         $0x40, DX
+	CMPQ         DX, CX
+	JL           largest
+	VMAXPS       Z1, Z0, Z0
+	VMAXPS       Z2, Z0, Z0
+	VMAXPS       Z3, Z0, Z0
+	VSHUFF32X4   $0x4e, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VBROADCASTSS share+84(FP), Z1
+	VMULPS       Z1, Z0, Z0
+	VBROADCASTSS x00000001<>+0(SB), Z1
+	VMAXPS       Z1, Z0, Z0
+	MOVQ         dst_base+0(FP), DX
+	VBROADCASTSS cos+80(FP), Z1
+	MOVQ         axis+72(FP), BX
+	VBROADCASTSS (BX), Z2
+	VBROADCASTSS 4(BX), Z3
+	VBROADCASTSS 8(BX), Z4
+	MOVQ         vertices_base+48(FP), BX
+	LEAQ         (BX)(CX*4), SI
+	LEAQ         (SI)(CX*4), DI
+	XORQ         R8, R8
+
+mask:
+	VMULPS       (BX)(R8*4), Z2, Z5
+	VFMADD231PS  (SI)(R8*4), Z3, Z5
+	VFMADD231PS  (DI)(R8*4), Z4, Z5
+	VBROADCASTSS x7fffffff<>+0(SB), Z6
+	VANDPS       Z6, Z5, Z5
+	VCMPPS       $0x1e, Z1, Z5, K1
+	VCMPPS       $0x1a, (AX)(R8*4), Z0, K2
+	KANDW        K2, K1, K1
+	KMOVW        K1, R9
+	MOVW         R9, (DX)
+	VMULPS       64(BX)(R8*4), Z2, Z5
+	VFMADD231PS  64(SI)(R8*4), Z3, Z5
+	VFMADD231PS  64(DI)(R8*4), Z4, Z5
+	VBROADCASTSS x7fffffff<>+0(SB), Z6
+	VANDPS       Z6, Z5, Z5
+	VCMPPS       $0x1e, Z1, Z5, K1
+	VCMPPS       $0x1a, 64(AX)(R8*4), Z0, K2
+	KANDW        K2, K1, K1
+	KMOVW        K1, R9
+	MOVW         R9, 2(DX)
+	VMULPS       128(BX)(R8*4), Z2, Z5
+	VFMADD231PS  128(SI)(R8*4), Z3, Z5
+	VFMADD231PS  128(DI)(R8*4), Z4, Z5
+	VBROADCASTSS x7fffffff<>+0(SB), Z6
+	VANDPS       Z6, Z5, Z5
+	VCMPPS       $0x1e, Z1, Z5, K1
+	VCMPPS       $0x1a, 128(AX)(R8*4), Z0, K2
+	KANDW        K2, K1, K1
+	KMOVW        K1, R9
+	MOVW         R9, 4(DX)
+	VMULPS       192(BX)(R8*4), Z2, Z5
+	VFMADD231PS  192(SI)(R8*4), Z3, Z5
+	VFMADD231PS  192(DI)(R8*4), Z4, Z5
+	VBROADCASTSS x7fffffff<>+0(SB), Z6
+	VANDPS       Z6, Z5, Z5
+	VCMPPS       $0x1e, Z1, Z5, K1
+	VCMPPS       $0x1a, 192(AX)(R8*4), Z0, K2
+	KANDW        K2, K1, K1
+	KMOVW        K1, R9
+	MOVW         R9, 6(DX)
+	ADDQ         $0x08, DX
+	ADDQ         $0x40, R8
+	CMPQ         R8, CX
+	JL           mask
+	VZEROUPPER
+	RET

@@ -2,14 +2,13 @@
 
 package simd
 
-import "golang.org/x/sys/cpu"
+import "github.com/clew/clew/internal/simd/internal/isa"
 
-// Routines branch on hasAVX2 rather than call through a table, because arguments of an indirect call escape.
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+// Routines branch on isa rather than call through a table, because arguments of an indirect call escape.
 
 const (
-	vectorWidth = 8
-	// sumStep and momentsStep are the elements that those routines take at a time. The twins do the rest.
+	vectorWidth, vectorWidth512 = 8, 16
+	// sumStep and momentsStep are the elements that those routines take at a time under AVX2. The twins do the rest.
 	sumStep     = 16
 	momentsStep = 4
 	// transposeCols bounds the rows of dst that are written in turn, so that their lines stay in the first cache.
@@ -17,203 +16,247 @@ const (
 )
 
 func add(dst, a, b []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		addAVX512(dst, a, b)
+	case isa.AVX2:
 		addAVX2(dst, a, b)
-	} else {
+	default:
 		addGo(dst, a, b)
 	}
 }
 
 func sub(dst, a, b []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		subAVX512(dst, a, b)
+	case isa.AVX2:
 		subAVX2(dst, a, b)
-	} else {
+	default:
 		subGo(dst, a, b)
 	}
 }
 
 func mul(dst, a, b []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		mulAVX512(dst, a, b)
+	case isa.AVX2:
 		mulAVX2(dst, a, b)
-	} else {
+	default:
 		mulGo(dst, a, b)
 	}
 }
 
 func div(dst, a, b []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		divAVX512(dst, a, b)
+	case isa.AVX2:
 		divAVX2(dst, a, b)
-	} else {
+	default:
 		divGo(dst, a, b)
 	}
 }
 
 func minimum(dst, a, b []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		minimumAVX512(dst, a, b)
+	case isa.AVX2:
 		minimumAVX2(dst, a, b)
-	} else {
+	default:
 		minimumGo(dst, a, b)
 	}
 }
 
 func maximum(dst, a, b []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		maximumAVX512(dst, a, b)
+	case isa.AVX2:
 		maximumAVX2(dst, a, b)
-	} else {
+	default:
 		maximumGo(dst, a, b)
 	}
 }
 
 func neg(dst, a []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		negAVX512(dst, a)
+	case isa.AVX2:
 		negAVX2(dst, a)
-	} else {
+	default:
 		negGo(dst, a)
 	}
 }
 
 func abs(dst, a []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		absAVX512(dst, a)
+	case isa.AVX2:
 		absAVX2(dst, a)
-	} else {
+	default:
 		absGo(dst, a)
 	}
 }
 
 func sqrt(dst, a []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		sqrtAVX512(dst, a)
+	case isa.AVX2:
 		sqrtAVX2(dst, a)
-	} else {
+	default:
 		sqrtGo(dst, a)
 	}
 }
 
 func relu(dst, a []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		reluAVX512(dst, a)
+	case isa.AVX2:
 		reluAVX2(dst, a)
-	} else {
+	default:
 		reluGo(dst, a)
 	}
 }
 
 func exp(dst, a []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		expAVX512(dst, a)
+	case isa.AVX2:
 		expAVX2(dst, a)
-	} else {
+	default:
 		expGo(dst, a)
 	}
 }
 
 func log(dst, a []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		logAVX512(dst, a)
+	case isa.AVX2:
 		logAVX2(dst, a)
-	} else {
+	default:
 		logGo(dst, a)
 	}
 }
 
 func tanh(dst, a []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		tanhAVX512(dst, a)
+	case isa.AVX2:
 		tanhAVX2(dst, a)
-	} else {
+	default:
 		tanhGo(dst, a)
 	}
 }
 
 func sigmoid(dst, a []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		sigmoidAVX512(dst, a)
+	case isa.AVX2:
 		sigmoidAVX2(dst, a)
-	} else {
+	default:
 		sigmoidGo(dst, a)
 	}
 }
 
 func gelu(dst, a []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		geluAVX512(dst, a)
+	case isa.AVX2:
 		geluAVX2(dst, a)
-	} else {
+	default:
 		geluGo(dst, a)
 	}
 }
 
 func reluGrad(dst, y, dy []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		reluGradAVX512(dst, y, dy)
+	case isa.AVX2:
 		reluGradAVX2(dst, y, dy)
-	} else {
+	default:
 		reluGradGo(dst, y, dy)
 	}
 }
 
 func geluGrad(dst, x, dy []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		geluGradAVX512(dst, x, dy)
+	case isa.AVX2:
 		geluGradAVX2(dst, x, dy)
-	} else {
+	default:
 		geluGradGo(dst, x, dy)
 	}
 }
 
 func fill(dst []float32, v float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		fillAVX512(dst, v)
+	case isa.AVX2:
 		fillAVX2(dst, v)
-	} else {
+	default:
 		fillGo(dst, v)
 	}
 }
 
 func normalize(dst, x, center, scale, shift []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		normalizeAVX512(dst, x, center, scale, shift)
+	case isa.AVX2:
 		normalizeAVX2(dst, x, center, scale, shift)
-	} else {
+	default:
 		normalizeGo(dst, x, center, scale, shift)
 	}
 }
 
 func normalizeGrad(dst, dy, gain, x, center, scale, shift []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		normalizeGradAVX512(dst, dy, gain, x, center, scale, shift)
+	case isa.AVX2:
 		normalizeGradAVX2(dst, dy, gain, x, center, scale, shift)
-	} else {
+	default:
 		normalizeGradGo(dst, dy, gain, x, center, scale, shift)
 	}
 }
 
-func product(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32,
-	accumulate bool, ahead []float32,
-) {
-	if !hasAVX2 {
-		productGo(c, cRows, a, aRows, depth, b, bias, accumulate)
-		return
-	}
-	// The kernel prefetches twice for every 4 steps of a tile of 6 rows. The pace spreads ahead evenly over those
-	// prefetches, but never skips a line.
-	const tileRows, lineBytes = 6, 64
-	pace := 0
-	if prefetches := (len(aRows) + tileRows - 1) / tileRows * (len(depth) / 4) * 2; len(ahead) > 0 && prefetches > 0 {
-		pace = min((4*len(ahead)+prefetches-1)/prefetches, lineBytes)
-	} else {
-		// Prefetching nil would cost a page walk each time.
-		ahead = b
-	}
-	productAVX2(c, cRows, a, aRows, depth, b, bias, accumulate, ahead, pace)
-}
-
 func adamW(w, m, v, g []float32, s *AdamWStep) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		adamWAVX512(w, m, v, g, s.GradScale, s.Beta1, 1-s.Beta1, s.Beta2, 1-s.Beta2,
+			s.Decay, s.StepSize, s.InvSqrtBias2, s.Epsilon)
+	case isa.AVX2:
 		adamWAVX2(w, m, v, g, s.GradScale, s.Beta1, 1-s.Beta1, s.Beta2, 1-s.Beta2,
 			s.Decay, s.StepSize, s.InvSqrtBias2, s.Epsilon)
-	} else {
+	default:
 		adamWGo(w, m, v, g, s)
 	}
 }
 
 func sum(a []float32) float64 {
-	if n := len(a) &^ (sumStep - 1); hasAVX2 && n > 0 {
+	if n := len(a) &^ (sumStep - 1); isa.AVX2 && n > 0 {
 		return sumAVX2(a[:n]) + sumGo(a[n:])
 	}
 	return sumGo(a)
 }
 
 func sumSquares(a []float32) float64 {
-	if n := len(a) &^ (sumStep - 1); hasAVX2 && n > 0 {
+	if n := len(a) &^ (sumStep - 1); isa.AVX2 && n > 0 {
 		return sumSquaresAVX2(a[:n]) + sumSquaresGo(a[n:])
 	}
 	return sumSquaresGo(a)
@@ -221,16 +264,20 @@ func sumSquares(a []float32) float64 {
 
 func moments(sum, dot []float64, a, b []float32, center []float64) {
 	n := 0
-	if hasAVX2 && len(sum) >= momentsStep {
-		n = len(sum) &^ (momentsStep - 1)
-		momentsAVX2(sum[:n], dot, a, b, center)
+	if isa.AVX512 && len(sum) >= 2*momentsStep {
+		n = len(sum) &^ (2*momentsStep - 1)
+		momentsAVX512(sum[:n], dot, a, b, center)
+	}
+	if end := len(sum) &^ (momentsStep - 1); isa.AVX2 && end > n {
+		momentsAVX2(sum[n:end], dot[n:], a[n:], b[n:], center[n:])
+		n = end
 	}
 	momentsGo(sum[n:], dot[n:], a[n:], b[n:], center[n:])
 }
 
 // transpose moves its last strip and block back to end at the edge, which writes some elements twice.
 func transpose(dst, src []float32, rows, cols, dstStride, srcStride int) {
-	if !hasAVX2 || min(rows, cols) < vectorWidth {
+	if !isa.AVX2 || min(rows, cols) < vectorWidth {
 		transposeGo(dst, src, rows, cols, dstStride, srcStride)
 		return
 	}
@@ -245,7 +292,7 @@ func transpose(dst, src []float32, rows, cols, dstStride, srcStride int) {
 }
 
 func copyBox(dst, src []float32, box *Box, scale, shift float32) {
-	if hasAVX2 && box.Size[2] >= vectorWidth {
+	if isa.AVX2 && box.Size[2] >= vectorWidth {
 		copyBoxAVX2(dst, src, box.Size[0], box.Size[1], box.Size[2],
 			box.DstStride[0], box.DstStride[1], box.SrcStride[0], box.SrcStride[1], scale, shift)
 	} else {
@@ -255,7 +302,7 @@ func copyBox(dst, src []float32, box *Box, scale, shift float32) {
 
 func expandBits(dst []float32, bits []uint32, off, on float32) {
 	n := len(dst) &^ (vectorWidth - 1)
-	if !hasAVX2 || n == 0 {
+	if !isa.AVX2 || n == 0 {
 		expandBitsGo(dst, bits, off, on)
 		return
 	}
@@ -266,31 +313,40 @@ func expandBits(dst []float32, bits []uint32, off, on float32) {
 }
 
 func blend(dst, src []float32, starts *[8]int, weights *[8]float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512 && len(dst)%vectorWidth512 == 0:
+		blendAVX512(dst, src, starts, weights)
+	case isa.AVX2:
 		blendAVX2(dst, src, starts, weights)
-	} else {
+	default:
 		blendGo(dst, src, starts, weights)
 	}
 }
 
 func inCone(dst []uint64, values, vertices []float32, axis *[3]float32, cos, share float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512:
+		inConeAVX512(dst, values, vertices, axis, cos, share)
+	case isa.AVX2:
 		inConeAVX2(dst, values, vertices, axis, cos, share)
-	} else {
+	default:
 		inConeGo(dst, values, vertices, axis, cos, share)
 	}
 }
 
 func hadamard(values []float32) {
-	if hasAVX2 {
+	switch {
+	case isa.AVX512 && len(values)%(4*vectorWidth512) == 0:
+		hadamardAVX512(values)
+	case isa.AVX2:
 		hadamardAVX2(values)
-	} else {
+	default:
 		hadamardGo(values)
 	}
 }
 
 func mix(dst, src, weights []float32, stride int) {
-	if hasAVX2 {
+	if isa.AVX2 {
 		mixAVX2(dst, src, weights, stride)
 	} else {
 		mixGo(dst, src, weights, stride)

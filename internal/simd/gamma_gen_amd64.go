@@ -12,3 +12,12 @@ func logGammaAVX2(dst []float64, a []float64) int
 
 //go:noescape
 func digammaAVX2(dst []float64, a []float64) int
+
+//go:noescape
+func log64AVX512(dst []float64, a []float64) int
+
+//go:noescape
+func logGammaAVX512(dst []float64, a []float64) int
+
+//go:noescape
+func digammaAVX512(dst []float64, a []float64) int

@@ -6,3 +6,6 @@ package simd
 
 //go:noescape
 func hadamardAVX2(values []float32)
+
+//go:noescape
+func hadamardAVX512(values []float32)

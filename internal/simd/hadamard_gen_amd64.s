@@ -37,3 +37,37 @@ loop:
 	JL      loop
 	VZEROUPPER
 	RET
+
+// func hadamardAVX512(values []float32)
+// Requires: AVX, AVX512F
+TEXT ·hadamardAVX512(SB), NOSPLIT, $0-24
+	MOVQ values_len+8(FP), AX
+	XORQ CX, CX
+	MOVQ values_base+0(FP), DX
+	SHRQ $0x02, AX
+	LEAQ (DX)(AX*4), BX
+	LEAQ (BX)(AX*4), SI
+	LEAQ (SI)(AX*4), DI
+
+loop:
+	VMOVUPS (DX)(CX*4), Z0
+	VMOVUPS (BX)(CX*4), Z1
+	VMOVUPS (SI)(CX*4), Z2
+	VMOVUPS (DI)(CX*4), Z3
+	VADDPS  Z1, Z0, Z4
+	VADDPS  Z3, Z2, Z5
+	VSUBPS  Z1, Z0, Z0
+	VSUBPS  Z3, Z2, Z1
+	VADDPS  Z5, Z4, Z2
+	VADDPS  Z1, Z0, Z3
+	VSUBPS  Z5, Z4, Z4
+	VSUBPS  Z1, Z0, Z0
+	VMOVUPS Z2, (DX)(CX*4)
+	VMOVUPS Z3, (BX)(CX*4)
+	VMOVUPS Z4, (SI)(CX*4)
+	VMOVUPS Z0, (DI)(CX*4)
+	ADDQ    $0x10, CX
+	CMPQ    CX, AX
+	JL      loop
+	VZEROUPPER
+	RET

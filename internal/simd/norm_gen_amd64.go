@@ -12,3 +12,12 @@ func normalizeAVX2(dst []float32, x []float32, center []float32, scale []float32
 
 //go:noescape
 func normalizeGradAVX2(dst []float32, dy []float32, gain []float32, x []float32, center []float32, scale []float32, shift []float32)
+
+//go:noescape
+func momentsAVX512(sum []float64, dot []float64, a []float32, b []float32, center []float64)
+
+//go:noescape
+func normalizeAVX512(dst []float32, x []float32, center []float32, scale []float32, shift []float32)
+
+//go:noescape
+func normalizeGradAVX512(dst []float32, dy []float32, gain []float32, x []float32, center []float32, scale []float32, shift []float32)

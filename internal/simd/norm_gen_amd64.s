@@ -208,3 +208,207 @@ singleTest:
 done:
 	VZEROUPPER
 	RET
+
+// func momentsAVX512(sum []float64, dot []float64, a []float32, b []float32, center []float64)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·momentsAVX512(SB), NOSPLIT, $0-120
+	MOVQ sum_base+0(FP), AX
+	MOVQ dot_base+24(FP), CX
+	MOVQ a_base+48(FP), DX
+	MOVQ b_base+72(FP), BX
+	MOVQ center_base+96(FP), SI
+	MOVQ sum_len+8(FP), DI
+	XORQ R8, R8
+
+loop:
+	PREFETCHT0 2048(DX)(R8*4)
+	PREFETCHT0 2048(BX)(R8*4)
+	VCVTPS2PD  (DX)(R8*4), Z0
+	VCVTPS2PD  (BX)(R8*4), Z1
+	VSUBPD     (SI)(R8*8), Z1, Z1
+	VMULPD     Z0, Z1, Z1
+	VADDPD     (AX)(R8*8), Z0, Z0
+	VADDPD     (CX)(R8*8), Z1, Z1
+	VMOVUPD    Z0, (AX)(R8*8)
+	VMOVUPD    Z1, (CX)(R8*8)
+	ADDQ       $0x08, R8
+	CMPQ       R8, DI
+	JL         loop
+	VZEROUPPER
+	RET
+
+// func normalizeAVX512(dst []float32, x []float32, center []float32, scale []float32, shift []float32)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·normalizeAVX512(SB), NOSPLIT, $0-120
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ x_base+24(FP), DX
+	MOVQ center_base+48(FP), BX
+	MOVQ scale_base+72(FP), SI
+	MOVQ shift_base+96(FP), DI
+	MOVQ dst_len+8(FP), R8
+	JMP  unrolledTest
+
+unrolled:
+	PREFETCHT0  2048(CX)(AX*4)
+	PREFETCHT0  2112(CX)(AX*4)
+	PREFETCHT0  2176(CX)(AX*4)
+	PREFETCHT0  2240(CX)(AX*4)
+	PREFETCHT0  2048(DX)(AX*4)
+	PREFETCHT0  2112(DX)(AX*4)
+	PREFETCHT0  2176(DX)(AX*4)
+	PREFETCHT0  2240(DX)(AX*4)
+	VMOVUPS     (DX)(AX*4), Z0
+	VMOVUPS     64(DX)(AX*4), Z1
+	VMOVUPS     128(DX)(AX*4), Z2
+	VMOVUPS     192(DX)(AX*4), Z3
+	VMOVUPS     (BX)(AX*4), Z4
+	VMOVUPS     64(BX)(AX*4), Z5
+	VMOVUPS     128(BX)(AX*4), Z6
+	VMOVUPS     192(BX)(AX*4), Z7
+	VSUBPS      Z4, Z0, Z0
+	VSUBPS      Z5, Z1, Z1
+	VSUBPS      Z6, Z2, Z2
+	VSUBPS      Z7, Z3, Z3
+	VMOVUPS     (SI)(AX*4), Z4
+	VMOVUPS     64(SI)(AX*4), Z5
+	VMOVUPS     128(SI)(AX*4), Z6
+	VMOVUPS     192(SI)(AX*4), Z7
+	VMOVUPS     (DI)(AX*4), Z8
+	VMOVUPS     64(DI)(AX*4), Z9
+	VMOVUPS     128(DI)(AX*4), Z10
+	VMOVUPS     192(DI)(AX*4), Z11
+	VFMADD213PS Z8, Z4, Z0
+	VFMADD213PS Z9, Z5, Z1
+	VFMADD213PS Z10, Z6, Z2
+	VFMADD213PS Z11, Z7, Z3
+	VMOVUPS     Z0, (CX)(AX*4)
+	VMOVUPS     Z1, 64(CX)(AX*4)
+	VMOVUPS     Z2, 128(CX)(AX*4)
+	VMOVUPS     Z3, 192(CX)(AX*4)
+	ADDQ        $0x40, AX
+	SUBQ        $0x40, R8
+
+unrolledTest:
+	CMPQ R8, $0x40
+	JGE  unrolled
+	JMP  singleTest
+
+single:
+	VMOVUPS     (DX)(AX*4), Z0
+	VMOVUPS     (BX)(AX*4), Z1
+	VSUBPS      Z1, Z0, Z0
+	VMOVUPS     (SI)(AX*4), Z1
+	VMOVUPS     (DI)(AX*4), Z2
+	VFMADD213PS Z2, Z1, Z0
+	VMOVUPS     Z0, (CX)(AX*4)
+	ADDQ        $0x10, AX
+	SUBQ        $0x10, R8
+
+singleTest:
+	CMPQ        R8, $0x10
+	JGE         single
+	TESTQ       R8, R8
+	JZ          done
+	XORQ        R9, R9
+	BTSQ        R8, R9
+	DECQ        R9
+	KMOVW       R9, K1
+	VMOVUPS.Z   (DX)(AX*4), K1, Z0
+	VMOVUPS.Z   (BX)(AX*4), K1, Z1
+	VSUBPS      Z1, Z0, Z0
+	VMOVUPS.Z   (SI)(AX*4), K1, Z1
+	VMOVUPS.Z   (DI)(AX*4), K1, Z2
+	VFMADD213PS Z2, Z1, Z0
+	VMOVUPS     Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func normalizeGradAVX512(dst []float32, dy []float32, gain []float32, x []float32, center []float32, scale []float32, shift []float32)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·normalizeGradAVX512(SB), NOSPLIT, $0-168
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ dy_base+24(FP), DX
+	MOVQ gain_base+48(FP), BX
+	MOVQ x_base+72(FP), SI
+	MOVQ center_base+96(FP), DI
+	MOVQ scale_base+120(FP), R8
+	MOVQ shift_base+144(FP), R9
+	MOVQ dst_len+8(FP), R10
+	JMP  unrolledTest
+
+unrolled:
+	PREFETCHT0  2048(CX)(AX*4)
+	PREFETCHT0  2112(CX)(AX*4)
+	PREFETCHT0  2048(DX)(AX*4)
+	PREFETCHT0  2112(DX)(AX*4)
+	PREFETCHT0  2048(SI)(AX*4)
+	PREFETCHT0  2112(SI)(AX*4)
+	VMOVUPS     (SI)(AX*4), Z0
+	VMOVUPS     64(SI)(AX*4), Z1
+	VMOVUPS     (DI)(AX*4), Z2
+	VMOVUPS     64(DI)(AX*4), Z3
+	VSUBPS      Z2, Z0, Z0
+	VSUBPS      Z3, Z1, Z1
+	VMOVUPS     (R8)(AX*4), Z2
+	VMOVUPS     64(R8)(AX*4), Z3
+	VMOVUPS     (R9)(AX*4), Z4
+	VMOVUPS     64(R9)(AX*4), Z5
+	VFMADD213PS Z4, Z2, Z0
+	VFMADD213PS Z5, Z3, Z1
+	VMOVUPS     (DX)(AX*4), Z2
+	VMOVUPS     64(DX)(AX*4), Z3
+	VMOVUPS     (BX)(AX*4), Z4
+	VMOVUPS     64(BX)(AX*4), Z5
+	VFMADD231PS Z4, Z2, Z0
+	VFMADD231PS Z5, Z3, Z1
+	VMOVUPS     Z0, (CX)(AX*4)
+	VMOVUPS     Z1, 64(CX)(AX*4)
+	ADDQ        $0x20, AX
+	SUBQ        $0x20, R10
+
+unrolledTest:
+	CMPQ R10, $0x20
+	JGE  unrolled
+	JMP  singleTest
+
+single:
+	VMOVUPS     (SI)(AX*4), Z0
+	VMOVUPS     (DI)(AX*4), Z1
+	VSUBPS      Z1, Z0, Z0
+	VMOVUPS     (R8)(AX*4), Z1
+	VMOVUPS     (R9)(AX*4), Z2
+	VFMADD213PS Z2, Z1, Z0
+	VMOVUPS     (DX)(AX*4), Z1
+	VMOVUPS     (BX)(AX*4), Z2
+	VFMADD231PS Z2, Z1, Z0
+	VMOVUPS     Z0, (CX)(AX*4)
+	ADDQ        $0x10, AX
+	SUBQ        $0x10, R10
+
+singleTest:
+	CMPQ        R10, $0x10
+	JGE         single
+	TESTQ       R10, R10
+	JZ          done
+	XORQ        R11, R11
+	BTSQ        R10, R11
+	DECQ        R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (SI)(AX*4), K1, Z0
+	VMOVUPS.Z   (DI)(AX*4), K1, Z1
+	VSUBPS      Z1, Z0, Z0
+	VMOVUPS.Z   (R8)(AX*4), K1, Z1
+	VMOVUPS.Z   (R9)(AX*4), K1, Z2
+	VFMADD213PS Z2, Z1, Z0
+	VMOVUPS.Z   (DX)(AX*4), K1, Z1
+	VMOVUPS.Z   (BX)(AX*4), K1, Z2
+	VFMADD231PS Z2, Z1, Z0
+	VMOVUPS     Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET

@@ -1,6 +1,6 @@
 package simd
 
-// PanelWidth is the number of columns that a Product computes at once.
+// PanelWidth is the number of columns in a panel, which is the form in which a Product reads B.
 const PanelWidth = 16
 
 // Panels returns the number of panels that cover the given number of columns.

@@ -1,6 +1,10 @@
 package simd
 
-import "math"
+import (
+	"math"
+
+	"github.com/clew/clew/internal/simd/internal/isa"
+)
 
 // Offsets is a table of positions in a slice. It knows how far it reaches, so that a Product checks all its
 // accesses with one comparison.
@@ -42,8 +46,8 @@ func (o *Offsets) Slice(lo, hi int) Offsets { return Offsets{o.at[lo:hi], o.fart
 // reach returns a bound on the first n offsets.
 func (o *Offsets) reach(n int) int { return int(o.farthest[n-1]) }
 
-// A Product multiplies a matrix that is addressed through tables by a packed panel. For each row i, and each
-// column j below Cols,
+// A Product multiplies a matrix that is addressed through tables by packed panels. For each row i, and each
+// column j of the first panel,
 //
 //	C[CRows[i]+j] = Σ_k A[ARows[i]+Depth[k]] * B[k*PanelWidth+j] + Bias[j]
 //
@@ -54,16 +58,26 @@ func (o *Offsets) reach(n int) int { return int(o.farthest[n-1]) }
 type Product struct {
 	C, A                []float32
 	CRows, ARows, Depth Offsets
-	// B is (Depth.Len(), PanelWidth). Its columns from Cols on are read but do not matter.
+	// A panel of B is (Depth.Len(), PanelWidth). Its columns from Cols on are read but do not matter.
 	B []float32
+	// A second panel starts BStride values after the first. Its columns of C follow the first's after a gap of CGap.
+	BStride, CGap int
 	// Bias is nil or holds at least Cols values.
 	Bias []float32
-	// Cols is between 1 and PanelWidth.
+	// Cols is between 1 and ProductCols().
 	Cols int
 	// Accumulate adds the result to C. Each sum starts from zero, so a long one done in blocks rounds less.
 	Accumulate bool
 	// Ahead is memory that will be needed soon. It is prefetched, as far as time allows, during the product.
 	Ahead []float32
+}
+
+// ProductCols returns the most columns that a Product takes: two panels under AVX-512, and otherwise one.
+func ProductCols() int {
+	if isa.AVX512 {
+		return 2 * PanelWidth
+	}
+	return PanelWidth
 }
 
 // Run computes the product for every row of ARows.
@@ -72,16 +86,25 @@ func (p *Product) Run() {
 	if rows == 0 {
 		return
 	}
-	if p.Cols < 1 || p.Cols > PanelWidth {
-		panic("simd: columns do not fit a panel")
+	if p.Cols < 1 || p.Cols > ProductCols() {
+		panic("simd: columns do not fit a product")
 	}
-	_ = p.C[p.CRows.reach(rows)+p.Cols-1]
+	lastC, lastB := p.C, p.B
+	if p.Cols > PanelWidth {
+		lastC, lastB = p.C[p.CGap:], p.B[p.BStride:]
+	}
+	_ = lastC[p.CRows.reach(rows)+p.Cols-1]
 	if k := p.Depth.Len(); k > 0 {
-		_, _ = p.A[p.ARows.reach(rows)+p.Depth.reach(k)], p.B[k*PanelWidth-1]
+		_, _ = p.A[p.ARows.reach(rows)+p.Depth.reach(k)], lastB[k*PanelWidth-1]
 	}
 	if p.Bias != nil {
 		_ = p.Bias[p.Cols-1]
 	}
+	p.run()
+}
+
+// runPanel is run for the forms that take one panel, and only whole.
+func (p *Product) runPanel() {
 	if p.Cols == PanelWidth {
 		product(p.C, p.CRows.at, p.A, p.ARows.at, p.Depth.at, p.B, p.Bias, p.Accumulate, p.Ahead)
 	} else {

@@ -997,3 +997,2719 @@ rows1Store:
 	ADDQ    $0x04, AX
 	SUBQ    $0x01, DX
 	JMP     next
+
+// func productAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth []int32, b []float32, bias []float32, accumulate bool, ahead []float32, pace int, lastCols int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·productAVX512(SB), NOSPLIT, $24-216
+	MOVQ  cRows_base+24(FP), AX
+	MOVQ  AX, (SP)
+	MOVQ  aRows_base+72(FP), AX
+	MOVQ  AX, 8(SP)
+	MOVQ  aRows_len+80(FP), AX
+	MOVQ  AX, 16(SP)
+	MOVQ  ahead_base+176(FP), AX
+	MOVQ  lastCols+208(FP), CX
+	XORQ  DX, DX
+	BTSQ  CX, DX
+	DECQ  DX
+	KMOVW DX, K1
+
+next:
+	CMPQ 16(SP), $0x0c
+	JGE  rows8
+	CMPQ 16(SP), $0x08
+	JG   rows4
+	CMPQ 16(SP), $0x08
+	JE   rows8
+	CMPQ 16(SP), $0x07
+	JE   rows7
+	CMPQ 16(SP), $0x06
+	JE   rows6
+	CMPQ 16(SP), $0x05
+	JE   rows5
+	CMPQ 16(SP), $0x04
+	JE   rows4
+	CMPQ 16(SP), $0x03
+	JE   rows3
+	CMPQ 16(SP), $0x02
+	JE   rows2
+	CMPQ 16(SP), $0x01
+	JE   rows1
+	VZEROUPPER
+	RET
+
+rows8:
+	MOVQ       a_base+48(FP), CX
+	MOVQ       c_base+0(FP), DX
+	MOVQ       8(SP), BX
+	MOVQ       (SP), SI
+	MOVLQSX    (SI), DI
+	PREFETCHT0 (DX)(DI*4)
+	MOVLQSX    (BX), DI
+	LEAQ       (CX)(DI*4), DI
+	VXORPS     Z0, Z0, Z0
+	MOVLQSX    4(SI), R8
+	PREFETCHT0 (DX)(R8*4)
+	MOVLQSX    4(BX), R8
+	LEAQ       (CX)(R8*4), R8
+	VXORPS     Z1, Z1, Z1
+	MOVLQSX    8(SI), R9
+	PREFETCHT0 (DX)(R9*4)
+	MOVLQSX    8(BX), R9
+	LEAQ       (CX)(R9*4), R9
+	VXORPS     Z2, Z2, Z2
+	MOVLQSX    12(SI), R10
+	PREFETCHT0 (DX)(R10*4)
+	MOVLQSX    12(BX), R10
+	LEAQ       (CX)(R10*4), R10
+	VXORPS     Z3, Z3, Z3
+	MOVLQSX    16(SI), R11
+	PREFETCHT0 (DX)(R11*4)
+	MOVLQSX    16(BX), R11
+	LEAQ       (CX)(R11*4), R11
+	VXORPS     Z4, Z4, Z4
+	MOVLQSX    20(SI), R12
+	PREFETCHT0 (DX)(R12*4)
+	MOVLQSX    20(BX), R12
+	LEAQ       (CX)(R12*4), R12
+	VXORPS     Z5, Z5, Z5
+	MOVLQSX    24(SI), R13
+	PREFETCHT0 (DX)(R13*4)
+	MOVLQSX    24(BX), R13
+	LEAQ       (CX)(R13*4), R13
+	VXORPS     Z6, Z6, Z6
+	MOVLQSX    28(SI), SI
+	PREFETCHT0 (DX)(SI*4)
+	MOVLQSX    28(BX), DX
+	LEAQ       (CX)(DX*4), DX
+	VXORPS     Z7, Z7, Z7
+	MOVQ       depth_base+96(FP), CX
+	MOVQ       depth_len+104(FP), BX
+	MOVQ       b_base+120(FP), SI
+	CMPQ       BX, $0x04
+	JL         rows8UnrolledDone
+
+rows8Unrolled:
+	MOVLQSX          (CX), R14
+	VMOVUPS          (SI), Z8
+	VFMADD231PS.BCST (DI)(R14*4), Z8, Z0
+	VFMADD231PS.BCST (R8)(R14*4), Z8, Z1
+	VFMADD231PS.BCST (R9)(R14*4), Z8, Z2
+	VFMADD231PS.BCST (R10)(R14*4), Z8, Z3
+	VFMADD231PS.BCST (R11)(R14*4), Z8, Z4
+	VFMADD231PS.BCST (R12)(R14*4), Z8, Z5
+	VFMADD231PS.BCST (R13)(R14*4), Z8, Z6
+	VFMADD231PS.BCST (DX)(R14*4), Z8, Z7
+	PREFETCHT1       (AX)
+	ADDQ             pace+200(FP), AX
+	MOVLQSX          4(CX), R14
+	VMOVUPS          64(SI), Z8
+	VFMADD231PS.BCST (DI)(R14*4), Z8, Z0
+	VFMADD231PS.BCST (R8)(R14*4), Z8, Z1
+	VFMADD231PS.BCST (R9)(R14*4), Z8, Z2
+	VFMADD231PS.BCST (R10)(R14*4), Z8, Z3
+	VFMADD231PS.BCST (R11)(R14*4), Z8, Z4
+	VFMADD231PS.BCST (R12)(R14*4), Z8, Z5
+	VFMADD231PS.BCST (R13)(R14*4), Z8, Z6
+	VFMADD231PS.BCST (DX)(R14*4), Z8, Z7
+	MOVLQSX          8(CX), R14
+	VMOVUPS          128(SI), Z8
+	VFMADD231PS.BCST (DI)(R14*4), Z8, Z0
+	VFMADD231PS.BCST (R8)(R14*4), Z8, Z1
+	VFMADD231PS.BCST (R9)(R14*4), Z8, Z2
+	VFMADD231PS.BCST (R10)(R14*4), Z8, Z3
+	VFMADD231PS.BCST (R11)(R14*4), Z8, Z4
+	VFMADD231PS.BCST (R12)(R14*4), Z8, Z5
+	VFMADD231PS.BCST (R13)(R14*4), Z8, Z6
+	VFMADD231PS.BCST (DX)(R14*4), Z8, Z7
+	PREFETCHT1       (AX)
+	ADDQ             pace+200(FP), AX
+	MOVLQSX          12(CX), R14
+	VMOVUPS          192(SI), Z8
+	VFMADD231PS.BCST (DI)(R14*4), Z8, Z0
+	VFMADD231PS.BCST (R8)(R14*4), Z8, Z1
+	VFMADD231PS.BCST (R9)(R14*4), Z8, Z2
+	VFMADD231PS.BCST (R10)(R14*4), Z8, Z3
+	VFMADD231PS.BCST (R11)(R14*4), Z8, Z4
+	VFMADD231PS.BCST (R12)(R14*4), Z8, Z5
+	VFMADD231PS.BCST (R13)(R14*4), Z8, Z6
+	VFMADD231PS.BCST (DX)(R14*4), Z8, Z7
+	ADDQ             $0x10, CX
+	ADDQ             $0x00000100, SI
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows8Unrolled
+
+rows8UnrolledDone:
+	CMPQ BX, $0x01
+	JL   rows8SingleDone
+
+rows8Single:
+	MOVLQSX          (CX), R14
+	VMOVUPS          (SI), Z8
+	VFMADD231PS.BCST (DI)(R14*4), Z8, Z0
+	VFMADD231PS.BCST (R8)(R14*4), Z8, Z1
+	VFMADD231PS.BCST (R9)(R14*4), Z8, Z2
+	VFMADD231PS.BCST (R10)(R14*4), Z8, Z3
+	VFMADD231PS.BCST (R11)(R14*4), Z8, Z4
+	VFMADD231PS.BCST (R12)(R14*4), Z8, Z5
+	VFMADD231PS.BCST (R13)(R14*4), Z8, Z6
+	VFMADD231PS.BCST (DX)(R14*4), Z8, Z7
+	ADDQ             $0x04, CX
+	ADDQ             $0x00000040, SI
+	SUBQ             $0x01, BX
+	CMPQ             BX, $0x01
+	JGE              rows8Single
+
+rows8SingleDone:
+	MOVQ    c_base+0(FP), CX
+	MOVQ    (SP), DX
+	MOVLQSX (DX), BX
+	MOVLQSX 4(DX), SI
+	MOVLQSX 8(DX), DI
+	MOVLQSX 12(DX), R8
+	MOVLQSX 16(DX), R9
+	MOVLQSX 20(DX), R10
+	MOVLQSX 24(DX), R11
+	MOVLQSX 28(DX), DX
+	MOVQ    bias_len+152(FP), R12
+	CMPQ    R12, $0x00
+	JE      rows8Biased
+	MOVQ    bias_base+144(FP), R12
+	VADDPS  (R12), Z0, K1, Z0
+	VADDPS  (R12), Z1, K1, Z1
+	VADDPS  (R12), Z2, K1, Z2
+	VADDPS  (R12), Z3, K1, Z3
+	VADDPS  (R12), Z4, K1, Z4
+	VADDPS  (R12), Z5, K1, Z5
+	VADDPS  (R12), Z6, K1, Z6
+	VADDPS  (R12), Z7, K1, Z7
+
+rows8Biased:
+	CMPB   accumulate+168(FP), $0x00
+	JE     rows8Store
+	VADDPS (CX)(BX*4), Z0, K1, Z0
+	VADDPS (CX)(SI*4), Z1, K1, Z1
+	VADDPS (CX)(DI*4), Z2, K1, Z2
+	VADDPS (CX)(R8*4), Z3, K1, Z3
+	VADDPS (CX)(R9*4), Z4, K1, Z4
+	VADDPS (CX)(R10*4), Z5, K1, Z5
+	VADDPS (CX)(R11*4), Z6, K1, Z6
+	VADDPS (CX)(DX*4), Z7, K1, Z7
+
+rows8Store:
+	VMOVUPS Z0, K1, (CX)(BX*4)
+	VMOVUPS Z1, K1, (CX)(SI*4)
+	VMOVUPS Z2, K1, (CX)(DI*4)
+	VMOVUPS Z3, K1, (CX)(R8*4)
+	VMOVUPS Z4, K1, (CX)(R9*4)
+	VMOVUPS Z5, K1, (CX)(R10*4)
+	VMOVUPS Z6, K1, (CX)(R11*4)
+	VMOVUPS Z7, K1, (CX)(DX*4)
+	ADDQ    $0x20, 8(SP)
+	ADDQ    $0x20, (SP)
+	SUBQ    $0x08, 16(SP)
+	JMP     next
+
+rows7:
+	MOVQ       a_base+48(FP), CX
+	MOVQ       c_base+0(FP), DX
+	MOVQ       8(SP), BX
+	MOVQ       (SP), SI
+	MOVLQSX    (SI), DI
+	PREFETCHT0 (DX)(DI*4)
+	MOVLQSX    (BX), DI
+	LEAQ       (CX)(DI*4), DI
+	VXORPS     Z0, Z0, Z0
+	MOVLQSX    4(SI), R8
+	PREFETCHT0 (DX)(R8*4)
+	MOVLQSX    4(BX), R8
+	LEAQ       (CX)(R8*4), R8
+	VXORPS     Z1, Z1, Z1
+	MOVLQSX    8(SI), R9
+	PREFETCHT0 (DX)(R9*4)
+	MOVLQSX    8(BX), R9
+	LEAQ       (CX)(R9*4), R9
+	VXORPS     Z2, Z2, Z2
+	MOVLQSX    12(SI), R10
+	PREFETCHT0 (DX)(R10*4)
+	MOVLQSX    12(BX), R10
+	LEAQ       (CX)(R10*4), R10
+	VXORPS     Z3, Z3, Z3
+	MOVLQSX    16(SI), R11
+	PREFETCHT0 (DX)(R11*4)
+	MOVLQSX    16(BX), R11
+	LEAQ       (CX)(R11*4), R11
+	VXORPS     Z4, Z4, Z4
+	MOVLQSX    20(SI), R12
+	PREFETCHT0 (DX)(R12*4)
+	MOVLQSX    20(BX), R12
+	LEAQ       (CX)(R12*4), R12
+	VXORPS     Z5, Z5, Z5
+	MOVLQSX    24(SI), SI
+	PREFETCHT0 (DX)(SI*4)
+	MOVLQSX    24(BX), DX
+	LEAQ       (CX)(DX*4), DX
+	VXORPS     Z6, Z6, Z6
+	MOVQ       depth_base+96(FP), CX
+	MOVQ       depth_len+104(FP), BX
+	MOVQ       b_base+120(FP), SI
+	CMPQ       BX, $0x04
+	JL         rows7UnrolledDone
+
+rows7Unrolled:
+	MOVLQSX          (CX), R13
+	VMOVUPS          (SI), Z7
+	VFMADD231PS.BCST (DI)(R13*4), Z7, Z0
+	VFMADD231PS.BCST (R8)(R13*4), Z7, Z1
+	VFMADD231PS.BCST (R9)(R13*4), Z7, Z2
+	VFMADD231PS.BCST (R10)(R13*4), Z7, Z3
+	VFMADD231PS.BCST (R11)(R13*4), Z7, Z4
+	VFMADD231PS.BCST (R12)(R13*4), Z7, Z5
+	VFMADD231PS.BCST (DX)(R13*4), Z7, Z6
+	PREFETCHT1       (AX)
+	ADDQ             pace+200(FP), AX
+	MOVLQSX          4(CX), R13
+	VMOVUPS          64(SI), Z7
+	VFMADD231PS.BCST (DI)(R13*4), Z7, Z0
+	VFMADD231PS.BCST (R8)(R13*4), Z7, Z1
+	VFMADD231PS.BCST (R9)(R13*4), Z7, Z2
+	VFMADD231PS.BCST (R10)(R13*4), Z7, Z3
+	VFMADD231PS.BCST (R11)(R13*4), Z7, Z4
+	VFMADD231PS.BCST (R12)(R13*4), Z7, Z5
+	VFMADD231PS.BCST (DX)(R13*4), Z7, Z6
+	MOVLQSX          8(CX), R13
+	VMOVUPS          128(SI), Z7
+	VFMADD231PS.BCST (DI)(R13*4), Z7, Z0
+	VFMADD231PS.BCST (R8)(R13*4), Z7, Z1
+	VFMADD231PS.BCST (R9)(R13*4), Z7, Z2
+	VFMADD231PS.BCST (R10)(R13*4), Z7, Z3
+	VFMADD231PS.BCST (R11)(R13*4), Z7, Z4
+	VFMADD231PS.BCST (R12)(R13*4), Z7, Z5
+	VFMADD231PS.BCST (DX)(R13*4), Z7, Z6
+	PREFETCHT1       (AX)
+	ADDQ             pace+200(FP), AX
+	MOVLQSX          12(CX), R13
+	VMOVUPS          192(SI), Z7
+	VFMADD231PS.BCST (DI)(R13*4), Z7, Z0
+	VFMADD231PS.BCST (R8)(R13*4), Z7, Z1
+	VFMADD231PS.BCST (R9)(R13*4), Z7, Z2
+	VFMADD231PS.BCST (R10)(R13*4), Z7, Z3
+	VFMADD231PS.BCST (R11)(R13*4), Z7, Z4
+	VFMADD231PS.BCST (R12)(R13*4), Z7, Z5
+	VFMADD231PS.BCST (DX)(R13*4), Z7, Z6
+	ADDQ             $0x10, CX
+	ADDQ             $0x00000100, SI
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows7Unrolled
+
+rows7UnrolledDone:
+	CMPQ BX, $0x01
+	JL   rows7SingleDone
+
+rows7Single:
+	MOVLQSX          (CX), R13
+	VMOVUPS          (SI), Z7
+	VFMADD231PS.BCST (DI)(R13*4), Z7, Z0
+	VFMADD231PS.BCST (R8)(R13*4), Z7, Z1
+	VFMADD231PS.BCST (R9)(R13*4), Z7, Z2
+	VFMADD231PS.BCST (R10)(R13*4), Z7, Z3
+	VFMADD231PS.BCST (R11)(R13*4), Z7, Z4
+	VFMADD231PS.BCST (R12)(R13*4), Z7, Z5
+	VFMADD231PS.BCST (DX)(R13*4), Z7, Z6
+	ADDQ             $0x04, CX
+	ADDQ             $0x00000040, SI
+	SUBQ             $0x01, BX
+	CMPQ             BX, $0x01
+	JGE              rows7Single
+
+rows7SingleDone:
+	MOVQ    c_base+0(FP), CX
+	MOVQ    (SP), DX
+	MOVLQSX (DX), BX
+	MOVLQSX 4(DX), SI
+	MOVLQSX 8(DX), DI
+	MOVLQSX 12(DX), R8
+	MOVLQSX 16(DX), R9
+	MOVLQSX 20(DX), R10
+	MOVLQSX 24(DX), DX
+	MOVQ    bias_len+152(FP), R11
+	CMPQ    R11, $0x00
+	JE      rows7Biased
+	MOVQ    bias_base+144(FP), R11
+	VADDPS  (R11), Z0, K1, Z0
+	VADDPS  (R11), Z1, K1, Z1
+	VADDPS  (R11), Z2, K1, Z2
+	VADDPS  (R11), Z3, K1, Z3
+	VADDPS  (R11), Z4, K1, Z4
+	VADDPS  (R11), Z5, K1, Z5
+	VADDPS  (R11), Z6, K1, Z6
+
+rows7Biased:
+	CMPB   accumulate+168(FP), $0x00
+	JE     rows7Store
+	VADDPS (CX)(BX*4), Z0, K1, Z0
+	VADDPS (CX)(SI*4), Z1, K1, Z1
+	VADDPS (CX)(DI*4), Z2, K1, Z2
+	VADDPS (CX)(R8*4), Z3, K1, Z3
+	VADDPS (CX)(R9*4), Z4, K1, Z4
+	VADDPS (CX)(R10*4), Z5, K1, Z5
+	VADDPS (CX)(DX*4), Z6, K1, Z6
+
+rows7Store:
+	VMOVUPS Z0, K1, (CX)(BX*4)
+	VMOVUPS Z1, K1, (CX)(SI*4)
+	VMOVUPS Z2, K1, (CX)(DI*4)
+	VMOVUPS Z3, K1, (CX)(R8*4)
+	VMOVUPS Z4, K1, (CX)(R9*4)
+	VMOVUPS Z5, K1, (CX)(R10*4)
+	VMOVUPS Z6, K1, (CX)(DX*4)
+	ADDQ    $0x1c, 8(SP)
+	ADDQ    $0x1c, (SP)
+	SUBQ    $0x07, 16(SP)
+	JMP     next
+
+rows6:
+	MOVQ       a_base+48(FP), CX
+	MOVQ       c_base+0(FP), DX
+	MOVQ       8(SP), BX
+	MOVQ       (SP), SI
+	MOVLQSX    (SI), DI
+	PREFETCHT0 (DX)(DI*4)
+	MOVLQSX    (BX), DI
+	LEAQ       (CX)(DI*4), DI
+	VXORPS     Z0, Z0, Z0
+	MOVLQSX    4(SI), R8
+	PREFETCHT0 (DX)(R8*4)
+	MOVLQSX    4(BX), R8
+	LEAQ       (CX)(R8*4), R8
+	VXORPS     Z1, Z1, Z1
+	MOVLQSX    8(SI), R9
+	PREFETCHT0 (DX)(R9*4)
+	MOVLQSX    8(BX), R9
+	LEAQ       (CX)(R9*4), R9
+	VXORPS     Z2, Z2, Z2
+	MOVLQSX    12(SI), R10
+	PREFETCHT0 (DX)(R10*4)
+	MOVLQSX    12(BX), R10
+	LEAQ       (CX)(R10*4), R10
+	VXORPS     Z3, Z3, Z3
+	MOVLQSX    16(SI), R11
+	PREFETCHT0 (DX)(R11*4)
+	MOVLQSX    16(BX), R11
+	LEAQ       (CX)(R11*4), R11
+	VXORPS     Z4, Z4, Z4
+	MOVLQSX    20(SI), SI
+	PREFETCHT0 (DX)(SI*4)
+	MOVLQSX    20(BX), DX
+	LEAQ       (CX)(DX*4), DX
+	VXORPS     Z5, Z5, Z5
+	MOVQ       depth_base+96(FP), CX
+	MOVQ       depth_len+104(FP), BX
+	MOVQ       b_base+120(FP), SI
+	CMPQ       BX, $0x04
+	JL         rows6UnrolledDone
+
+rows6Unrolled:
+	MOVLQSX          (CX), R12
+	VMOVUPS          (SI), Z6
+	VFMADD231PS.BCST (DI)(R12*4), Z6, Z0
+	VFMADD231PS.BCST (R8)(R12*4), Z6, Z1
+	VFMADD231PS.BCST (R9)(R12*4), Z6, Z2
+	VFMADD231PS.BCST (R10)(R12*4), Z6, Z3
+	VFMADD231PS.BCST (R11)(R12*4), Z6, Z4
+	VFMADD231PS.BCST (DX)(R12*4), Z6, Z5
+	PREFETCHT1       (AX)
+	ADDQ             pace+200(FP), AX
+	MOVLQSX          4(CX), R12
+	VMOVUPS          64(SI), Z6
+	VFMADD231PS.BCST (DI)(R12*4), Z6, Z0
+	VFMADD231PS.BCST (R8)(R12*4), Z6, Z1
+	VFMADD231PS.BCST (R9)(R12*4), Z6, Z2
+	VFMADD231PS.BCST (R10)(R12*4), Z6, Z3
+	VFMADD231PS.BCST (R11)(R12*4), Z6, Z4
+	VFMADD231PS.BCST (DX)(R12*4), Z6, Z5
+	MOVLQSX          8(CX), R12
+	VMOVUPS          128(SI), Z6
+	VFMADD231PS.BCST (DI)(R12*4), Z6, Z0
+	VFMADD231PS.BCST (R8)(R12*4), Z6, Z1
+	VFMADD231PS.BCST (R9)(R12*4), Z6, Z2
+	VFMADD231PS.BCST (R10)(R12*4), Z6, Z3
+	VFMADD231PS.BCST (R11)(R12*4), Z6, Z4
+	VFMADD231PS.BCST (DX)(R12*4), Z6, Z5
+	PREFETCHT1       (AX)
+	ADDQ             pace+200(FP), AX
+	MOVLQSX          12(CX), R12
+	VMOVUPS          192(SI), Z6
+	VFMADD231PS.BCST (DI)(R12*4), Z6, Z0
+	VFMADD231PS.BCST (R8)(R12*4), Z6, Z1
+	VFMADD231PS.BCST (R9)(R12*4), Z6, Z2
+	VFMADD231PS.BCST (R10)(R12*4), Z6, Z3
+	VFMADD231PS.BCST (R11)(R12*4), Z6, Z4
+	VFMADD231PS.BCST (DX)(R12*4), Z6, Z5
+	ADDQ             $0x10, CX
+	ADDQ             $0x00000100, SI
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows6Unrolled
+
+rows6UnrolledDone:
+	CMPQ BX, $0x01
+	JL   rows6SingleDone
+
+rows6Single:
+	MOVLQSX          (CX), R12
+	VMOVUPS          (SI), Z6
+	VFMADD231PS.BCST (DI)(R12*4), Z6, Z0
+	VFMADD231PS.BCST (R8)(R12*4), Z6, Z1
+	VFMADD231PS.BCST (R9)(R12*4), Z6, Z2
+	VFMADD231PS.BCST (R10)(R12*4), Z6, Z3
+	VFMADD231PS.BCST (R11)(R12*4), Z6, Z4
+	VFMADD231PS.BCST (DX)(R12*4), Z6, Z5
+	ADDQ             $0x04, CX
+	ADDQ             $0x00000040, SI
+	SUBQ             $0x01, BX
+	CMPQ             BX, $0x01
+	JGE              rows6Single
+
+rows6SingleDone:
+	MOVQ    c_base+0(FP), CX
+	MOVQ    (SP), DX
+	MOVLQSX (DX), BX
+	MOVLQSX 4(DX), SI
+	MOVLQSX 8(DX), DI
+	MOVLQSX 12(DX), R8
+	MOVLQSX 16(DX), R9
+	MOVLQSX 20(DX), DX
+	MOVQ    bias_len+152(FP), R10
+	CMPQ    R10, $0x00
+	JE      rows6Biased
+	MOVQ    bias_base+144(FP), R10
+	VADDPS  (R10), Z0, K1, Z0
+	VADDPS  (R10), Z1, K1, Z1
+	VADDPS  (R10), Z2, K1, Z2
+	VADDPS  (R10), Z3, K1, Z3
+	VADDPS  (R10), Z4, K1, Z4
+	VADDPS  (R10), Z5, K1, Z5
+
+rows6Biased:
+	CMPB   accumulate+168(FP), $0x00
+	JE     rows6Store
+	VADDPS (CX)(BX*4), Z0, K1, Z0
+	VADDPS (CX)(SI*4), Z1, K1, Z1
+	VADDPS (CX)(DI*4), Z2, K1, Z2
+	VADDPS (CX)(R8*4), Z3, K1, Z3
+	VADDPS (CX)(R9*4), Z4, K1, Z4
+	VADDPS (CX)(DX*4), Z5, K1, Z5
+
+rows6Store:
+	VMOVUPS Z0, K1, (CX)(BX*4)
+	VMOVUPS Z1, K1, (CX)(SI*4)
+	VMOVUPS Z2, K1, (CX)(DI*4)
+	VMOVUPS Z3, K1, (CX)(R8*4)
+	VMOVUPS Z4, K1, (CX)(R9*4)
+	VMOVUPS Z5, K1, (CX)(DX*4)
+	ADDQ    $0x18, 8(SP)
+	ADDQ    $0x18, (SP)
+	SUBQ    $0x06, 16(SP)
+	JMP     next
+
+rows5:
+	MOVQ       a_base+48(FP), CX
+	MOVQ       c_base+0(FP), DX
+	MOVQ       8(SP), BX
+	MOVQ       (SP), SI
+	MOVLQSX    (SI), DI
+	PREFETCHT0 (DX)(DI*4)
+	MOVLQSX    (BX), DI
+	LEAQ       (CX)(DI*4), DI
+	VXORPS     Z0, Z0, Z0
+	MOVLQSX    4(SI), R8
+	PREFETCHT0 (DX)(R8*4)
+	MOVLQSX    4(BX), R8
+	LEAQ       (CX)(R8*4), R8
+	VXORPS     Z1, Z1, Z1
+	MOVLQSX    8(SI), R9
+	PREFETCHT0 (DX)(R9*4)
+	MOVLQSX    8(BX), R9
+	LEAQ       (CX)(R9*4), R9
+	VXORPS     Z2, Z2, Z2
+	MOVLQSX    12(SI), R10
+	PREFETCHT0 (DX)(R10*4)
+	MOVLQSX    12(BX), R10
+	LEAQ       (CX)(R10*4), R10
+	VXORPS     Z3, Z3, Z3
+	MOVLQSX    16(SI), SI
+	PREFETCHT0 (DX)(SI*4)
+	MOVLQSX    16(BX), DX
+	LEAQ       (CX)(DX*4), DX
+	VXORPS     Z4, Z4, Z4
+	MOVQ       depth_base+96(FP), CX
+	MOVQ       depth_len+104(FP), BX
+	MOVQ       b_base+120(FP), SI
+	CMPQ       BX, $0x04
+	JL         rows5UnrolledDone
+
+rows5Unrolled:
+	MOVLQSX          (CX), R11
+	VMOVUPS          (SI), Z5
+	VFMADD231PS.BCST (DI)(R11*4), Z5, Z0
+	VFMADD231PS.BCST (R8)(R11*4), Z5, Z1
+	VFMADD231PS.BCST (R9)(R11*4), Z5, Z2
+	VFMADD231PS.BCST (R10)(R11*4), Z5, Z3
+	VFMADD231PS.BCST (DX)(R11*4), Z5, Z4
+	PREFETCHT1       (AX)
+	ADDQ             pace+200(FP), AX
+	MOVLQSX          4(CX), R11
+	VMOVUPS          64(SI), Z5
+	VFMADD231PS.BCST (DI)(R11*4), Z5, Z0
+	VFMADD231PS.BCST (R8)(R11*4), Z5, Z1
+	VFMADD231PS.BCST (R9)(R11*4), Z5, Z2
+	VFMADD231PS.BCST (R10)(R11*4), Z5, Z3
+	VFMADD231PS.BCST (DX)(R11*4), Z5, Z4
+	MOVLQSX          8(CX), R11
+	VMOVUPS          128(SI), Z5
+	VFMADD231PS.BCST (DI)(R11*4), Z5, Z0
+	VFMADD231PS.BCST (R8)(R11*4), Z5, Z1
+	VFMADD231PS.BCST (R9)(R11*4), Z5, Z2
+	VFMADD231PS.BCST (R10)(R11*4), Z5, Z3
+	VFMADD231PS.BCST (DX)(R11*4), Z5, Z4
+	PREFETCHT1       (AX)
+	ADDQ             pace+200(FP), AX
+	MOVLQSX          12(CX), R11
+	VMOVUPS          192(SI), Z5
+	VFMADD231PS.BCST (DI)(R11*4), Z5, Z0
+	VFMADD231PS.BCST (R8)(R11*4), Z5, Z1
+	VFMADD231PS.BCST (R9)(R11*4), Z5, Z2
+	VFMADD231PS.BCST (R10)(R11*4), Z5, Z3
+	VFMADD231PS.BCST (DX)(R11*4), Z5, Z4
+	ADDQ             $0x10, CX
+	ADDQ             $0x00000100, SI
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows5Unrolled
+
+rows5UnrolledDone:
+	CMPQ BX, $0x01
+	JL   rows5SingleDone
+
+rows5Single:
+	MOVLQSX          (CX), R11
+	VMOVUPS          (SI), Z5
+	VFMADD231PS.BCST (DI)(R11*4), Z5, Z0
+	VFMADD231PS.BCST (R8)(R11*4), Z5, Z1
+	VFMADD231PS.BCST (R9)(R11*4), Z5, Z2
+	VFMADD231PS.BCST (R10)(R11*4), Z5, Z3
+	VFMADD231PS.BCST (DX)(R11*4), Z5, Z4
+	ADDQ             $0x04, CX
+	ADDQ             $0x00000040, SI
+	SUBQ             $0x01, BX
+	CMPQ             BX, $0x01
+	JGE              rows5Single
+
+rows5SingleDone:
+	MOVQ    c_base+0(FP), CX
+	MOVQ    (SP), DX
+	MOVLQSX (DX), BX
+	MOVLQSX 4(DX), SI
+	MOVLQSX 8(DX), DI
+	MOVLQSX 12(DX), R8
+	MOVLQSX 16(DX), DX
+	MOVQ    bias_len+152(FP), R9
+	CMPQ    R9, $0x00
+	JE      rows5Biased
+	MOVQ    bias_base+144(FP), R9
+	VADDPS  (R9), Z0, K1, Z0
+	VADDPS  (R9), Z1, K1, Z1
+	VADDPS  (R9), Z2, K1, Z2
+	VADDPS  (R9), Z3, K1, Z3
+	VADDPS  (R9), Z4, K1, Z4
+
+rows5Biased:
+	CMPB   accumulate+168(FP), $0x00
+	JE     rows5Store
+	VADDPS (CX)(BX*4), Z0, K1, Z0
+	VADDPS (CX)(SI*4), Z1, K1, Z1
+	VADDPS (CX)(DI*4), Z2, K1, Z2
+	VADDPS (CX)(R8*4), Z3, K1, Z3
+	VADDPS (CX)(DX*4), Z4, K1, Z4
+
+rows5Store:
+	VMOVUPS Z0, K1, (CX)(BX*4)
+	VMOVUPS Z1, K1, (CX)(SI*4)
+	VMOVUPS Z2, K1, (CX)(DI*4)
+	VMOVUPS Z3, K1, (CX)(R8*4)
+	VMOVUPS Z4, K1, (CX)(DX*4)
+	ADDQ    $0x14, 8(SP)
+	ADDQ    $0x14, (SP)
+	SUBQ    $0x05, 16(SP)
+	JMP     next
+
+rows4:
+	MOVQ       a_base+48(FP), CX
+	MOVQ       c_base+0(FP), DX
+	MOVQ       8(SP), BX
+	MOVQ       (SP), SI
+	MOVLQSX    (SI), DI
+	PREFETCHT0 (DX)(DI*4)
+	MOVLQSX    (BX), DI
+	LEAQ       (CX)(DI*4), DI
+	VXORPS     Z0, Z0, Z0
+	MOVLQSX    4(SI), R8
+	PREFETCHT0 (DX)(R8*4)
+	MOVLQSX    4(BX), R8
+	LEAQ       (CX)(R8*4), R8
+	VXORPS     Z1, Z1, Z1
+	MOVLQSX    8(SI), R9
+	PREFETCHT0 (DX)(R9*4)
+	MOVLQSX    8(BX), R9
+	LEAQ       (CX)(R9*4), R9
+	VXORPS     Z2, Z2, Z2
+	MOVLQSX    12(SI), SI
+	PREFETCHT0 (DX)(SI*4)
+	MOVLQSX    12(BX), DX
+	LEAQ       (CX)(DX*4), DX
+	VXORPS     Z3, Z3, Z3
+	MOVQ       depth_base+96(FP), CX
+	MOVQ       depth_len+104(FP), BX
+	MOVQ       b_base+120(FP), SI
+	CMPQ       BX, $0x04
+	JL         rows4UnrolledDone
+
+rows4Unrolled:
+	MOVLQSX          (CX), R10
+	VMOVUPS          (SI), Z4
+	VFMADD231PS.BCST (DI)(R10*4), Z4, Z0
+	VFMADD231PS.BCST (R8)(R10*4), Z4, Z1
+	VFMADD231PS.BCST (R9)(R10*4), Z4, Z2
+	VFMADD231PS.BCST (DX)(R10*4), Z4, Z3
+	PREFETCHT1       (AX)
+	ADDQ             pace+200(FP), AX
+	MOVLQSX          4(CX), R10
+	VMOVUPS          64(SI), Z4
+	VFMADD231PS.BCST (DI)(R10*4), Z4, Z0
+	VFMADD231PS.BCST (R8)(R10*4), Z4, Z1
+	VFMADD231PS.BCST (R9)(R10*4), Z4, Z2
+	VFMADD231PS.BCST (DX)(R10*4), Z4, Z3
+	MOVLQSX          8(CX), R10
+	VMOVUPS          128(SI), Z4
+	VFMADD231PS.BCST (DI)(R10*4), Z4, Z0
+	VFMADD231PS.BCST (R8)(R10*4), Z4, Z1
+	VFMADD231PS.BCST (R9)(R10*4), Z4, Z2
+	VFMADD231PS.BCST (DX)(R10*4), Z4, Z3
+	PREFETCHT1       (AX)
+	ADDQ             pace+200(FP), AX
+	MOVLQSX          12(CX), R10
+	VMOVUPS          192(SI), Z4
+	VFMADD231PS.BCST (DI)(R10*4), Z4, Z0
+	VFMADD231PS.BCST (R8)(R10*4), Z4, Z1
+	VFMADD231PS.BCST (R9)(R10*4), Z4, Z2
+	VFMADD231PS.BCST (DX)(R10*4), Z4, Z3
+	ADDQ             $0x10, CX
+	ADDQ             $0x00000100, SI
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows4Unrolled
+
+rows4UnrolledDone:
+	CMPQ BX, $0x01
+	JL   rows4SingleDone
+
+rows4Single:
+	MOVLQSX          (CX), R10
+	VMOVUPS          (SI), Z4
+	VFMADD231PS.BCST (DI)(R10*4), Z4, Z0
+	VFMADD231PS.BCST (R8)(R10*4), Z4, Z1
+	VFMADD231PS.BCST (R9)(R10*4), Z4, Z2
+	VFMADD231PS.BCST (DX)(R10*4), Z4, Z3
+	ADDQ             $0x04, CX
+	ADDQ             $0x00000040, SI
+	SUBQ             $0x01, BX
+	CMPQ             BX, $0x01
+	JGE              rows4Single
+
+rows4SingleDone:
+	MOVQ    c_base+0(FP), CX
+	MOVQ    (SP), DX
+	MOVLQSX (DX), BX
+	MOVLQSX 4(DX), SI
+	MOVLQSX 8(DX), DI
+	MOVLQSX 12(DX), DX
+	MOVQ    bias_len+152(FP), R8
+	CMPQ    R8, $0x00
+	JE      rows4Biased
+	MOVQ    bias_base+144(FP), R8
+	VADDPS  (R8), Z0, K1, Z0
+	VADDPS  (R8), Z1, K1, Z1
+	VADDPS  (R8), Z2, K1, Z2
+	VADDPS  (R8), Z3, K1, Z3
+
+rows4Biased:
+	CMPB   accumulate+168(FP), $0x00
+	JE     rows4Store
+	VADDPS (CX)(BX*4), Z0, K1, Z0
+	VADDPS (CX)(SI*4), Z1, K1, Z1
+	VADDPS (CX)(DI*4), Z2, K1, Z2
+	VADDPS (CX)(DX*4), Z3, K1, Z3
+
+rows4Store:
+	VMOVUPS Z0, K1, (CX)(BX*4)
+	VMOVUPS Z1, K1, (CX)(SI*4)
+	VMOVUPS Z2, K1, (CX)(DI*4)
+	VMOVUPS Z3, K1, (CX)(DX*4)
+	ADDQ    $0x10, 8(SP)
+	ADDQ    $0x10, (SP)
+	SUBQ    $0x04, 16(SP)
+	JMP     next
+
+rows3:
+	MOVQ       a_base+48(FP), CX
+	MOVQ       c_base+0(FP), DX
+	MOVQ       8(SP), BX
+	MOVQ       (SP), SI
+	MOVLQSX    (SI), DI
+	PREFETCHT0 (DX)(DI*4)
+	MOVLQSX    (BX), DI
+	LEAQ       (CX)(DI*4), DI
+	VXORPS     Z0, Z0, Z0
+	MOVLQSX    4(SI), R8
+	PREFETCHT0 (DX)(R8*4)
+	MOVLQSX    4(BX), R8
+	LEAQ       (CX)(R8*4), R8
+	VXORPS     Z1, Z1, Z1
+	MOVLQSX    8(SI), SI
+	PREFETCHT0 (DX)(SI*4)
+	MOVLQSX    8(BX), DX
+	LEAQ       (CX)(DX*4), DX
+	VXORPS     Z2, Z2, Z2
+	MOVQ       depth_base+96(FP), CX
+	MOVQ       depth_len+104(FP), BX
+	MOVQ       b_base+120(FP), SI
+	CMPQ       BX, $0x04
+	JL         rows3UnrolledDone
+
+rows3Unrolled:
+	MOVLQSX          (CX), R9
+	VMOVUPS          (SI), Z3
+	VFMADD231PS.BCST (DI)(R9*4), Z3, Z0
+	VFMADD231PS.BCST (R8)(R9*4), Z3, Z1
+	VFMADD231PS.BCST (DX)(R9*4), Z3, Z2
+	PREFETCHT1       (AX)
+	ADDQ             pace+200(FP), AX
+	MOVLQSX          4(CX), R9
+	VMOVUPS          64(SI), Z3
+	VFMADD231PS.BCST (DI)(R9*4), Z3, Z0
+	VFMADD231PS.BCST (R8)(R9*4), Z3, Z1
+	VFMADD231PS.BCST (DX)(R9*4), Z3, Z2
+	MOVLQSX          8(CX), R9
+	VMOVUPS          128(SI), Z3
+	VFMADD231PS.BCST (DI)(R9*4), Z3, Z0
+	VFMADD231PS.BCST (R8)(R9*4), Z3, Z1
+	VFMADD231PS.BCST (DX)(R9*4), Z3, Z2
+	PREFETCHT1       (AX)
+	ADDQ             pace+200(FP), AX
+	MOVLQSX          12(CX), R9
+	VMOVUPS          192(SI), Z3
+	VFMADD231PS.BCST (DI)(R9*4), Z3, Z0
+	VFMADD231PS.BCST (R8)(R9*4), Z3, Z1
+	VFMADD231PS.BCST (DX)(R9*4), Z3, Z2
+	ADDQ             $0x10, CX
+	ADDQ             $0x00000100, SI
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows3Unrolled
+
+rows3UnrolledDone:
+	CMPQ BX, $0x01
+	JL   rows3SingleDone
+
+rows3Single:
+	MOVLQSX          (CX), R9
+	VMOVUPS          (SI), Z3
+	VFMADD231PS.BCST (DI)(R9*4), Z3, Z0
+	VFMADD231PS.BCST (R8)(R9*4), Z3, Z1
+	VFMADD231PS.BCST (DX)(R9*4), Z3, Z2
+	ADDQ             $0x04, CX
+	ADDQ             $0x00000040, SI
+	SUBQ             $0x01, BX
+	CMPQ             BX, $0x01
+	JGE              rows3Single
+
+rows3SingleDone:
+	MOVQ    c_base+0(FP), CX
+	MOVQ    (SP), DX
+	MOVLQSX (DX), BX
+	MOVLQSX 4(DX), SI
+	MOVLQSX 8(DX), DX
+	MOVQ    bias_len+152(FP), DI
+	CMPQ    DI, $0x00
+	JE      rows3Biased
+	MOVQ    bias_base+144(FP), DI
+	VADDPS  (DI), Z0, K1, Z0
+	VADDPS  (DI), Z1, K1, Z1
+	VADDPS  (DI), Z2, K1, Z2
+
+rows3Biased:
+	CMPB   accumulate+168(FP), $0x00
+	JE     rows3Store
+	VADDPS (CX)(BX*4), Z0, K1, Z0
+	VADDPS (CX)(SI*4), Z1, K1, Z1
+	VADDPS (CX)(DX*4), Z2, K1, Z2
+
+rows3Store:
+	VMOVUPS Z0, K1, (CX)(BX*4)
+	VMOVUPS Z1, K1, (CX)(SI*4)
+	VMOVUPS Z2, K1, (CX)(DX*4)
+	ADDQ    $0x0c, 8(SP)
+	ADDQ    $0x0c, (SP)
+	SUBQ    $0x03, 16(SP)
+	JMP     next
+
+rows2:
+	MOVQ       a_base+48(FP), CX
+	MOVQ       c_base+0(FP), DX
+	MOVQ       8(SP), BX
+	MOVQ       (SP), SI
+	MOVLQSX    (SI), DI
+	PREFETCHT0 (DX)(DI*4)
+	MOVLQSX    (BX), DI
+	LEAQ       (CX)(DI*4), DI
+	VXORPS     Z0, Z0, Z0
+	MOVLQSX    4(SI), SI
+	PREFETCHT0 (DX)(SI*4)
+	MOVLQSX    4(BX), DX
+	LEAQ       (CX)(DX*4), DX
+	VXORPS     Z1, Z1, Z1
+	MOVQ       depth_base+96(FP), CX
+	MOVQ       depth_len+104(FP), BX
+	MOVQ       b_base+120(FP), SI
+	CMPQ       BX, $0x04
+	JL         rows2UnrolledDone
+
+rows2Unrolled:
+	MOVLQSX          (CX), R8
+	VMOVUPS          (SI), Z2
+	VFMADD231PS.BCST (DI)(R8*4), Z2, Z0
+	VFMADD231PS.BCST (DX)(R8*4), Z2, Z1
+	PREFETCHT1       (AX)
+	ADDQ             pace+200(FP), AX
+	MOVLQSX          4(CX), R8
+	VMOVUPS          64(SI), Z2
+	VFMADD231PS.BCST (DI)(R8*4), Z2, Z0
+	VFMADD231PS.BCST (DX)(R8*4), Z2, Z1
+	MOVLQSX          8(CX), R8
+	VMOVUPS          128(SI), Z2
+	VFMADD231PS.BCST (DI)(R8*4), Z2, Z0
+	VFMADD231PS.BCST (DX)(R8*4), Z2, Z1
+	PREFETCHT1       (AX)
+	ADDQ             pace+200(FP), AX
+	MOVLQSX          12(CX), R8
+	VMOVUPS          192(SI), Z2
+	VFMADD231PS.BCST (DI)(R8*4), Z2, Z0
+	VFMADD231PS.BCST (DX)(R8*4), Z2, Z1
+	ADDQ             $0x10, CX
+	ADDQ             $0x00000100, SI
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows2Unrolled
+
+rows2UnrolledDone:
+	CMPQ BX, $0x01
+	JL   rows2SingleDone
+
+rows2Single:
+	MOVLQSX          (CX), R8
+	VMOVUPS          (SI), Z2
+	VFMADD231PS.BCST (DI)(R8*4), Z2, Z0
+	VFMADD231PS.BCST (DX)(R8*4), Z2, Z1
+	ADDQ             $0x04, CX
+	ADDQ             $0x00000040, SI
+	SUBQ             $0x01, BX
+	CMPQ             BX, $0x01
+	JGE              rows2Single
+
+rows2SingleDone:
+	MOVQ    c_base+0(FP), CX
+	MOVQ    (SP), DX
+	MOVLQSX (DX), BX
+	MOVLQSX 4(DX), DX
+	MOVQ    bias_len+152(FP), SI
+	CMPQ    SI, $0x00
+	JE      rows2Biased
+	MOVQ    bias_base+144(FP), SI
+	VADDPS  (SI), Z0, K1, Z0
+	VADDPS  (SI), Z1, K1, Z1
+
+rows2Biased:
+	CMPB   accumulate+168(FP), $0x00
+	JE     rows2Store
+	VADDPS (CX)(BX*4), Z0, K1, Z0
+	VADDPS (CX)(DX*4), Z1, K1, Z1
+
+rows2Store:
+	VMOVUPS Z0, K1, (CX)(BX*4)
+	VMOVUPS Z1, K1, (CX)(DX*4)
+	ADDQ    $0x08, 8(SP)
+	ADDQ    $0x08, (SP)
+	SUBQ    $0x02, 16(SP)
+	JMP     next
+
+rows1:
+	MOVQ       a_base+48(FP), CX
+	MOVQ       c_base+0(FP), DX
+	MOVQ       8(SP), BX
+	MOVQ       (SP), SI
+	MOVLQSX    (SI), SI
+	PREFETCHT0 (DX)(SI*4)
+	MOVLQSX    (BX), DX
+	LEAQ       (CX)(DX*4), DX
+	VXORPS     Z0, Z0, Z0
+	MOVQ       depth_base+96(FP), CX
+	MOVQ       depth_len+104(FP), BX
+	MOVQ       b_base+120(FP), SI
+	CMPQ       BX, $0x04
+	JL         rows1UnrolledDone
+
+rows1Unrolled:
+	MOVLQSX          (CX), DI
+	VMOVUPS          (SI), Z1
+	VFMADD231PS.BCST (DX)(DI*4), Z1, Z0
+	PREFETCHT1       (AX)
+	ADDQ             pace+200(FP), AX
+	MOVLQSX          4(CX), DI
+	VMOVUPS          64(SI), Z1
+	VFMADD231PS.BCST (DX)(DI*4), Z1, Z0
+	MOVLQSX          8(CX), DI
+	VMOVUPS          128(SI), Z1
+	VFMADD231PS.BCST (DX)(DI*4), Z1, Z0
+	PREFETCHT1       (AX)
+	ADDQ             pace+200(FP), AX
+	MOVLQSX          12(CX), DI
+	VMOVUPS          192(SI), Z1
+	VFMADD231PS.BCST (DX)(DI*4), Z1, Z0
+	ADDQ             $0x10, CX
+	ADDQ             $0x00000100, SI
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows1Unrolled
+
+rows1UnrolledDone:
+	CMPQ BX, $0x01
+	JL   rows1SingleDone
+
+rows1Single:
+	MOVLQSX          (CX), DI
+	VMOVUPS          (SI), Z1
+	VFMADD231PS.BCST (DX)(DI*4), Z1, Z0
+	ADDQ             $0x04, CX
+	ADDQ             $0x00000040, SI
+	SUBQ             $0x01, BX
+	CMPQ             BX, $0x01
+	JGE              rows1Single
+
+rows1SingleDone:
+	MOVQ    c_base+0(FP), CX
+	MOVQ    (SP), DX
+	MOVLQSX (DX), DX
+	MOVQ    bias_len+152(FP), BX
+	CMPQ    BX, $0x00
+	JE      rows1Biased
+	MOVQ    bias_base+144(FP), BX
+	VADDPS  (BX), Z0, K1, Z0
+
+rows1Biased:
+	CMPB   accumulate+168(FP), $0x00
+	JE     rows1Store
+	VADDPS (CX)(DX*4), Z0, K1, Z0
+
+rows1Store:
+	VMOVUPS Z0, K1, (CX)(DX*4)
+	ADDQ    $0x04, 8(SP)
+	ADDQ    $0x04, (SP)
+	SUBQ    $0x01, 16(SP)
+	JMP     next
+
+// func productPairAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth []int32, b []float32, bias []float32, accumulate bool, ahead []float32, pace int, lastCols int, bStride int, cGap int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·productPairAVX512(SB), NOSPLIT, $24-232
+	MOVQ  cRows_base+24(FP), AX
+	MOVQ  AX, (SP)
+	MOVQ  aRows_base+72(FP), AX
+	MOVQ  AX, 8(SP)
+	MOVQ  aRows_len+80(FP), AX
+	MOVQ  AX, 16(SP)
+	MOVQ  ahead_base+176(FP), AX
+	MOVQ  lastCols+208(FP), CX
+	XORQ  DX, DX
+	BTSQ  CX, DX
+	DECQ  DX
+	KMOVW DX, K1
+
+next:
+	CMPQ 16(SP), $0x0c
+	JGE  rows8
+	CMPQ 16(SP), $0x08
+	JG   rows4
+	CMPQ 16(SP), $0x08
+	JE   rows8
+	CMPQ 16(SP), $0x07
+	JE   rows7
+	CMPQ 16(SP), $0x06
+	JE   rows6
+	CMPQ 16(SP), $0x05
+	JE   rows5
+	CMPQ 16(SP), $0x04
+	JE   rows4
+	CMPQ 16(SP), $0x03
+	JE   rows3
+	CMPQ 16(SP), $0x02
+	JE   rows2
+	CMPQ 16(SP), $0x01
+	JE   rows1
+	VZEROUPPER
+	RET
+
+rows8:
+	MOVQ       a_base+48(FP), CX
+	MOVQ       c_base+0(FP), DX
+	MOVQ       cGap+224(FP), BX
+	LEAQ       (DX)(BX*4), BX
+	MOVQ       8(SP), SI
+	MOVQ       (SP), DI
+	MOVLQSX    (DI), R8
+	PREFETCHT0 (DX)(R8*4)
+	PREFETCHT0 64(BX)(R8*4)
+	MOVLQSX    (SI), R8
+	LEAQ       (CX)(R8*4), R8
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	MOVLQSX    4(DI), R9
+	PREFETCHT0 (DX)(R9*4)
+	PREFETCHT0 64(BX)(R9*4)
+	MOVLQSX    4(SI), R9
+	LEAQ       (CX)(R9*4), R9
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVLQSX    8(DI), R10
+	PREFETCHT0 (DX)(R10*4)
+	PREFETCHT0 64(BX)(R10*4)
+	MOVLQSX    8(SI), R10
+	LEAQ       (CX)(R10*4), R10
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVLQSX    12(DI), R11
+	PREFETCHT0 (DX)(R11*4)
+	PREFETCHT0 64(BX)(R11*4)
+	MOVLQSX    12(SI), R11
+	LEAQ       (CX)(R11*4), R11
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	MOVLQSX    16(DI), R12
+	PREFETCHT0 (DX)(R12*4)
+	PREFETCHT0 64(BX)(R12*4)
+	MOVLQSX    16(SI), R12
+	LEAQ       (CX)(R12*4), R12
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	MOVLQSX    20(DI), R13
+	PREFETCHT0 (DX)(R13*4)
+	PREFETCHT0 64(BX)(R13*4)
+	MOVLQSX    20(SI), R13
+	LEAQ       (CX)(R13*4), R13
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	MOVLQSX    24(DI), R14
+	PREFETCHT0 (DX)(R14*4)
+	PREFETCHT0 64(BX)(R14*4)
+	MOVLQSX    24(SI), R14
+	LEAQ       (CX)(R14*4), R14
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	MOVLQSX    28(DI), DI
+	PREFETCHT0 (DX)(DI*4)
+	PREFETCHT0 64(BX)(DI*4)
+	MOVLQSX    28(SI), DX
+	LEAQ       (CX)(DX*4), DX
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	MOVQ       depth_base+96(FP), CX
+	MOVQ       depth_len+104(FP), BX
+	MOVQ       b_base+120(FP), SI
+	MOVQ       bStride+216(FP), DI
+	CMPQ       BX, $0x04
+	JL         rows8UnrolledDone
+
+rows8Unrolled:
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      (CX), R15
+	VMOVUPS      (SI), Z16
+	VMOVUPS      (SI)(DI*4), Z17
+	VBROADCASTSS (R8)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z0
+	VFMADD231PS  Z18, Z17, Z1
+	VBROADCASTSS (R9)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z2
+	VFMADD231PS  Z18, Z17, Z3
+	VBROADCASTSS (R10)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z4
+	VFMADD231PS  Z18, Z17, Z5
+	VBROADCASTSS (R11)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z6
+	VFMADD231PS  Z18, Z17, Z7
+	VBROADCASTSS (R12)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z8
+	VFMADD231PS  Z18, Z17, Z9
+	VBROADCASTSS (R13)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z10
+	VFMADD231PS  Z18, Z17, Z11
+	VBROADCASTSS (R14)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z12
+	VFMADD231PS  Z18, Z17, Z13
+	VBROADCASTSS (DX)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z14
+	VFMADD231PS  Z18, Z17, Z15
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      4(CX), R15
+	VMOVUPS      64(SI), Z16
+	VMOVUPS      64(SI)(DI*4), Z17
+	VBROADCASTSS (R8)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z0
+	VFMADD231PS  Z18, Z17, Z1
+	VBROADCASTSS (R9)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z2
+	VFMADD231PS  Z18, Z17, Z3
+	VBROADCASTSS (R10)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z4
+	VFMADD231PS  Z18, Z17, Z5
+	VBROADCASTSS (R11)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z6
+	VFMADD231PS  Z18, Z17, Z7
+	VBROADCASTSS (R12)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z8
+	VFMADD231PS  Z18, Z17, Z9
+	VBROADCASTSS (R13)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z10
+	VFMADD231PS  Z18, Z17, Z11
+	VBROADCASTSS (R14)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z12
+	VFMADD231PS  Z18, Z17, Z13
+	VBROADCASTSS (DX)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z14
+	VFMADD231PS  Z18, Z17, Z15
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      8(CX), R15
+	VMOVUPS      128(SI), Z16
+	VMOVUPS      128(SI)(DI*4), Z17
+	VBROADCASTSS (R8)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z0
+	VFMADD231PS  Z18, Z17, Z1
+	VBROADCASTSS (R9)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z2
+	VFMADD231PS  Z18, Z17, Z3
+	VBROADCASTSS (R10)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z4
+	VFMADD231PS  Z18, Z17, Z5
+	VBROADCASTSS (R11)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z6
+	VFMADD231PS  Z18, Z17, Z7
+	VBROADCASTSS (R12)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z8
+	VFMADD231PS  Z18, Z17, Z9
+	VBROADCASTSS (R13)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z10
+	VFMADD231PS  Z18, Z17, Z11
+	VBROADCASTSS (R14)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z12
+	VFMADD231PS  Z18, Z17, Z13
+	VBROADCASTSS (DX)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z14
+	VFMADD231PS  Z18, Z17, Z15
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      12(CX), R15
+	VMOVUPS      192(SI), Z16
+	VMOVUPS      192(SI)(DI*4), Z17
+	VBROADCASTSS (R8)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z0
+	VFMADD231PS  Z18, Z17, Z1
+	VBROADCASTSS (R9)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z2
+	VFMADD231PS  Z18, Z17, Z3
+	VBROADCASTSS (R10)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z4
+	VFMADD231PS  Z18, Z17, Z5
+	VBROADCASTSS (R11)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z6
+	VFMADD231PS  Z18, Z17, Z7
+	VBROADCASTSS (R12)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z8
+	VFMADD231PS  Z18, Z17, Z9
+	VBROADCASTSS (R13)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z10
+	VFMADD231PS  Z18, Z17, Z11
+	VBROADCASTSS (R14)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z12
+	VFMADD231PS  Z18, Z17, Z13
+	VBROADCASTSS (DX)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z14
+	VFMADD231PS  Z18, Z17, Z15
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x04, BX
+	CMPQ         BX, $0x04
+	JGE          rows8Unrolled
+
+rows8UnrolledDone:
+	CMPQ BX, $0x01
+	JL   rows8SingleDone
+
+rows8Single:
+	MOVLQSX      (CX), R15
+	VMOVUPS      (SI), Z16
+	VMOVUPS      (SI)(DI*4), Z17
+	VBROADCASTSS (R8)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z0
+	VFMADD231PS  Z18, Z17, Z1
+	VBROADCASTSS (R9)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z2
+	VFMADD231PS  Z18, Z17, Z3
+	VBROADCASTSS (R10)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z4
+	VFMADD231PS  Z18, Z17, Z5
+	VBROADCASTSS (R11)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z6
+	VFMADD231PS  Z18, Z17, Z7
+	VBROADCASTSS (R12)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z8
+	VFMADD231PS  Z18, Z17, Z9
+	VBROADCASTSS (R13)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z10
+	VFMADD231PS  Z18, Z17, Z11
+	VBROADCASTSS (R14)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z12
+	VFMADD231PS  Z18, Z17, Z13
+	VBROADCASTSS (DX)(R15*4), Z18
+	VFMADD231PS  Z18, Z16, Z14
+	VFMADD231PS  Z18, Z17, Z15
+	ADDQ         $0x04, CX
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x01, BX
+	CMPQ         BX, $0x01
+	JGE          rows8Single
+
+rows8SingleDone:
+	MOVQ    c_base+0(FP), CX
+	MOVQ    cGap+224(FP), DX
+	LEAQ    (CX)(DX*4), DX
+	MOVQ    (SP), BX
+	MOVLQSX (BX), SI
+	MOVLQSX 4(BX), DI
+	MOVLQSX 8(BX), R8
+	MOVLQSX 12(BX), R9
+	MOVLQSX 16(BX), R10
+	MOVLQSX 20(BX), R11
+	MOVLQSX 24(BX), R12
+	MOVLQSX 28(BX), BX
+	MOVQ    bias_len+152(FP), R13
+	CMPQ    R13, $0x00
+	JE      rows8Biased
+	MOVQ    bias_base+144(FP), R13
+	VADDPS  (R13), Z0, Z0
+	VADDPS  64(R13), Z1, K1, Z1
+	VADDPS  (R13), Z2, Z2
+	VADDPS  64(R13), Z3, K1, Z3
+	VADDPS  (R13), Z4, Z4
+	VADDPS  64(R13), Z5, K1, Z5
+	VADDPS  (R13), Z6, Z6
+	VADDPS  64(R13), Z7, K1, Z7
+	VADDPS  (R13), Z8, Z8
+	VADDPS  64(R13), Z9, K1, Z9
+	VADDPS  (R13), Z10, Z10
+	VADDPS  64(R13), Z11, K1, Z11
+	VADDPS  (R13), Z12, Z12
+	VADDPS  64(R13), Z13, K1, Z13
+	VADDPS  (R13), Z14, Z14
+	VADDPS  64(R13), Z15, K1, Z15
+
+rows8Biased:
+	CMPB   accumulate+168(FP), $0x00
+	JE     rows8Store
+	VADDPS (CX)(SI*4), Z0, Z0
+	VADDPS 64(DX)(SI*4), Z1, K1, Z1
+	VADDPS (CX)(DI*4), Z2, Z2
+	VADDPS 64(DX)(DI*4), Z3, K1, Z3
+	VADDPS (CX)(R8*4), Z4, Z4
+	VADDPS 64(DX)(R8*4), Z5, K1, Z5
+	VADDPS (CX)(R9*4), Z6, Z6
+	VADDPS 64(DX)(R9*4), Z7, K1, Z7
+	VADDPS (CX)(R10*4), Z8, Z8
+	VADDPS 64(DX)(R10*4), Z9, K1, Z9
+	VADDPS (CX)(R11*4), Z10, Z10
+	VADDPS 64(DX)(R11*4), Z11, K1, Z11
+	VADDPS (CX)(R12*4), Z12, Z12
+	VADDPS 64(DX)(R12*4), Z13, K1, Z13
+	VADDPS (CX)(BX*4), Z14, Z14
+	VADDPS 64(DX)(BX*4), Z15, K1, Z15
+
+rows8Store:
+	VMOVUPS Z0, (CX)(SI*4)
+	VMOVUPS Z1, K1, 64(DX)(SI*4)
+	VMOVUPS Z2, (CX)(DI*4)
+	VMOVUPS Z3, K1, 64(DX)(DI*4)
+	VMOVUPS Z4, (CX)(R8*4)
+	VMOVUPS Z5, K1, 64(DX)(R8*4)
+	VMOVUPS Z6, (CX)(R9*4)
+	VMOVUPS Z7, K1, 64(DX)(R9*4)
+	VMOVUPS Z8, (CX)(R10*4)
+	VMOVUPS Z9, K1, 64(DX)(R10*4)
+	VMOVUPS Z10, (CX)(R11*4)
+	VMOVUPS Z11, K1, 64(DX)(R11*4)
+	VMOVUPS Z12, (CX)(R12*4)
+	VMOVUPS Z13, K1, 64(DX)(R12*4)
+	VMOVUPS Z14, (CX)(BX*4)
+	VMOVUPS Z15, K1, 64(DX)(BX*4)
+	ADDQ    $0x20, 8(SP)
+	ADDQ    $0x20, (SP)
+	SUBQ    $0x08, 16(SP)
+	JMP     next
+
+rows7:
+	MOVQ       a_base+48(FP), CX
+	MOVQ       c_base+0(FP), DX
+	MOVQ       cGap+224(FP), BX
+	LEAQ       (DX)(BX*4), BX
+	MOVQ       8(SP), SI
+	MOVQ       (SP), DI
+	MOVLQSX    (DI), R8
+	PREFETCHT0 (DX)(R8*4)
+	PREFETCHT0 64(BX)(R8*4)
+	MOVLQSX    (SI), R8
+	LEAQ       (CX)(R8*4), R8
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	MOVLQSX    4(DI), R9
+	PREFETCHT0 (DX)(R9*4)
+	PREFETCHT0 64(BX)(R9*4)
+	MOVLQSX    4(SI), R9
+	LEAQ       (CX)(R9*4), R9
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVLQSX    8(DI), R10
+	PREFETCHT0 (DX)(R10*4)
+	PREFETCHT0 64(BX)(R10*4)
+	MOVLQSX    8(SI), R10
+	LEAQ       (CX)(R10*4), R10
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVLQSX    12(DI), R11
+	PREFETCHT0 (DX)(R11*4)
+	PREFETCHT0 64(BX)(R11*4)
+	MOVLQSX    12(SI), R11
+	LEAQ       (CX)(R11*4), R11
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	MOVLQSX    16(DI), R12
+	PREFETCHT0 (DX)(R12*4)
+	PREFETCHT0 64(BX)(R12*4)
+	MOVLQSX    16(SI), R12
+	LEAQ       (CX)(R12*4), R12
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	MOVLQSX    20(DI), R13
+	PREFETCHT0 (DX)(R13*4)
+	PREFETCHT0 64(BX)(R13*4)
+	MOVLQSX    20(SI), R13
+	LEAQ       (CX)(R13*4), R13
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	MOVLQSX    24(DI), DI
+	PREFETCHT0 (DX)(DI*4)
+	PREFETCHT0 64(BX)(DI*4)
+	MOVLQSX    24(SI), DX
+	LEAQ       (CX)(DX*4), DX
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	MOVQ       depth_base+96(FP), CX
+	MOVQ       depth_len+104(FP), BX
+	MOVQ       b_base+120(FP), SI
+	MOVQ       bStride+216(FP), DI
+	CMPQ       BX, $0x04
+	JL         rows7UnrolledDone
+
+rows7Unrolled:
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      (CX), R14
+	VMOVUPS      (SI), Z14
+	VMOVUPS      (SI)(DI*4), Z15
+	VBROADCASTSS (R8)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z0
+	VFMADD231PS  Z16, Z15, Z1
+	VBROADCASTSS (R9)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z2
+	VFMADD231PS  Z16, Z15, Z3
+	VBROADCASTSS (R10)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z4
+	VFMADD231PS  Z16, Z15, Z5
+	VBROADCASTSS (R11)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z6
+	VFMADD231PS  Z16, Z15, Z7
+	VBROADCASTSS (R12)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z8
+	VFMADD231PS  Z16, Z15, Z9
+	VBROADCASTSS (R13)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z10
+	VFMADD231PS  Z16, Z15, Z11
+	VBROADCASTSS (DX)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z12
+	VFMADD231PS  Z16, Z15, Z13
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      4(CX), R14
+	VMOVUPS      64(SI), Z14
+	VMOVUPS      64(SI)(DI*4), Z15
+	VBROADCASTSS (R8)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z0
+	VFMADD231PS  Z16, Z15, Z1
+	VBROADCASTSS (R9)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z2
+	VFMADD231PS  Z16, Z15, Z3
+	VBROADCASTSS (R10)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z4
+	VFMADD231PS  Z16, Z15, Z5
+	VBROADCASTSS (R11)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z6
+	VFMADD231PS  Z16, Z15, Z7
+	VBROADCASTSS (R12)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z8
+	VFMADD231PS  Z16, Z15, Z9
+	VBROADCASTSS (R13)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z10
+	VFMADD231PS  Z16, Z15, Z11
+	VBROADCASTSS (DX)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z12
+	VFMADD231PS  Z16, Z15, Z13
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      8(CX), R14
+	VMOVUPS      128(SI), Z14
+	VMOVUPS      128(SI)(DI*4), Z15
+	VBROADCASTSS (R8)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z0
+	VFMADD231PS  Z16, Z15, Z1
+	VBROADCASTSS (R9)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z2
+	VFMADD231PS  Z16, Z15, Z3
+	VBROADCASTSS (R10)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z4
+	VFMADD231PS  Z16, Z15, Z5
+	VBROADCASTSS (R11)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z6
+	VFMADD231PS  Z16, Z15, Z7
+	VBROADCASTSS (R12)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z8
+	VFMADD231PS  Z16, Z15, Z9
+	VBROADCASTSS (R13)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z10
+	VFMADD231PS  Z16, Z15, Z11
+	VBROADCASTSS (DX)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z12
+	VFMADD231PS  Z16, Z15, Z13
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      12(CX), R14
+	VMOVUPS      192(SI), Z14
+	VMOVUPS      192(SI)(DI*4), Z15
+	VBROADCASTSS (R8)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z0
+	VFMADD231PS  Z16, Z15, Z1
+	VBROADCASTSS (R9)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z2
+	VFMADD231PS  Z16, Z15, Z3
+	VBROADCASTSS (R10)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z4
+	VFMADD231PS  Z16, Z15, Z5
+	VBROADCASTSS (R11)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z6
+	VFMADD231PS  Z16, Z15, Z7
+	VBROADCASTSS (R12)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z8
+	VFMADD231PS  Z16, Z15, Z9
+	VBROADCASTSS (R13)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z10
+	VFMADD231PS  Z16, Z15, Z11
+	VBROADCASTSS (DX)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z12
+	VFMADD231PS  Z16, Z15, Z13
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x04, BX
+	CMPQ         BX, $0x04
+	JGE          rows7Unrolled
+
+rows7UnrolledDone:
+	CMPQ BX, $0x01
+	JL   rows7SingleDone
+
+rows7Single:
+	MOVLQSX      (CX), R14
+	VMOVUPS      (SI), Z14
+	VMOVUPS      (SI)(DI*4), Z15
+	VBROADCASTSS (R8)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z0
+	VFMADD231PS  Z16, Z15, Z1
+	VBROADCASTSS (R9)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z2
+	VFMADD231PS  Z16, Z15, Z3
+	VBROADCASTSS (R10)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z4
+	VFMADD231PS  Z16, Z15, Z5
+	VBROADCASTSS (R11)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z6
+	VFMADD231PS  Z16, Z15, Z7
+	VBROADCASTSS (R12)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z8
+	VFMADD231PS  Z16, Z15, Z9
+	VBROADCASTSS (R13)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z10
+	VFMADD231PS  Z16, Z15, Z11
+	VBROADCASTSS (DX)(R14*4), Z16
+	VFMADD231PS  Z16, Z14, Z12
+	VFMADD231PS  Z16, Z15, Z13
+	ADDQ         $0x04, CX
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x01, BX
+	CMPQ         BX, $0x01
+	JGE          rows7Single
+
+rows7SingleDone:
+	MOVQ    c_base+0(FP), CX
+	MOVQ    cGap+224(FP), DX
+	LEAQ    (CX)(DX*4), DX
+	MOVQ    (SP), BX
+	MOVLQSX (BX), SI
+	MOVLQSX 4(BX), DI
+	MOVLQSX 8(BX), R8
+	MOVLQSX 12(BX), R9
+	MOVLQSX 16(BX), R10
+	MOVLQSX 20(BX), R11
+	MOVLQSX 24(BX), BX
+	MOVQ    bias_len+152(FP), R12
+	CMPQ    R12, $0x00
+	JE      rows7Biased
+	MOVQ    bias_base+144(FP), R12
+	VADDPS  (R12), Z0, Z0
+	VADDPS  64(R12), Z1, K1, Z1
+	VADDPS  (R12), Z2, Z2
+	VADDPS  64(R12), Z3, K1, Z3
+	VADDPS  (R12), Z4, Z4
+	VADDPS  64(R12), Z5, K1, Z5
+	VADDPS  (R12), Z6, Z6
+	VADDPS  64(R12), Z7, K1, Z7
+	VADDPS  (R12), Z8, Z8
+	VADDPS  64(R12), Z9, K1, Z9
+	VADDPS  (R12), Z10, Z10
+	VADDPS  64(R12), Z11, K1, Z11
+	VADDPS  (R12), Z12, Z12
+	VADDPS  64(R12), Z13, K1, Z13
+
+rows7Biased:
+	CMPB   accumulate+168(FP), $0x00
+	JE     rows7Store
+	VADDPS (CX)(SI*4), Z0, Z0
+	VADDPS 64(DX)(SI*4), Z1, K1, Z1
+	VADDPS (CX)(DI*4), Z2, Z2
+	VADDPS 64(DX)(DI*4), Z3, K1, Z3
+	VADDPS (CX)(R8*4), Z4, Z4
+	VADDPS 64(DX)(R8*4), Z5, K1, Z5
+	VADDPS (CX)(R9*4), Z6, Z6
+	VADDPS 64(DX)(R9*4), Z7, K1, Z7
+	VADDPS (CX)(R10*4), Z8, Z8
+	VADDPS 64(DX)(R10*4), Z9, K1, Z9
+	VADDPS (CX)(R11*4), Z10, Z10
+	VADDPS 64(DX)(R11*4), Z11, K1, Z11
+	VADDPS (CX)(BX*4), Z12, Z12
+	VADDPS 64(DX)(BX*4), Z13, K1, Z13
+
+rows7Store:
+	VMOVUPS Z0, (CX)(SI*4)
+	VMOVUPS Z1, K1, 64(DX)(SI*4)
+	VMOVUPS Z2, (CX)(DI*4)
+	VMOVUPS Z3, K1, 64(DX)(DI*4)
+	VMOVUPS Z4, (CX)(R8*4)
+	VMOVUPS Z5, K1, 64(DX)(R8*4)
+	VMOVUPS Z6, (CX)(R9*4)
+	VMOVUPS Z7, K1, 64(DX)(R9*4)
+	VMOVUPS Z8, (CX)(R10*4)
+	VMOVUPS Z9, K1, 64(DX)(R10*4)
+	VMOVUPS Z10, (CX)(R11*4)
+	VMOVUPS Z11, K1, 64(DX)(R11*4)
+	VMOVUPS Z12, (CX)(BX*4)
+	VMOVUPS Z13, K1, 64(DX)(BX*4)
+	ADDQ    $0x1c, 8(SP)
+	ADDQ    $0x1c, (SP)
+	SUBQ    $0x07, 16(SP)
+	JMP     next
+
+rows6:
+	MOVQ       a_base+48(FP), CX
+	MOVQ       c_base+0(FP), DX
+	MOVQ       cGap+224(FP), BX
+	LEAQ       (DX)(BX*4), BX
+	MOVQ       8(SP), SI
+	MOVQ       (SP), DI
+	MOVLQSX    (DI), R8
+	PREFETCHT0 (DX)(R8*4)
+	PREFETCHT0 64(BX)(R8*4)
+	MOVLQSX    (SI), R8
+	LEAQ       (CX)(R8*4), R8
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	MOVLQSX    4(DI), R9
+	PREFETCHT0 (DX)(R9*4)
+	PREFETCHT0 64(BX)(R9*4)
+	MOVLQSX    4(SI), R9
+	LEAQ       (CX)(R9*4), R9
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVLQSX    8(DI), R10
+	PREFETCHT0 (DX)(R10*4)
+	PREFETCHT0 64(BX)(R10*4)
+	MOVLQSX    8(SI), R10
+	LEAQ       (CX)(R10*4), R10
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVLQSX    12(DI), R11
+	PREFETCHT0 (DX)(R11*4)
+	PREFETCHT0 64(BX)(R11*4)
+	MOVLQSX    12(SI), R11
+	LEAQ       (CX)(R11*4), R11
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	MOVLQSX    16(DI), R12
+	PREFETCHT0 (DX)(R12*4)
+	PREFETCHT0 64(BX)(R12*4)
+	MOVLQSX    16(SI), R12
+	LEAQ       (CX)(R12*4), R12
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	MOVLQSX    20(DI), DI
+	PREFETCHT0 (DX)(DI*4)
+	PREFETCHT0 64(BX)(DI*4)
+	MOVLQSX    20(SI), DX
+	LEAQ       (CX)(DX*4), DX
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	MOVQ       depth_base+96(FP), CX
+	MOVQ       depth_len+104(FP), BX
+	MOVQ       b_base+120(FP), SI
+	MOVQ       bStride+216(FP), DI
+	CMPQ       BX, $0x04
+	JL         rows6UnrolledDone
+
+rows6Unrolled:
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      (CX), R13
+	VMOVUPS      (SI), Z12
+	VMOVUPS      (SI)(DI*4), Z13
+	VBROADCASTSS (R8)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z0
+	VFMADD231PS  Z14, Z13, Z1
+	VBROADCASTSS (R9)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z2
+	VFMADD231PS  Z14, Z13, Z3
+	VBROADCASTSS (R10)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z4
+	VFMADD231PS  Z14, Z13, Z5
+	VBROADCASTSS (R11)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z6
+	VFMADD231PS  Z14, Z13, Z7
+	VBROADCASTSS (R12)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z8
+	VFMADD231PS  Z14, Z13, Z9
+	VBROADCASTSS (DX)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z10
+	VFMADD231PS  Z14, Z13, Z11
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      4(CX), R13
+	VMOVUPS      64(SI), Z12
+	VMOVUPS      64(SI)(DI*4), Z13
+	VBROADCASTSS (R8)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z0
+	VFMADD231PS  Z14, Z13, Z1
+	VBROADCASTSS (R9)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z2
+	VFMADD231PS  Z14, Z13, Z3
+	VBROADCASTSS (R10)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z4
+	VFMADD231PS  Z14, Z13, Z5
+	VBROADCASTSS (R11)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z6
+	VFMADD231PS  Z14, Z13, Z7
+	VBROADCASTSS (R12)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z8
+	VFMADD231PS  Z14, Z13, Z9
+	VBROADCASTSS (DX)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z10
+	VFMADD231PS  Z14, Z13, Z11
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      8(CX), R13
+	VMOVUPS      128(SI), Z12
+	VMOVUPS      128(SI)(DI*4), Z13
+	VBROADCASTSS (R8)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z0
+	VFMADD231PS  Z14, Z13, Z1
+	VBROADCASTSS (R9)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z2
+	VFMADD231PS  Z14, Z13, Z3
+	VBROADCASTSS (R10)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z4
+	VFMADD231PS  Z14, Z13, Z5
+	VBROADCASTSS (R11)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z6
+	VFMADD231PS  Z14, Z13, Z7
+	VBROADCASTSS (R12)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z8
+	VFMADD231PS  Z14, Z13, Z9
+	VBROADCASTSS (DX)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z10
+	VFMADD231PS  Z14, Z13, Z11
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      12(CX), R13
+	VMOVUPS      192(SI), Z12
+	VMOVUPS      192(SI)(DI*4), Z13
+	VBROADCASTSS (R8)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z0
+	VFMADD231PS  Z14, Z13, Z1
+	VBROADCASTSS (R9)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z2
+	VFMADD231PS  Z14, Z13, Z3
+	VBROADCASTSS (R10)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z4
+	VFMADD231PS  Z14, Z13, Z5
+	VBROADCASTSS (R11)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z6
+	VFMADD231PS  Z14, Z13, Z7
+	VBROADCASTSS (R12)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z8
+	VFMADD231PS  Z14, Z13, Z9
+	VBROADCASTSS (DX)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z10
+	VFMADD231PS  Z14, Z13, Z11
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x04, BX
+	CMPQ         BX, $0x04
+	JGE          rows6Unrolled
+
+rows6UnrolledDone:
+	CMPQ BX, $0x01
+	JL   rows6SingleDone
+
+rows6Single:
+	MOVLQSX      (CX), R13
+	VMOVUPS      (SI), Z12
+	VMOVUPS      (SI)(DI*4), Z13
+	VBROADCASTSS (R8)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z0
+	VFMADD231PS  Z14, Z13, Z1
+	VBROADCASTSS (R9)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z2
+	VFMADD231PS  Z14, Z13, Z3
+	VBROADCASTSS (R10)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z4
+	VFMADD231PS  Z14, Z13, Z5
+	VBROADCASTSS (R11)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z6
+	VFMADD231PS  Z14, Z13, Z7
+	VBROADCASTSS (R12)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z8
+	VFMADD231PS  Z14, Z13, Z9
+	VBROADCASTSS (DX)(R13*4), Z14
+	VFMADD231PS  Z14, Z12, Z10
+	VFMADD231PS  Z14, Z13, Z11
+	ADDQ         $0x04, CX
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x01, BX
+	CMPQ         BX, $0x01
+	JGE          rows6Single
+
+rows6SingleDone:
+	MOVQ    c_base+0(FP), CX
+	MOVQ    cGap+224(FP), DX
+	LEAQ    (CX)(DX*4), DX
+	MOVQ    (SP), BX
+	MOVLQSX (BX), SI
+	MOVLQSX 4(BX), DI
+	MOVLQSX 8(BX), R8
+	MOVLQSX 12(BX), R9
+	MOVLQSX 16(BX), R10
+	MOVLQSX 20(BX), BX
+	MOVQ    bias_len+152(FP), R11
+	CMPQ    R11, $0x00
+	JE      rows6Biased
+	MOVQ    bias_base+144(FP), R11
+	VADDPS  (R11), Z0, Z0
+	VADDPS  64(R11), Z1, K1, Z1
+	VADDPS  (R11), Z2, Z2
+	VADDPS  64(R11), Z3, K1, Z3
+	VADDPS  (R11), Z4, Z4
+	VADDPS  64(R11), Z5, K1, Z5
+	VADDPS  (R11), Z6, Z6
+	VADDPS  64(R11), Z7, K1, Z7
+	VADDPS  (R11), Z8, Z8
+	VADDPS  64(R11), Z9, K1, Z9
+	VADDPS  (R11), Z10, Z10
+	VADDPS  64(R11), Z11, K1, Z11
+
+rows6Biased:
+	CMPB   accumulate+168(FP), $0x00
+	JE     rows6Store
+	VADDPS (CX)(SI*4), Z0, Z0
+	VADDPS 64(DX)(SI*4), Z1, K1, Z1
+	VADDPS (CX)(DI*4), Z2, Z2
+	VADDPS 64(DX)(DI*4), Z3, K1, Z3
+	VADDPS (CX)(R8*4), Z4, Z4
+	VADDPS 64(DX)(R8*4), Z5, K1, Z5
+	VADDPS (CX)(R9*4), Z6, Z6
+	VADDPS 64(DX)(R9*4), Z7, K1, Z7
+	VADDPS (CX)(R10*4), Z8, Z8
+	VADDPS 64(DX)(R10*4), Z9, K1, Z9
+	VADDPS (CX)(BX*4), Z10, Z10
+	VADDPS 64(DX)(BX*4), Z11, K1, Z11
+
+rows6Store:
+	VMOVUPS Z0, (CX)(SI*4)
+	VMOVUPS Z1, K1, 64(DX)(SI*4)
+	VMOVUPS Z2, (CX)(DI*4)
+	VMOVUPS Z3, K1, 64(DX)(DI*4)
+	VMOVUPS Z4, (CX)(R8*4)
+	VMOVUPS Z5, K1, 64(DX)(R8*4)
+	VMOVUPS Z6, (CX)(R9*4)
+	VMOVUPS Z7, K1, 64(DX)(R9*4)
+	VMOVUPS Z8, (CX)(R10*4)
+	VMOVUPS Z9, K1, 64(DX)(R10*4)
+	VMOVUPS Z10, (CX)(BX*4)
+	VMOVUPS Z11, K1, 64(DX)(BX*4)
+	ADDQ    $0x18, 8(SP)
+	ADDQ    $0x18, (SP)
+	SUBQ    $0x06, 16(SP)
+	JMP     next
+
+rows5:
+	MOVQ       a_base+48(FP), CX
+	MOVQ       c_base+0(FP), DX
+	MOVQ       cGap+224(FP), BX
+	LEAQ       (DX)(BX*4), BX
+	MOVQ       8(SP), SI
+	MOVQ       (SP), DI
+	MOVLQSX    (DI), R8
+	PREFETCHT0 (DX)(R8*4)
+	PREFETCHT0 64(BX)(R8*4)
+	MOVLQSX    (SI), R8
+	LEAQ       (CX)(R8*4), R8
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	MOVLQSX    4(DI), R9
+	PREFETCHT0 (DX)(R9*4)
+	PREFETCHT0 64(BX)(R9*4)
+	MOVLQSX    4(SI), R9
+	LEAQ       (CX)(R9*4), R9
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVLQSX    8(DI), R10
+	PREFETCHT0 (DX)(R10*4)
+	PREFETCHT0 64(BX)(R10*4)
+	MOVLQSX    8(SI), R10
+	LEAQ       (CX)(R10*4), R10
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVLQSX    12(DI), R11
+	PREFETCHT0 (DX)(R11*4)
+	PREFETCHT0 64(BX)(R11*4)
+	MOVLQSX    12(SI), R11
+	LEAQ       (CX)(R11*4), R11
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	MOVLQSX    16(DI), DI
+	PREFETCHT0 (DX)(DI*4)
+	PREFETCHT0 64(BX)(DI*4)
+	MOVLQSX    16(SI), DX
+	LEAQ       (CX)(DX*4), DX
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	MOVQ       depth_base+96(FP), CX
+	MOVQ       depth_len+104(FP), BX
+	MOVQ       b_base+120(FP), SI
+	MOVQ       bStride+216(FP), DI
+	CMPQ       BX, $0x04
+	JL         rows5UnrolledDone
+
+rows5Unrolled:
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      (CX), R12
+	VMOVUPS      (SI), Z10
+	VMOVUPS      (SI)(DI*4), Z11
+	VBROADCASTSS (R8)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z0
+	VFMADD231PS  Z12, Z11, Z1
+	VBROADCASTSS (R9)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS (R10)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z4
+	VFMADD231PS  Z12, Z11, Z5
+	VBROADCASTSS (R11)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	VBROADCASTSS (DX)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z8
+	VFMADD231PS  Z12, Z11, Z9
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      4(CX), R12
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      64(SI)(DI*4), Z11
+	VBROADCASTSS (R8)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z0
+	VFMADD231PS  Z12, Z11, Z1
+	VBROADCASTSS (R9)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS (R10)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z4
+	VFMADD231PS  Z12, Z11, Z5
+	VBROADCASTSS (R11)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	VBROADCASTSS (DX)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z8
+	VFMADD231PS  Z12, Z11, Z9
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      8(CX), R12
+	VMOVUPS      128(SI), Z10
+	VMOVUPS      128(SI)(DI*4), Z11
+	VBROADCASTSS (R8)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z0
+	VFMADD231PS  Z12, Z11, Z1
+	VBROADCASTSS (R9)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS (R10)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z4
+	VFMADD231PS  Z12, Z11, Z5
+	VBROADCASTSS (R11)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	VBROADCASTSS (DX)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z8
+	VFMADD231PS  Z12, Z11, Z9
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      12(CX), R12
+	VMOVUPS      192(SI), Z10
+	VMOVUPS      192(SI)(DI*4), Z11
+	VBROADCASTSS (R8)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z0
+	VFMADD231PS  Z12, Z11, Z1
+	VBROADCASTSS (R9)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS (R10)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z4
+	VFMADD231PS  Z12, Z11, Z5
+	VBROADCASTSS (R11)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	VBROADCASTSS (DX)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z8
+	VFMADD231PS  Z12, Z11, Z9
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x04, BX
+	CMPQ         BX, $0x04
+	JGE          rows5Unrolled
+
+rows5UnrolledDone:
+	CMPQ BX, $0x01
+	JL   rows5SingleDone
+
+rows5Single:
+	MOVLQSX      (CX), R12
+	VMOVUPS      (SI), Z10
+	VMOVUPS      (SI)(DI*4), Z11
+	VBROADCASTSS (R8)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z0
+	VFMADD231PS  Z12, Z11, Z1
+	VBROADCASTSS (R9)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS (R10)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z4
+	VFMADD231PS  Z12, Z11, Z5
+	VBROADCASTSS (R11)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	VBROADCASTSS (DX)(R12*4), Z12
+	VFMADD231PS  Z12, Z10, Z8
+	VFMADD231PS  Z12, Z11, Z9
+	ADDQ         $0x04, CX
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x01, BX
+	CMPQ         BX, $0x01
+	JGE          rows5Single
+
+rows5SingleDone:
+	MOVQ    c_base+0(FP), CX
+	MOVQ    cGap+224(FP), DX
+	LEAQ    (CX)(DX*4), DX
+	MOVQ    (SP), BX
+	MOVLQSX (BX), SI
+	MOVLQSX 4(BX), DI
+	MOVLQSX 8(BX), R8
+	MOVLQSX 12(BX), R9
+	MOVLQSX 16(BX), BX
+	MOVQ    bias_len+152(FP), R10
+	CMPQ    R10, $0x00
+	JE      rows5Biased
+	MOVQ    bias_base+144(FP), R10
+	VADDPS  (R10), Z0, Z0
+	VADDPS  64(R10), Z1, K1, Z1
+	VADDPS  (R10), Z2, Z2
+	VADDPS  64(R10), Z3, K1, Z3
+	VADDPS  (R10), Z4, Z4
+	VADDPS  64(R10), Z5, K1, Z5
+	VADDPS  (R10), Z6, Z6
+	VADDPS  64(R10), Z7, K1, Z7
+	VADDPS  (R10), Z8, Z8
+	VADDPS  64(R10), Z9, K1, Z9
+
+rows5Biased:
+	CMPB   accumulate+168(FP), $0x00
+	JE     rows5Store
+	VADDPS (CX)(SI*4), Z0, Z0
+	VADDPS 64(DX)(SI*4), Z1, K1, Z1
+	VADDPS (CX)(DI*4), Z2, Z2
+	VADDPS 64(DX)(DI*4), Z3, K1, Z3
+	VADDPS (CX)(R8*4), Z4, Z4
+	VADDPS 64(DX)(R8*4), Z5, K1, Z5
+	VADDPS (CX)(R9*4), Z6, Z6
+	VADDPS 64(DX)(R9*4), Z7, K1, Z7
+	VADDPS (CX)(BX*4), Z8, Z8
+	VADDPS 64(DX)(BX*4), Z9, K1, Z9
+
+rows5Store:
+	VMOVUPS Z0, (CX)(SI*4)
+	VMOVUPS Z1, K1, 64(DX)(SI*4)
+	VMOVUPS Z2, (CX)(DI*4)
+	VMOVUPS Z3, K1, 64(DX)(DI*4)
+	VMOVUPS Z4, (CX)(R8*4)
+	VMOVUPS Z5, K1, 64(DX)(R8*4)
+	VMOVUPS Z6, (CX)(R9*4)
+	VMOVUPS Z7, K1, 64(DX)(R9*4)
+	VMOVUPS Z8, (CX)(BX*4)
+	VMOVUPS Z9, K1, 64(DX)(BX*4)
+	ADDQ    $0x14, 8(SP)
+	ADDQ    $0x14, (SP)
+	SUBQ    $0x05, 16(SP)
+	JMP     next
+
+rows4:
+	MOVQ       a_base+48(FP), CX
+	MOVQ       c_base+0(FP), DX
+	MOVQ       cGap+224(FP), BX
+	LEAQ       (DX)(BX*4), BX
+	MOVQ       8(SP), SI
+	MOVQ       (SP), DI
+	MOVLQSX    (DI), R8
+	PREFETCHT0 (DX)(R8*4)
+	PREFETCHT0 64(BX)(R8*4)
+	MOVLQSX    (SI), R8
+	LEAQ       (CX)(R8*4), R8
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	MOVLQSX    4(DI), R9
+	PREFETCHT0 (DX)(R9*4)
+	PREFETCHT0 64(BX)(R9*4)
+	MOVLQSX    4(SI), R9
+	LEAQ       (CX)(R9*4), R9
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVLQSX    8(DI), R10
+	PREFETCHT0 (DX)(R10*4)
+	PREFETCHT0 64(BX)(R10*4)
+	MOVLQSX    8(SI), R10
+	LEAQ       (CX)(R10*4), R10
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVLQSX    12(DI), DI
+	PREFETCHT0 (DX)(DI*4)
+	PREFETCHT0 64(BX)(DI*4)
+	MOVLQSX    12(SI), DX
+	LEAQ       (CX)(DX*4), DX
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	MOVQ       depth_base+96(FP), CX
+	MOVQ       depth_len+104(FP), BX
+	MOVQ       b_base+120(FP), SI
+	MOVQ       bStride+216(FP), DI
+	CMPQ       BX, $0x04
+	JL         rows4UnrolledDone
+
+rows4Unrolled:
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      (CX), R11
+	VMOVUPS      (SI), Z8
+	VMOVUPS      (SI)(DI*4), Z9
+	VBROADCASTSS (R8)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z1
+	VBROADCASTSS (R9)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z3
+	VBROADCASTSS (R10)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z4
+	VFMADD231PS  Z10, Z9, Z5
+	VBROADCASTSS (DX)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z6
+	VFMADD231PS  Z10, Z9, Z7
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      4(CX), R11
+	VMOVUPS      64(SI), Z8
+	VMOVUPS      64(SI)(DI*4), Z9
+	VBROADCASTSS (R8)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z1
+	VBROADCASTSS (R9)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z3
+	VBROADCASTSS (R10)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z4
+	VFMADD231PS  Z10, Z9, Z5
+	VBROADCASTSS (DX)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z6
+	VFMADD231PS  Z10, Z9, Z7
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      8(CX), R11
+	VMOVUPS      128(SI), Z8
+	VMOVUPS      128(SI)(DI*4), Z9
+	VBROADCASTSS (R8)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z1
+	VBROADCASTSS (R9)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z3
+	VBROADCASTSS (R10)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z4
+	VFMADD231PS  Z10, Z9, Z5
+	VBROADCASTSS (DX)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z6
+	VFMADD231PS  Z10, Z9, Z7
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      12(CX), R11
+	VMOVUPS      192(SI), Z8
+	VMOVUPS      192(SI)(DI*4), Z9
+	VBROADCASTSS (R8)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z1
+	VBROADCASTSS (R9)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z3
+	VBROADCASTSS (R10)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z4
+	VFMADD231PS  Z10, Z9, Z5
+	VBROADCASTSS (DX)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z6
+	VFMADD231PS  Z10, Z9, Z7
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x04, BX
+	CMPQ         BX, $0x04
+	JGE          rows4Unrolled
+
+rows4UnrolledDone:
+	CMPQ BX, $0x01
+	JL   rows4SingleDone
+
+rows4Single:
+	MOVLQSX      (CX), R11
+	VMOVUPS      (SI), Z8
+	VMOVUPS      (SI)(DI*4), Z9
+	VBROADCASTSS (R8)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z1
+	VBROADCASTSS (R9)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z3
+	VBROADCASTSS (R10)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z4
+	VFMADD231PS  Z10, Z9, Z5
+	VBROADCASTSS (DX)(R11*4), Z10
+	VFMADD231PS  Z10, Z8, Z6
+	VFMADD231PS  Z10, Z9, Z7
+	ADDQ         $0x04, CX
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x01, BX
+	CMPQ         BX, $0x01
+	JGE          rows4Single
+
+rows4SingleDone:
+	MOVQ    c_base+0(FP), CX
+	MOVQ    cGap+224(FP), DX
+	LEAQ    (CX)(DX*4), DX
+	MOVQ    (SP), BX
+	MOVLQSX (BX), SI
+	MOVLQSX 4(BX), DI
+	MOVLQSX 8(BX), R8
+	MOVLQSX 12(BX), BX
+	MOVQ    bias_len+152(FP), R9
+	CMPQ    R9, $0x00
+	JE      rows4Biased
+	MOVQ    bias_base+144(FP), R9
+	VADDPS  (R9), Z0, Z0
+	VADDPS  64(R9), Z1, K1, Z1
+	VADDPS  (R9), Z2, Z2
+	VADDPS  64(R9), Z3, K1, Z3
+	VADDPS  (R9), Z4, Z4
+	VADDPS  64(R9), Z5, K1, Z5
+	VADDPS  (R9), Z6, Z6
+	VADDPS  64(R9), Z7, K1, Z7
+
+rows4Biased:
+	CMPB   accumulate+168(FP), $0x00
+	JE     rows4Store
+	VADDPS (CX)(SI*4), Z0, Z0
+	VADDPS 64(DX)(SI*4), Z1, K1, Z1
+	VADDPS (CX)(DI*4), Z2, Z2
+	VADDPS 64(DX)(DI*4), Z3, K1, Z3
+	VADDPS (CX)(R8*4), Z4, Z4
+	VADDPS 64(DX)(R8*4), Z5, K1, Z5
+	VADDPS (CX)(BX*4), Z6, Z6
+	VADDPS 64(DX)(BX*4), Z7, K1, Z7
+
+rows4Store:
+	VMOVUPS Z0, (CX)(SI*4)
+	VMOVUPS Z1, K1, 64(DX)(SI*4)
+	VMOVUPS Z2, (CX)(DI*4)
+	VMOVUPS Z3, K1, 64(DX)(DI*4)
+	VMOVUPS Z4, (CX)(R8*4)
+	VMOVUPS Z5, K1, 64(DX)(R8*4)
+	VMOVUPS Z6, (CX)(BX*4)
+	VMOVUPS Z7, K1, 64(DX)(BX*4)
+	ADDQ    $0x10, 8(SP)
+	ADDQ    $0x10, (SP)
+	SUBQ    $0x04, 16(SP)
+	JMP     next
+
+rows3:
+	MOVQ       a_base+48(FP), CX
+	MOVQ       c_base+0(FP), DX
+	MOVQ       cGap+224(FP), BX
+	LEAQ       (DX)(BX*4), BX
+	MOVQ       8(SP), SI
+	MOVQ       (SP), DI
+	MOVLQSX    (DI), R8
+	PREFETCHT0 (DX)(R8*4)
+	PREFETCHT0 64(BX)(R8*4)
+	MOVLQSX    (SI), R8
+	LEAQ       (CX)(R8*4), R8
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	MOVLQSX    4(DI), R9
+	PREFETCHT0 (DX)(R9*4)
+	PREFETCHT0 64(BX)(R9*4)
+	MOVLQSX    4(SI), R9
+	LEAQ       (CX)(R9*4), R9
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVLQSX    8(DI), DI
+	PREFETCHT0 (DX)(DI*4)
+	PREFETCHT0 64(BX)(DI*4)
+	MOVLQSX    8(SI), DX
+	LEAQ       (CX)(DX*4), DX
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVQ       depth_base+96(FP), CX
+	MOVQ       depth_len+104(FP), BX
+	MOVQ       b_base+120(FP), SI
+	MOVQ       bStride+216(FP), DI
+	CMPQ       BX, $0x04
+	JL         rows3UnrolledDone
+
+rows3Unrolled:
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      (CX), R10
+	VMOVUPS      (SI), Z6
+	VMOVUPS      (SI)(DI*4), Z7
+	VBROADCASTSS (R8)(R10*4), Z8
+	VFMADD231PS  Z8, Z6, Z0
+	VFMADD231PS  Z8, Z7, Z1
+	VBROADCASTSS (R9)(R10*4), Z8
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z3
+	VBROADCASTSS (DX)(R10*4), Z8
+	VFMADD231PS  Z8, Z6, Z4
+	VFMADD231PS  Z8, Z7, Z5
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      4(CX), R10
+	VMOVUPS      64(SI), Z6
+	VMOVUPS      64(SI)(DI*4), Z7
+	VBROADCASTSS (R8)(R10*4), Z8
+	VFMADD231PS  Z8, Z6, Z0
+	VFMADD231PS  Z8, Z7, Z1
+	VBROADCASTSS (R9)(R10*4), Z8
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z3
+	VBROADCASTSS (DX)(R10*4), Z8
+	VFMADD231PS  Z8, Z6, Z4
+	VFMADD231PS  Z8, Z7, Z5
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      8(CX), R10
+	VMOVUPS      128(SI), Z6
+	VMOVUPS      128(SI)(DI*4), Z7
+	VBROADCASTSS (R8)(R10*4), Z8
+	VFMADD231PS  Z8, Z6, Z0
+	VFMADD231PS  Z8, Z7, Z1
+	VBROADCASTSS (R9)(R10*4), Z8
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z3
+	VBROADCASTSS (DX)(R10*4), Z8
+	VFMADD231PS  Z8, Z6, Z4
+	VFMADD231PS  Z8, Z7, Z5
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      12(CX), R10
+	VMOVUPS      192(SI), Z6
+	VMOVUPS      192(SI)(DI*4), Z7
+	VBROADCASTSS (R8)(R10*4), Z8
+	VFMADD231PS  Z8, Z6, Z0
+	VFMADD231PS  Z8, Z7, Z1
+	VBROADCASTSS (R9)(R10*4), Z8
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z3
+	VBROADCASTSS (DX)(R10*4), Z8
+	VFMADD231PS  Z8, Z6, Z4
+	VFMADD231PS  Z8, Z7, Z5
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x04, BX
+	CMPQ         BX, $0x04
+	JGE          rows3Unrolled
+
+rows3UnrolledDone:
+	CMPQ BX, $0x01
+	JL   rows3SingleDone
+
+rows3Single:
+	MOVLQSX      (CX), R10
+	VMOVUPS      (SI), Z6
+	VMOVUPS      (SI)(DI*4), Z7
+	VBROADCASTSS (R8)(R10*4), Z8
+	VFMADD231PS  Z8, Z6, Z0
+	VFMADD231PS  Z8, Z7, Z1
+	VBROADCASTSS (R9)(R10*4), Z8
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z3
+	VBROADCASTSS (DX)(R10*4), Z8
+	VFMADD231PS  Z8, Z6, Z4
+	VFMADD231PS  Z8, Z7, Z5
+	ADDQ         $0x04, CX
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x01, BX
+	CMPQ         BX, $0x01
+	JGE          rows3Single
+
+rows3SingleDone:
+	MOVQ    c_base+0(FP), CX
+	MOVQ    cGap+224(FP), DX
+	LEAQ    (CX)(DX*4), DX
+	MOVQ    (SP), BX
+	MOVLQSX (BX), SI
+	MOVLQSX 4(BX), DI
+	MOVLQSX 8(BX), BX
+	MOVQ    bias_len+152(FP), R8
+	CMPQ    R8, $0x00
+	JE      rows3Biased
+	MOVQ    bias_base+144(FP), R8
+	VADDPS  (R8), Z0, Z0
+	VADDPS  64(R8), Z1, K1, Z1
+	VADDPS  (R8), Z2, Z2
+	VADDPS  64(R8), Z3, K1, Z3
+	VADDPS  (R8), Z4, Z4
+	VADDPS  64(R8), Z5, K1, Z5
+
+rows3Biased:
+	CMPB   accumulate+168(FP), $0x00
+	JE     rows3Store
+	VADDPS (CX)(SI*4), Z0, Z0
+	VADDPS 64(DX)(SI*4), Z1, K1, Z1
+	VADDPS (CX)(DI*4), Z2, Z2
+	VADDPS 64(DX)(DI*4), Z3, K1, Z3
+	VADDPS (CX)(BX*4), Z4, Z4
+	VADDPS 64(DX)(BX*4), Z5, K1, Z5
+
+rows3Store:
+	VMOVUPS Z0, (CX)(SI*4)
+	VMOVUPS Z1, K1, 64(DX)(SI*4)
+	VMOVUPS Z2, (CX)(DI*4)
+	VMOVUPS Z3, K1, 64(DX)(DI*4)
+	VMOVUPS Z4, (CX)(BX*4)
+	VMOVUPS Z5, K1, 64(DX)(BX*4)
+	ADDQ    $0x0c, 8(SP)
+	ADDQ    $0x0c, (SP)
+	SUBQ    $0x03, 16(SP)
+	JMP     next
+
+rows2:
+	MOVQ       a_base+48(FP), CX
+	MOVQ       c_base+0(FP), DX
+	MOVQ       cGap+224(FP), BX
+	LEAQ       (DX)(BX*4), BX
+	MOVQ       8(SP), SI
+	MOVQ       (SP), DI
+	MOVLQSX    (DI), R8
+	PREFETCHT0 (DX)(R8*4)
+	PREFETCHT0 64(BX)(R8*4)
+	MOVLQSX    (SI), R8
+	LEAQ       (CX)(R8*4), R8
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	MOVLQSX    4(DI), DI
+	PREFETCHT0 (DX)(DI*4)
+	PREFETCHT0 64(BX)(DI*4)
+	MOVLQSX    4(SI), DX
+	LEAQ       (CX)(DX*4), DX
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVQ       depth_base+96(FP), CX
+	MOVQ       depth_len+104(FP), BX
+	MOVQ       b_base+120(FP), SI
+	MOVQ       bStride+216(FP), DI
+	CMPQ       BX, $0x04
+	JL         rows2UnrolledDone
+
+rows2Unrolled:
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      (CX), R9
+	VMOVUPS      (SI), Z4
+	VMOVUPS      (SI)(DI*4), Z5
+	VBROADCASTSS (R8)(R9*4), Z6
+	VFMADD231PS  Z6, Z4, Z0
+	VFMADD231PS  Z6, Z5, Z1
+	VBROADCASTSS (DX)(R9*4), Z6
+	VFMADD231PS  Z6, Z4, Z2
+	VFMADD231PS  Z6, Z5, Z3
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      4(CX), R9
+	VMOVUPS      64(SI), Z4
+	VMOVUPS      64(SI)(DI*4), Z5
+	VBROADCASTSS (R8)(R9*4), Z6
+	VFMADD231PS  Z6, Z4, Z0
+	VFMADD231PS  Z6, Z5, Z1
+	VBROADCASTSS (DX)(R9*4), Z6
+	VFMADD231PS  Z6, Z4, Z2
+	VFMADD231PS  Z6, Z5, Z3
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      8(CX), R9
+	VMOVUPS      128(SI), Z4
+	VMOVUPS      128(SI)(DI*4), Z5
+	VBROADCASTSS (R8)(R9*4), Z6
+	VFMADD231PS  Z6, Z4, Z0
+	VFMADD231PS  Z6, Z5, Z1
+	VBROADCASTSS (DX)(R9*4), Z6
+	VFMADD231PS  Z6, Z4, Z2
+	VFMADD231PS  Z6, Z5, Z3
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      12(CX), R9
+	VMOVUPS      192(SI), Z4
+	VMOVUPS      192(SI)(DI*4), Z5
+	VBROADCASTSS (R8)(R9*4), Z6
+	VFMADD231PS  Z6, Z4, Z0
+	VFMADD231PS  Z6, Z5, Z1
+	VBROADCASTSS (DX)(R9*4), Z6
+	VFMADD231PS  Z6, Z4, Z2
+	VFMADD231PS  Z6, Z5, Z3
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x04, BX
+	CMPQ         BX, $0x04
+	JGE          rows2Unrolled
+
+rows2UnrolledDone:
+	CMPQ BX, $0x01
+	JL   rows2SingleDone
+
+rows2Single:
+	MOVLQSX      (CX), R9
+	VMOVUPS      (SI), Z4
+	VMOVUPS      (SI)(DI*4), Z5
+	VBROADCASTSS (R8)(R9*4), Z6
+	VFMADD231PS  Z6, Z4, Z0
+	VFMADD231PS  Z6, Z5, Z1
+	VBROADCASTSS (DX)(R9*4), Z6
+	VFMADD231PS  Z6, Z4, Z2
+	VFMADD231PS  Z6, Z5, Z3
+	ADDQ         $0x04, CX
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x01, BX
+	CMPQ         BX, $0x01
+	JGE          rows2Single
+
+rows2SingleDone:
+	MOVQ    c_base+0(FP), CX
+	MOVQ    cGap+224(FP), DX
+	LEAQ    (CX)(DX*4), DX
+	MOVQ    (SP), BX
+	MOVLQSX (BX), SI
+	MOVLQSX 4(BX), BX
+	MOVQ    bias_len+152(FP), DI
+	CMPQ    DI, $0x00
+	JE      rows2Biased
+	MOVQ    bias_base+144(FP), DI
+	VADDPS  (DI), Z0, Z0
+	VADDPS  64(DI), Z1, K1, Z1
+	VADDPS  (DI), Z2, Z2
+	VADDPS  64(DI), Z3, K1, Z3
+
+rows2Biased:
+	CMPB   accumulate+168(FP), $0x00
+	JE     rows2Store
+	VADDPS (CX)(SI*4), Z0, Z0
+	VADDPS 64(DX)(SI*4), Z1, K1, Z1
+	VADDPS (CX)(BX*4), Z2, Z2
+	VADDPS 64(DX)(BX*4), Z3, K1, Z3
+
+rows2Store:
+	VMOVUPS Z0, (CX)(SI*4)
+	VMOVUPS Z1, K1, 64(DX)(SI*4)
+	VMOVUPS Z2, (CX)(BX*4)
+	VMOVUPS Z3, K1, 64(DX)(BX*4)
+	ADDQ    $0x08, 8(SP)
+	ADDQ    $0x08, (SP)
+	SUBQ    $0x02, 16(SP)
+	JMP     next
+
+rows1:
+	MOVQ       a_base+48(FP), CX
+	MOVQ       c_base+0(FP), DX
+	MOVQ       cGap+224(FP), BX
+	LEAQ       (DX)(BX*4), BX
+	MOVQ       8(SP), SI
+	MOVQ       (SP), DI
+	MOVLQSX    (DI), DI
+	PREFETCHT0 (DX)(DI*4)
+	PREFETCHT0 64(BX)(DI*4)
+	MOVLQSX    (SI), DX
+	LEAQ       (CX)(DX*4), DX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	MOVQ       depth_base+96(FP), CX
+	MOVQ       depth_len+104(FP), BX
+	MOVQ       b_base+120(FP), SI
+	MOVQ       bStride+216(FP), DI
+	CMPQ       BX, $0x04
+	JL         rows1UnrolledDone
+
+rows1Unrolled:
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      (CX), R8
+	VMOVUPS      (SI), Z2
+	VMOVUPS      (SI)(DI*4), Z3
+	VBROADCASTSS (DX)(R8*4), Z4
+	VFMADD231PS  Z4, Z2, Z0
+	VFMADD231PS  Z4, Z3, Z1
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      4(CX), R8
+	VMOVUPS      64(SI), Z2
+	VMOVUPS      64(SI)(DI*4), Z3
+	VBROADCASTSS (DX)(R8*4), Z4
+	VFMADD231PS  Z4, Z2, Z0
+	VFMADD231PS  Z4, Z3, Z1
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      8(CX), R8
+	VMOVUPS      128(SI), Z2
+	VMOVUPS      128(SI)(DI*4), Z3
+	VBROADCASTSS (DX)(R8*4), Z4
+	VFMADD231PS  Z4, Z2, Z0
+	VFMADD231PS  Z4, Z3, Z1
+	PREFETCHT1   (AX)
+	ADDQ         pace+200(FP), AX
+	MOVLQSX      12(CX), R8
+	VMOVUPS      192(SI), Z2
+	VMOVUPS      192(SI)(DI*4), Z3
+	VBROADCASTSS (DX)(R8*4), Z4
+	VFMADD231PS  Z4, Z2, Z0
+	VFMADD231PS  Z4, Z3, Z1
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x04, BX
+	CMPQ         BX, $0x04
+	JGE          rows1Unrolled
+
+rows1UnrolledDone:
+	CMPQ BX, $0x01
+	JL   rows1SingleDone
+
+rows1Single:
+	MOVLQSX      (CX), R8
+	VMOVUPS      (SI), Z2
+	VMOVUPS      (SI)(DI*4), Z3
+	VBROADCASTSS (DX)(R8*4), Z4
+	VFMADD231PS  Z4, Z2, Z0
+	VFMADD231PS  Z4, Z3, Z1
+	ADDQ         $0x04, CX
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x01, BX
+	CMPQ         BX, $0x01
+	JGE          rows1Single
+
+rows1SingleDone:
+	MOVQ    c_base+0(FP), CX
+	MOVQ    cGap+224(FP), DX
+	LEAQ    (CX)(DX*4), DX
+	MOVQ    (SP), BX
+	MOVLQSX (BX), BX
+	MOVQ    bias_len+152(FP), SI
+	CMPQ    SI, $0x00
+	JE      rows1Biased
+	MOVQ    bias_base+144(FP), SI
+	VADDPS  (SI), Z0, Z0
+	VADDPS  64(SI), Z1, K1, Z1
+
+rows1Biased:
+	CMPB   accumulate+168(FP), $0x00
+	JE     rows1Store
+	VADDPS (CX)(BX*4), Z0, Z0
+	VADDPS 64(DX)(BX*4), Z1, K1, Z1
+
+rows1Store:
+	VMOVUPS Z0, (CX)(BX*4)
+	VMOVUPS Z1, K1, 64(DX)(BX*4)
+	ADDQ    $0x04, 8(SP)
+	ADDQ    $0x04, (SP)
+	SUBQ    $0x01, 16(SP)
+	JMP     next

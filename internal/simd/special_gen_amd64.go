@@ -21,3 +21,21 @@ func geluAVX2(dst []float32, a []float32)
 
 //go:noescape
 func geluGradAVX2(dst []float32, x []float32, dy []float32)
+
+//go:noescape
+func expAVX512(dst []float32, a []float32)
+
+//go:noescape
+func logAVX512(dst []float32, a []float32)
+
+//go:noescape
+func tanhAVX512(dst []float32, a []float32)
+
+//go:noescape
+func sigmoidAVX512(dst []float32, a []float32)
+
+//go:noescape
+func geluAVX512(dst []float32, a []float32)
+
+//go:noescape
+func geluGradAVX512(dst []float32, x []float32, dy []float32)

@@ -2,12 +2,14 @@
 
 package simd
 
+import "github.com/clew/clew/internal/simd/internal/isa"
+
 // turnBox gives the assembly negative strides, which lead it to before the slices that it is given.
 func turnBox(dst, src []float32, box *TurnedBox, scale, shift float32) {
 	size, to, from := box.Size, box.DstStride, box.SrcStride
 	fits := func(axis int) bool { return (from[axis] == 1 || from[axis] == -1) && size[axis] >= vectorWidth }
 	switch {
-	case !hasAVX2 || size[2] < vectorWidth:
+	case !isa.AVX2 || size[2] < vectorWidth:
 		turnBoxGo(dst, src, box, scale, shift)
 	case from[2] == 1:
 		copyBoxAVX2(dst, src[box.First:], size[0], size[1], size[2], to[0], to[1], from[0], from[1], scale, shift)

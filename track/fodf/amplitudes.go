@@ -71,10 +71,11 @@ func (t *tables) evaluator() func(dst, coefficients []float32, n int) {
 	terms, inRows, outRows := simd.NewOffsets(positions), simd.Strided(batchRows, t.channels), simd.Strided(batchRows, t.width)
 	perFold := t.width / t.folds
 	return func(dst, coefficients []float32, n int) {
-		product := simd.Product{A: coefficients, ARows: inRows.Slice(0, n), CRows: outRows, Cols: simd.PanelWidth}
+		product := simd.Product{A: coefficients, ARows: inRows.Slice(0, n), CRows: outRows, BStride: t.count * simd.PanelWidth}
 		for kind, start := range t.kinds[:t.folds] {
 			product.Depth = terms.Slice(start, t.kinds[kind+1])
-			for v := 0; v < perFold; v += simd.PanelWidth {
+			for v := 0; v < perFold; v += product.Cols {
+				product.Cols = min(simd.ProductCols(), perFold-v)
 				product.C, product.B = dst[kind*perFold+v:], t.harmonics[v*t.count+start*simd.PanelWidth:]
 				product.Run()
 			}

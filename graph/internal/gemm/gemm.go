@@ -91,8 +91,9 @@ func (s Spec) multiply(c, a, b, bias []float32) work.Task {
 			depth := min(blockDepth, s.K-k)
 			s.packB(panels, b, k, depth, col, cols)
 			p.A, p.Depth, p.Accumulate = a[row*s.K+k:], depths.Slice(0, depth), k > 0
-			for j := 0; j < cols; j += simd.PanelWidth {
-				p.C, p.B, p.Cols = c[row*s.N+col+j:], panels[j*depth:], min(simd.PanelWidth, cols-j)
+			p.BStride = depth * simd.PanelWidth
+			for j := 0; j < cols; j += p.Cols {
+				p.C, p.B, p.Cols = c[row*s.N+col+j:], panels[j*depth:], min(simd.ProductCols(), cols-j)
 				p.Bias = nil
 				if bias != nil && k == 0 {
 					p.Bias = bias[col+j:]

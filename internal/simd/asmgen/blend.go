@@ -18,7 +18,7 @@ func blend() {
 		build.VBROADCASTSS(operand.Mem{Base: weights, Disp: floatBytes * k}, v)
 	})
 
-	dst, n, i, total := baseOf("dst"), lenOf("dst"), zeroed(), build.YMM()
+	dst, n, i, total := baseOf("dst"), lenOf("dst"), zeroed(), newVector()
 	build.Label("loop")
 	build.VXORPS(total, total, total)
 	for k, row := range rows {

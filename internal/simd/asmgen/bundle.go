@@ -40,7 +40,20 @@ func table(name string, words ...uint32) operand.Mem {
 }
 
 // bits returns a constant vector with the given pattern in every lane.
-func bits(w uint32) uniform { return uniform{table(fmt.Sprintf("x%08x", w), w, w, w, w, w, w, w, w)} }
+func bits(w uint32) uniform {
+	return constant(table(fmt.Sprintf("x%08x", w), w, w, w, w, w, w, w, w), build.VBROADCASTSS)
+}
+
+// constant returns the operand for a table that fills a vector of AVX2 with one value. AVX-512 broadcasts the value
+// here and now, because the linker would not keep a table twice as long within a cache line.
+func constant(values operand.Mem, broadcast instruction) uniform {
+	if target == avx2 {
+		return uniform{values}
+	}
+	v := newVector()
+	broadcast(values, v)
+	return uniform{v}
+}
 
 // number returns a constant vector with the given value in every lane.
 func number(v float32) uniform { return bits(math.Float32bits(v)) }
@@ -51,7 +64,7 @@ func signBit() uniform { return bits(1 << 31) }
 func (b bundle) each(emit func(i int, dst reg.VecVirtual)) bundle {
 	out := make(bundle, len(b))
 	for i := range out {
-		out[i] = build.YMM()
+		out[i] = newVector()
 		emit(i, out[i])
 	}
 	return out
@@ -64,7 +77,7 @@ func (b bundle) load(s source) bundle {
 
 // shared returns a constant in one register, repeated as often as b has vectors. It must not be overwritten.
 func (b bundle) shared(u uniform) bundle {
-	v := build.YMM()
+	v := newVector()
 	build.VMOVUPS(u.Op, v)
 	out := make(bundle, len(b))
 	for i := range out {
@@ -122,27 +135,4 @@ func (b bundle) polynomial(coefficients ...float32) bundle {
 		p.mulAdd(b, number(c))
 	}
 	return p
-}
-
-// A predicate is a comparison of VCMPPS. Only unordered and those that begin with "not" hold for NaN.
-type predicate uint8
-
-const (
-	equal      predicate = 0x00
-	unordered  predicate = 0x03
-	less       predicate = 0x11
-	notLess    predicate = 0x15
-	notAtLeast predicate = 0x19
-	notGreater predicate = 0x1a
-	greater    predicate = 0x1e
-)
-
-// is returns a mask with all bits set in the lanes where b compares so with s.
-func (b bundle) is(p predicate, s source) bundle {
-	return b.each(func(i int, dst reg.VecVirtual) { build.VCMPPS(operand.U8(p), s.at(i), b[i], dst) })
-}
-
-// replace returns s where the sign bit of where is set, and b elsewhere.
-func (b bundle) replace(where bundle, s source) bundle {
-	return b.each(func(i int, dst reg.VecVirtual) { build.VBLENDVPS(where[i], s.at(i), b[i], dst) })
 }

@@ -10,7 +10,7 @@ import (
 const coneVectors = 4
 
 // cone writes two passes over a positive multiple of 64 values: one for the largest, and one for the mask, of
-// which each vector gives a byte.
+// which each lane gives a bit.
 func cone() {
 	begin("inCone", "func(dst []uint64, values, vertices []float32, axis *[3]float32, cos, share float32)")
 	values, n := baseOf("values"), lenOf("values")
@@ -25,16 +25,19 @@ func cone() {
 	build.LEAQ(element(x, n), y)
 	build.LEAQ(element(y, n), z)
 
-	i := zeroed()
+	i, maskBytes := zeroed(), vectorWidth/8
 	build.Label("mask")
 	for j := range coneVectors {
 		at := func(base reg.Register) uniform { return uniform{element(base, i).Offset(j * vectorBytes)} }
 		dot := axis[:1].mul(at(x)).addProduct(axis[1:2], at(y)).addProduct(axis[2:], at(z))
-		chosen, mask := dot.abs().is(greater, uniform{cos}).and(floor.is(notGreater, at(values))), build.GP32()
-		build.VMOVMSKPS(chosen[0], mask)
-		build.MOVB(mask.As8(), operand.Mem{Base: dst, Disp: j})
+		chosen := dot.abs().is(greater, uniform{cos}).and(floor.is(notGreater, at(values))).laneBits(build.VMOVMSKPS)
+		if to := (operand.Mem{Base: dst, Disp: j * maskBytes}); maskBytes == 2 {
+			build.MOVW(chosen.As16(), to)
+		} else {
+			build.MOVB(chosen.As8(), to)
+		}
 	}
-	build.ADDQ(operand.U8(coneVectors), dst)
+	build.ADDQ(operand.U8(coneVectors*maskBytes), dst)
 	build.ADDQ(operand.U8(coneVectors*vectorWidth), i)
 	build.CMPQ(i, n)
 	build.JL(label("mask"))
@@ -52,13 +55,20 @@ func largest(values, n reg.Register) bundle {
 	build.CMPQ(i, n)
 	build.JL(label("largest"))
 
-	top, swapped := tops[0], build.YMM()
+	top, swapped := tops[0], newVector()
 	for _, other := range tops[1:] {
 		build.VMAXPS(other, top, top)
 	}
 	const halves, pairs, neighbours = 0x01, 0x4e, 0xb1
-	build.VPERM2F128(operand.U8(halves), top, top, swapped)
-	build.VMAXPS(swapped, top, top)
+	if target == avx512 {
+		for _, order := range []operand.U8{pairs, neighbours} {
+			build.VSHUFF32X4(order, top, top, swapped)
+			build.VMAXPS(swapped, top, top)
+		}
+	} else {
+		build.VPERM2F128(operand.U8(halves), top, top, swapped)
+		build.VMAXPS(swapped, top, top)
+	}
 	for _, order := range []operand.U8{pairs, neighbours} {
 		build.VPERMILPS(order, top, swapped)
 		build.VMAXPS(swapped, top, top)

@@ -15,33 +15,26 @@ type step struct {
 	scalars map[string]reg.VecVirtual
 	index   reg.Register
 	// mask selects the lanes that exist. It is nil except in the last, partial vector.
-	mask reg.VecVirtual
+	mask reg.Register
 }
 
 func (s step) load(slice string) bundle {
-	return make(bundle, s.vectors).each(func(i int, dst reg.VecVirtual) {
-		if s.mask != nil {
-			build.VMASKMOVPS(s.address(slice, i), s.mask, dst)
-		} else {
-			build.VMOVUPS(s.address(slice, i), dst)
-		}
-	})
+	return make(bundle, s.vectors).each(func(i int, dst reg.VecVirtual) { loadLanes(s.address(slice, i), s.mask, dst) })
 }
 
 func (s step) store(slice string, b bundle) {
 	for i, v := range b {
-		if s.mask != nil {
-			build.VMASKMOVPS(v, s.mask, s.address(slice, i))
-		} else {
-			build.VMOVUPS(v, s.address(slice, i))
-		}
+		storeLanes(v, s.mask, s.address(slice, i))
 	}
 }
 
 // prefetch asks for what the unrolled loop will reach in the given slices a little later.
 func (s step) prefetch(slices ...string) {
+	if s.vectors == 1 {
+		return
+	}
 	for _, slice := range slices {
-		for i := 0; i+1 < s.vectors; i += lineBytes / vectorBytes {
+		for i := 0; i < s.vectors; i += lineBytes / vectorBytes {
 			build.PREFETCHT0(s.address(slice, i).Offset(streamAhead))
 		}
 	}
@@ -95,10 +88,7 @@ func elementwise(name string, slices, scalars []string, unroll int, body func(st
 
 	build.TESTQ(left, left)
 	build.JZ(label("done"))
-	s.mask = build.YMM()
-	build.VMOVQ(left, s.mask.AsX())
-	build.VPBROADCASTD(s.mask.AsX(), s.mask)
-	build.VPCMPGTD(table("laneNumbers", 0, 1, 2, 3, 4, 5, 6, 7), s.mask, s.mask)
+	s.mask = firstLanes(left)
 	body(s)
 	build.Label("done")
 	end()

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	wideBytes, wideLanes = 8, 4
-	wideMantissaBits     = 52
+	wideBytes        = 8
+	wideMantissaBits = 52
 	// gammaShift is how far the recurrences move an argument up, to where Stirling's series gives 15 digits.
 	gammaShift = 8
 )
@@ -27,18 +27,18 @@ func gamma() {
 func wideUnary(name string, f func(x bundle) bundle) {
 	begin(name, "func(dst, a []float64) int")
 	dst, a, last, i := baseOf("dst"), baseOf("a"), lenOf("dst"), zeroed()
-	build.SUBQ(operand.U8(wideLanes), last)
+	build.SUBQ(operand.U8(doubleWidth), last)
 	at := func(base reg.Register) operand.Mem { return operand.Mem{Base: base, Index: i, Scale: wideBytes} }
 
 	build.Label("loop")
 	build.CMPQ(i, last)
 	build.JG(label("done"))
-	x, outside := make(bundle, 1).load(uniform{at(a)}), build.GP32()
-	build.VMOVMSKPD(x.isWide(notAtLeast, 0x1p-100).or(x.isWide(greater, 0x1p100))[0], outside)
+	x := make(bundle, 1).load(uniform{at(a)})
+	outside := x.isWide(notAtLeast, 0x1p-100).or(x.isWide(greater, 0x1p100)).laneBits(build.VMOVMSKPD)
 	build.TESTL(outside, outside)
 	build.JNZ(label("done"))
 	build.VMOVUPS(f(x)[0], at(dst))
-	build.ADDQ(operand.U8(wideLanes), i)
+	build.ADDQ(operand.U8(doubleWidth), i)
 	build.JMP(label("loop"))
 	build.Label("done")
 	build.Store(i, build.ReturnIndex(0))
@@ -47,7 +47,7 @@ func wideUnary(name string, f func(x bundle) bundle) {
 
 func wideBits(w uint64) uniform {
 	lo, hi := uint32(w), uint32(w>>32)
-	return uniform{table(fmt.Sprintf("x%016x", w), lo, hi, lo, hi, lo, hi, lo, hi)}
+	return constant(table(fmt.Sprintf("x%016x", w), lo, hi, lo, hi, lo, hi, lo, hi), build.VBROADCASTSD)
 }
 
 func wide(v float64) uniform { return wideBits(math.Float64bits(v)) }
@@ -57,9 +57,7 @@ func (b bundle) minus(s source) bundle { return b.binary(build.VSUBPD, s) }
 func (b bundle) times(s source) bundle { return b.binary(build.VMULPD, s) }
 func (b bundle) over(s source) bundle  { return b.binary(build.VDIVPD, s) }
 
-func (b bundle) isWide(p predicate, v float64) bundle {
-	return b.each(func(i int, dst reg.VecVirtual) { build.VCMPPD(operand.U8(p), wide(v).Op, b[i], dst) })
-}
+func (b bundle) isWide(p predicate, v float64) mask { return b.compare(build.VCMPPD, p, wide(v)) }
 
 // widePolynomial evaluates one at b. The highest power's coefficient comes first.
 func (b bundle) widePolynomial(coefficients ...float64) bundle {
@@ -104,7 +102,7 @@ func logGamma(x bundle) bundle {
 	inverse := x.load(wide(1)).over(y)
 	series := inverse.times(inverse).widePolynomial(1./156, -691./360360, 1./1188, -1./1680, 1./1260, -1./360, 1./12).times(inverse)
 	result := y.minus(wide(0.5)).times(wideLog(y)).minus(y).plus(wide(math.Log(2*math.Pi) / 2)).plus(series).minus(wideLog(product))
-	return x.isWide(equal, 1).or(x.isWide(equal, 2)).binary(build.VANDNPS, result)
+	return x.isWide(notEqual, 1).and(x.isWide(notEqual, 2)).keepBy(build.VMOVUPD_Z, result)
 }
 
 func digamma(x bundle) bundle {

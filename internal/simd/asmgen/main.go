@@ -1,4 +1,4 @@
-// Asmgen writes the AVX2+FMA assembly of package simd, one topic to a run. It is run by go generate.
+// Asmgen writes the AVX2+FMA and AVX-512 assembly of package simd, one topic to a run. It is run by go generate.
 //
 // Go's assembler lists operands in the reverse of Intel's order: the destination comes last.
 package main
@@ -13,28 +13,26 @@ import (
 )
 
 const (
-	floatBytes  = 4
-	vectorWidth = 8
-	vectorBytes = vectorWidth * floatBytes
-	lineBytes   = 64
+	floatBytes = 4
+	lineBytes  = 64
 	// streamAhead is how far ahead, in bytes, a pass over a large tensor prefetches. The hardware's own prefetcher
 	// stops at the end of each page.
 	streamAhead = 2048
 )
 
 var topics = map[string]func(){
-	"adamw":    adamW,
-	"arith":    arith,
-	"blend":    blend,
-	"cone":     cone,
-	"gamma":    gamma,
-	"hadamard": hadamard,
-	"mix":      mix,
-	"move":     move,
-	"norm":     norm,
-	"product":  product,
-	"special":  special,
-	"sum":      sums,
+	"adamw":    inForms(adamW, avx2, avx512),
+	"arith":    inForms(arith, avx2, avx512),
+	"blend":    inForms(blend, avx2, avx512),
+	"cone":     inForms(cone, avx2, avx512),
+	"gamma":    inForms(gamma, avx2, avx512),
+	"hadamard": inForms(hadamard, avx2, avx512),
+	"mix":      inForms(mix, avx2),
+	"move":     inForms(move, avx2),
+	"norm":     inForms(norm, avx2, avx512),
+	"product":  inForms(products, avx2, avx512),
+	"special":  inForms(special, avx2, avx512),
+	"sum":      inForms(sums, avx2),
 }
 
 func main() {
@@ -49,9 +47,9 @@ func main() {
 	build.Generate()
 }
 
-// begin starts the routine nameAVX2. No routine keeps a pointer, so none makes its arguments escape.
+// begin starts the routine nameAVX2 or nameAVX512. No routine keeps a pointer, so none makes its arguments escape.
 func begin(name, signature string) {
-	build.TEXT(name+"AVX2", build.NOSPLIT, signature)
+	build.TEXT(name+target.name, build.NOSPLIT, signature)
 	build.Pragma("noescape")
 }
 
@@ -76,7 +74,7 @@ func strideParam(name string) reg.Register {
 
 // broadcastParam loads a float32 argument into every lane of a register.
 func broadcastParam(name string) reg.VecVirtual {
-	v := build.YMM()
+	v := newVector()
 	build.VBROADCASTSS(paramAddr(name), v)
 	return v
 }

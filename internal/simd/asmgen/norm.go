@@ -18,8 +18,8 @@ func norm() {
 	})
 }
 
-// moments takes a length that is a positive multiple of 4. It rounds each product, as the twin that finishes the
-// tail does.
+// moments takes a length that is a positive multiple of doubleWidth. It rounds each product, as the twin that
+// finishes the tail does.
 func moments() {
 	begin("moments", "func(sum, dot []float64, a, b []float32, center []float64)")
 	sum, dot, a, b, center := baseOf("sum"), baseOf("dot"), baseOf("a"), baseOf("b"), baseOf("center")
@@ -31,7 +31,7 @@ func moments() {
 	build.Label("loop")
 	build.PREFETCHT0(element(a, i).Offset(streamAhead))
 	build.PREFETCHT0(element(b, i).Offset(streamAhead))
-	x, y := build.YMM(), build.YMM()
+	x, y := newVector(), newVector()
 	build.VCVTPS2PD(element(a, i), x)
 	build.VCVTPS2PD(element(b, i), y)
 	build.VSUBPD(centerAt, y, y)

@@ -9,25 +9,42 @@ import (
 )
 
 const (
-	// A tile of 6 rows by 2 vectors takes 12 of the 16 registers, and does 12 FMAs for 8 loads.
-	tileRows    = 6
-	tileVectors = 2
-	// fullRateRows is the fewest rows whose independent sums hide the latency of an FMA.
+	// fullRateRows is the fewest rows of two vectors whose independent sums hide the latency of an FMA.
 	fullRateRows = 4
 	depthUnroll  = 4
-	// prefetchEvery is the number of steps in depth between prefetches, which move on by pace bytes.
-	prefetchEvery = 2
 
 	offsetBytes   = 4
-	panelRowBytes = tileVectors * vectorBytes
+	panelWidth    = 16
+	panelRowBytes = panelWidth * floatBytes
+
+	productArguments = "c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32, " +
+		"accumulate bool, ahead []float32, pace int"
 )
 
-// product writes the micro-kernel. It walks down the rows in tiles, and every sum runs over the depth in order,
-// so a row gets the same bits in a tile of any height.
-func product() {
-	begin("product", "func(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32, "+
-		"accumulate bool, ahead []float32, pace int)")
-	w := rowWalk{cRows: baseOf("cRows"), aRows: baseOf("aRows"), left: lenOf("aRows"), ahead: baseOf("ahead")}
+// products writes the micro-kernels. Those of AVX-512 store only lastCols columns of their last panel.
+func products() {
+	if target == avx2 {
+		// A tile of 6 rows by 2 vectors takes 12 of the 16 registers, and does 12 FMAs for 8 loads.
+		product("product", "", 6, 1)
+		return
+	}
+	// Each row takes a general register, which leaves room for 8. One panel then does 8 FMAs for 9 loads, and two do
+	// 16 for 10. More than two would not stay in the first cache.
+	product("product", ", lastCols int", 8, 1)
+	product("productPair", ", lastCols, bStride, cGap int", 8, 2)
+}
+
+// product writes a micro-kernel. It walks down the rows in tiles, and every sum runs over the depth in order,
+// so an element gets the same bits in a tile of any height and width.
+func product(name, moreArguments string, tileRows, panels int) {
+	begin(name, "func("+productArguments+moreArguments+")")
+	w := rowWalk{
+		cRows: parked(baseOf("cRows")), aRows: parked(baseOf("aRows")), left: parked(lenOf("aRows")),
+		ahead: baseOf("ahead"), panels: panels, lanes: make([]reg.Register, panels*panelWidth/vectorWidth),
+	}
+	if target == avx512 {
+		w.lanes[panels-1] = firstLanes(intParam("lastCols"))
+	}
 
 	build.Label("next")
 	build.CMPQ(w.left, operand.U8(tileRows+fullRateRows))
@@ -55,7 +72,32 @@ func product() {
 func tileLabel(rows int) string { return fmt.Sprint("rows", rows) }
 
 // A rowWalk points at the offsets of the rows that are left, and at the next byte to prefetch.
-type rowWalk struct{ cRows, aRows, left, ahead reg.Register }
+type rowWalk struct {
+	cRows, aRows, left operand.Op
+	ahead              reg.Register
+	panels             int
+	// lanes has a mask for each vector of a row of C, which is nil where all lanes exist.
+	lanes []reg.Register
+}
+
+// parked moves a value to the stack under AVX-512, whose taller tiles need its register.
+func parked(r reg.Register) operand.Op {
+	if target == avx2 {
+		return r
+	}
+	place := build.AllocLocal(8)
+	build.MOVQ(r, place)
+	return place
+}
+
+func unparked(value operand.Op) reg.Register {
+	if r, ok := value.(reg.Register); ok {
+		return r
+	}
+	r := build.GP64()
+	build.MOVQ(value, r)
+	return r
+}
 
 func loadOffset(table reg.Register, i int) reg.GPVirtual {
 	offset := build.GP64()
@@ -63,35 +105,55 @@ func loadOffset(table reg.Register, i int) reg.GPVirtual {
 	return offset
 }
 
+// results returns a way to address a vector of the row of C that has the given offset.
+func (w rowWalk) results() func(offset reg.Register, vector int) operand.Mem {
+	c := baseOf("c")
+	bases := []reg.Register{c, c}
+	if w.panels == 2 {
+		bases[1] = intParam("cGap")
+		build.LEAQ(element(c, bases[1]), bases[1])
+	}
+	return func(offset reg.Register, vector int) operand.Mem {
+		return element(bases[vector], offset).Offset(vector * vectorBytes)
+	}
+}
+
 // multiply returns the sums of the next tile, a bundle to a row.
 func (w rowWalk) multiply(name string, rows int) []bundle {
-	a, c := baseOf("a"), baseOf("c")
+	a, c, aRows, cRows := baseOf("a"), w.results(), unparked(w.aRows), unparked(w.cRows)
 	starts, sums := make([]reg.GPVirtual, rows), make([]bundle, rows)
 	for r := range rows {
-		build.PREFETCHT0(element(c, loadOffset(w.cRows, r)))
-		starts[r] = loadOffset(w.aRows, r)
+		offset := loadOffset(cRows, r)
+		for panel := range w.panels {
+			build.PREFETCHT0(c(offset, panel))
+		}
+		starts[r] = loadOffset(aRows, r)
 		build.LEAQ(element(a, starts[r]), starts[r])
-		sums[r] = make(bundle, tileVectors).each(func(_ int, v reg.VecVirtual) { build.VXORPS(v, v, v) })
+		sums[r] = make(bundle, len(w.lanes)).each(func(_ int, v reg.VecVirtual) { build.VXORPS(v, v, v) })
 	}
 
 	depth, left, b := baseOf("depth"), lenOf("depth"), baseOf("b")
+	// second is the second vector of the first row of B.
+	second := operand.Mem{Base: b, Disp: vectorBytes}
+	if w.panels == 2 {
+		second = element(b, intParam("bStride"))
+	}
 	loop := func(name string, steps int) {
 		build.CMPQ(left, operand.U8(steps))
 		build.JL(label(name + "Done"))
 		build.Label(name)
 		for k := range steps {
-			if k%prefetchEvery == prefetchEvery-1 {
+			// A prefetch follows every two rows of a panel, and moves on by pace bytes.
+			if steps > 1 && (k+1)*w.panels%2 == 0 {
 				build.PREFETCHT1(operand.Mem{Base: w.ahead})
 				build.ADDQ(paramAddr("pace"), w.ahead)
 			}
 			offset := loadOffset(depth, k)
-			panel := make(bundle, tileVectors).each(func(j int, v reg.VecVirtual) {
-				build.VMOVUPS(operand.Mem{Base: b, Disp: k*panelRowBytes + j*vectorBytes}, v)
+			factors := sums[0].each(func(j int, v reg.VecVirtual) {
+				build.VMOVUPS([]operand.Mem{{Base: b}, second}[j].Offset(k*panelRowBytes), v)
 			})
 			for r, row := range sums {
-				factor := build.YMM()
-				build.VBROADCASTSS(element(starts[r], offset), factor)
-				row.addProduct(panel, uniform{factor})
+				row.addMultiple(factors, element(starts[r], offset))
 			}
 		}
 		build.ADDQ(operand.U8(steps*offsetBytes), depth)
@@ -106,17 +168,32 @@ func (w rowWalk) multiply(name string, rows int) []bundle {
 	return sums
 }
 
+// addMultiple overwrites b with b + x times one value in memory.
+func (b bundle) addMultiple(x bundle, value operand.Mem) {
+	if target == avx512 && len(b) == 1 {
+		build.VFMADD231PS_BCST(value, x[0], b[0])
+		return
+	}
+	factor := newVector()
+	build.VBROADCASTSS(value, factor)
+	b.addProduct(x, uniform{factor})
+}
+
 // store adds the bias or the tile's old contents to the sums, and writes them.
 func (w rowWalk) store(name string, sums []bundle) {
-	c := baseOf("c")
-	places := make([]operand.Mem, len(sums))
-	for r := range places {
-		places[r] = element(c, loadOffset(w.cRows, r))
+	c, cRows := w.results(), unparked(w.cRows)
+	offsets := make([]reg.Register, len(sums))
+	for r := range offsets {
+		offsets[r] = loadOffset(cRows, r)
 	}
-	add := func(from func(r int) operand.Mem) {
+	add := func(from func(offset reg.Register, vector int) operand.Mem) {
 		for r, row := range sums {
 			for j, v := range row {
-				build.VADDPS(from(r).Offset(j*vectorBytes), v, v)
+				if term := from(offsets[r], j); w.lanes[j] == nil {
+					build.VADDPS(term, v, v)
+				} else {
+					build.VADDPS(term, v, w.lanes[j], v)
+				}
 			}
 		}
 	}
@@ -124,16 +201,16 @@ func (w rowWalk) store(name string, sums []bundle) {
 	build.CMPQ(lenOf("bias"), operand.U8(0))
 	build.JE(label(name + "Biased"))
 	bias := baseOf("bias")
-	add(func(int) operand.Mem { return operand.Mem{Base: bias} })
+	add(func(_ reg.Register, j int) operand.Mem { return operand.Mem{Base: bias, Disp: j * vectorBytes} })
 	build.Label(name + "Biased")
 
 	build.CMPB(paramAddr("accumulate"), operand.U8(0))
 	build.JE(label(name + "Store"))
-	add(func(r int) operand.Mem { return places[r] })
+	add(c)
 	build.Label(name + "Store")
 	for r, row := range sums {
 		for j, v := range row {
-			build.VMOVUPS(v, places[r].Offset(j*vectorBytes))
+			storeLanes(v, w.lanes[j], c(offsets[r], j))
 		}
 	}
 }

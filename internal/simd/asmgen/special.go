@@ -59,7 +59,7 @@ func logarithm(x bundle) bundle {
 	normal := x.replace(tiny, x.mul(number(1<<mantissaBits)))
 	whole := normal.binary(build.VPSUBD, number(math.Sqrt2/2)).shift(build.VPSRAD, mantissaBits)
 	f := normal.binary(build.VPSUBD, whole.shift(build.VPSLLD, mantissaBits)).sub(number(1))
-	e := whole.unary(build.VCVTDQ2PS).sub(tiny.and(number(mantissaBits)))
+	e := whole.unary(build.VCVTDQ2PS).sub(tiny.keep(number(mantissaBits)))
 
 	p := f.polynomial(7.0376836292e-2, -1.1514610310e-1, 1.1676998740e-1, -1.2420140846e-1, 1.4249322787e-1,
 		-1.6668057665e-1, 2.0000714765e-1, -2.4999993993e-1, 3.3333331174e-1, -0.5)
@@ -67,7 +67,7 @@ func logarithm(x bundle) bundle {
 
 	y = y.replace(x.is(equal, number(0)), number(float32(math.Inf(-1))))
 	y = y.replace(x.is(notLess, number(float32(math.Inf(1)))), x)
-	return y.or(x.is(less, number(0)))
+	return y.spoil(x.is(less, number(0)))
 }
 
 func tanh(x bundle) bundle {
@@ -84,7 +84,7 @@ func tanh(x bundle) bundle {
 // sigmoid works from e^-|x|, which cannot overflow.
 func sigmoid(x bundle) bundle {
 	e := exp(x.or(signBit()))
-	return x.shared(number(1)).replace(x, e).div(e.add(number(1)))
+	return x.shared(number(1)).replace(x.signs(), e).div(e.add(number(1)))
 }
 
 // gaussian returns e^(-t²/2) for t up to geluReach, where the power of two needs none of the care taken in exp.
@@ -106,8 +106,8 @@ func scaledTail(t bundle) bundle {
 func gelu(x bundle) bundle {
 	t := x.abs().atMost(geluReach)
 	positive := x.atLeast(0)
-	factor := scaledTail(t).mul(t).and(t.is(less, number(geluReach)))
-	return positive.subProduct(factor, gaussian(t))
+	factor := scaledTail(t).mul(t)
+	return positive.subProduct(t.is(less, number(geluReach)).keep(factor), gaussian(t))
 }
 
 // geluSlope finds the slope at -|x|, Φ(-t) - t φ(t); the slope at |x| is one less that. It loads x twice for want
@@ -115,6 +115,6 @@ func gelu(x bundle) bundle {
 func geluSlope(x func() bundle) bundle {
 	t := x().abs().atMost(geluReach)
 	factor := scaledTail(t).subProduct(t, number(1/(math.Sqrt2*math.SqrtPi)))
-	left := t.is(notAtLeast, number(geluReach)).and(factor).mul(gaussian(t))
-	return t.shared(number(1)).sub(left).replace(x(), left)
+	left := t.is(notAtLeast, number(geluReach)).keep(factor).mul(gaussian(t))
+	return t.shared(number(1)).sub(left).replace(x().signs(), left)
 }

@@ -6,9 +6,6 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// doubleWidth is the number of float64 values in a vector.
-const doubleWidth = vectorWidth / 2
-
 func sums() {
 	reduction("sum", func(total, v reg.VecVirtual) { build.VADDPD(v, total, total) })
 	reduction("sumSquares", func(total, v reg.VecVirtual) { build.VFMADD231PD(v, v, total) })

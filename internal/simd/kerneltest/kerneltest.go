@@ -1,5 +1,5 @@
 // Package kerneltest holds the checks that every CPU kernel must pass: it stays inside its buffers, ignores what
-// they held, gives the same bits however it is split, and allocates nothing.
+// they held, gives the same bits however it is split and at either vector width, and allocates nothing.
 package kerneltest
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/clew/clew/internal/simd/internal/isa"
 	"github.com/clew/clew/internal/simd/work"
 )
 
@@ -81,7 +82,8 @@ func RequireSameBits(t testing.TB, want, got []float32, name string) {
 }
 
 // Run runs the tasks whole, then item by item backwards, then on three threads, each time from a poisoned
-// workspace and outputs. It demands equal bits and no allocation, and leaves the results in the outputs.
+// workspace and outputs. If that was under AVX-512, it also runs them under AVX2. It demands equal bits and no
+// allocation, and leaves the results in the outputs.
 func Run(t testing.TB, tasks []work.Task, workspace []float32, outputs ...[]float32) {
 	t.Helper()
 	results := func(run func(i int, task *work.Task)) []float32 {
@@ -112,6 +114,10 @@ func Run(t testing.TB, tasks []work.Task, workspace []float32, outputs ...[]floa
 	shared := results(func(_ int, task *work.Task) { pool.Run(task) })
 	pool.Close()
 	RequireSameBits(t, want, shared, "on three threads")
+
+	if isa.AVX512 {
+		RequireSameBits(t, WithoutAVX512(func() []float32 { return results(whole) }), want, "AVX-512 against AVX2")
+	}
 
 	require.Zero(t, testing.AllocsPerRun(2, func() {
 		for i := range tasks {

@@ -65,10 +65,10 @@ func (s *sweep) correlate(dst, src, packed, bias []float32) work.Task {
 // correlateRows runs a product, whose source and rows are set, over all the terms and channels of a phase.
 func (s *sweep) correlateRows(p *simd.Product, dst, packed, bias []float32, ph *phase, ahead *readAhead) {
 	channels, terms := s.window.src.channels, ph.terms.Len()
-	for panel := range simd.Panels(s.dst.channels) {
-		first := panel * simd.PanelWidth
-		weights := packed[(panel*len(s.taps)+ph.firstTap)*channels*simd.PanelWidth:]
-		p.C, p.Cols = dst[first:], min(simd.PanelWidth, s.dst.channels-first)
+	p.BStride = len(s.taps) * channels * simd.PanelWidth
+	for first := 0; first < s.dst.channels; first += p.Cols {
+		weights := packed[(first*len(s.taps)+ph.firstTap*simd.PanelWidth)*channels:]
+		p.C, p.Cols = dst[first:], min(simd.ProductCols(), s.dst.channels-first)
 		// A phase that no tap reaches still takes one turn, to write its zeros.
 		for k := 0; k < max(terms, 1); k += ph.termBlock {
 			p.Depth, p.B = ph.terms.Slice(k, min(k+ph.termBlock, terms)), weights[k*simd.PanelWidth:]
@@ -76,7 +76,7 @@ func (s *sweep) correlateRows(p *simd.Product, dst, packed, bias []float32, ph *
 			if bias != nil && k == 0 {
 				p.Bias = bias[first:]
 			}
-			p.Ahead = ahead.take(p.ARows.Len() * p.Depth.Len())
+			p.Ahead = ahead.take(p.ARows.Len() * p.Depth.Len() * simd.Panels(p.Cols))
 			p.Run()
 		}
 	}

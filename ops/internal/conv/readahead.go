@@ -9,7 +9,7 @@ type readAhead struct {
 	src                          []float32
 	stretches, srcLen, srcStride int
 	dst                          []float32
-	// perStep is the number of values to hand out for each row and term of a product.
+	// perStep is the number of values to hand out for each row, term and panel of a product.
 	perStep float32
 }
 
@@ -35,7 +35,7 @@ func (r *readAhead) aim(s *sweep, dst, src []float32, unit, end int) {
 	r.perStep = aheadMargin * float32(r.stretches*r.srcLen+len(r.dst)) / float32(max(s.slabSteps, 1))
 }
 
-// take returns the share of a product with the given number of rows times terms.
+// take returns the share of a product with the given number of rows times terms times panels.
 func (r *readAhead) take(steps int) []float32 {
 	switch {
 	case len(r.span) > 0:

@@ -89,8 +89,9 @@ var one = []float32{1}
 
 func (g *weightGrad) newSummer(packed []float32, withBias bool) summer {
 	s := summer{weightGrad: g, withBias: withBias, packed: packed}
-	s.weights = simd.Product{ARows: g.phases[0].terms, CRows: g.termAt, Cols: simd.PanelWidth, Accumulate: true}
-	s.bias = simd.Product{A: one, ARows: g.zeros.Slice(0, 1), CRows: g.zeros, Cols: simd.PanelWidth, Accumulate: true}
+	gap := g.panelLen() - simd.PanelWidth
+	s.weights = simd.Product{ARows: g.phases[0].terms, CRows: g.termAt, CGap: gap, Accumulate: true}
+	s.bias = simd.Product{A: one, ARows: g.zeros.Slice(0, 1), CRows: g.zeros, CGap: gap, Accumulate: true}
 	return s
 }
 
@@ -108,9 +109,12 @@ func (s *summer) addSlab(part, x, dy []float32) {
 			panels = s.packed
 		}
 		weights.A, weights.Depth, bias.Depth = x, s.phases[0].srcAt.Slice(lo, lo+n), s.zeros.Slice(0, n)
-		for panel := range simd.Panels(channels) {
+		weights.BStride, bias.BStride = n*simd.PanelWidth, n*simd.PanelWidth
+		for panel, atOnce := 0, 0; panel < simd.Panels(channels); panel += atOnce {
+			atOnce = simd.Panels(min(simd.ProductCols(), channels-panel*simd.PanelWidth))
+			weights.Cols, bias.Cols = atOnce*simd.PanelWidth, atOnce*simd.PanelWidth
 			weights.C, weights.B = part[panel*s.panelLen():], panels[panel*n*simd.PanelWidth:]
-			weights.Ahead = s.ahead.take(n * s.terms)
+			weights.Ahead = s.ahead.take(n * s.terms * atOnce)
 			weights.Run()
 			if s.withBias {
 				bias.C, bias.B = weights.C[s.terms*simd.PanelWidth:], weights.B
