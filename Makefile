@@ -32,7 +32,7 @@ TEST_ARM64 = $(ARM64) go test -short $(if $(filter arm64,$(shell go env GOHOSTAR
 
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
-.PHONY: build test test-noasm test-arm64 test-race test-mpi mpi-library cross-build check-install lint lint-go lint-python generate check-generated bench policy mrtrix
+.PHONY: build test test-noasm test-arm64 test-avx512 test-race test-mpi mpi-library cross-build check-install lint lint-go lint-python generate check-generated bench policy mrtrix
 .PHONY: kernel test-kernel check-paths gpu cuda-toolkit ptx lint-gpu simulator test-gpu-sim gpu-check gpu-check-sim check-old-cuda
 
 build:
@@ -52,6 +52,10 @@ test-arm64:
 	go run -exec 'env $(ARM64)' $(lastword $(STATICCHECK)) ./internal/simd
 	$(TEST_ARM64) $$(printf '%s\n' $(SIMD_USERS) | grep /internal/) ./.../trace
 	$(TEST_ARM64) -run '$(VALUE_TESTS)' ./graph ./ops ./env ./train
+
+# The AVX-512 kernels against those of AVX2, under Bochs unless this processor has them.
+test-avx512:
+	scripts/test-avx512 $(TOOLS)/bochs-guest $(call packages,testing TestAVX512)
 
 test-race:
 	go test -race -short $(CONCURRENT)

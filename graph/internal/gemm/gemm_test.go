@@ -43,6 +43,20 @@ func TestProductMatchesReference(t *testing.T) {
 	for range 30 {
 		shapes = append(shapes, [3]int{1 + rng.IntN(40), 1 + rng.IntN(40), 1 + rng.IntN(40)})
 	}
+	checkShapes(t, rng, shapes)
+}
+
+// TestAVX512HasTheBitsOfAVX2 leaves the comparison to kerneltest.Run. Its shapes are small enough to emulate, and
+// have blocks of one to four panels.
+func TestAVX512HasTheBitsOfAVX2(t *testing.T) {
+	kerneltest.NeedAVX512(t)
+	checkShapes(t, rand.New(rand.NewPCG(3, 4)), [][3]int{
+		{1, 1, 1}, {19, 7, 259}, {5, 275, 0}, {9, 249, 13}, {3, 243, 259}, {11, 499, 5}, {2, 531, 9}, {259, 61, 3},
+	})
+}
+
+// checkShapes takes M, N and K, and tries every layout of each.
+func checkShapes(t *testing.T, rng *rand.Rand, shapes [][3]int) {
 	for _, shape := range shapes {
 		for form := range 4 {
 			s := gemm.Spec{M: shape[0], N: shape[1], K: shape[2], TransA: form&1 != 0, TransB: form&2 != 0}

@@ -152,6 +152,23 @@ func TestRandomShapesMatchReference(t *testing.T) {
 	}
 }
 
+// TestAVX512HasTheBitsOfAVX2 leaves the comparison to kerneltest.Run. Its shapes are small enough to emulate, and
+// have one to four panels on each side.
+func TestAVX512HasTheBitsOfAVX2(t *testing.T) {
+	kerneltest.NeedAVX512(t)
+	rng := rand.New(rand.NewPCG(7, 8))
+	for i, s := range []Spec{
+		layer(2, 2, 19, 1, 1, 2, 1),  // every tap falls on padding
+		layer(1, 17, 33, 5, 2, 3, 0), // the stride skips voxels
+		layer(17, 3, 16, 8, 2, 2, 0), // the weight gradient has two parts
+		layer(1, 2, 32, 7, 1, 1, 0),  // several blocks of voxels
+		layer(1, 11, 35, 2, 3, 1, 1), // several blocks of terms
+		layer(1, 49, 64, 3, 2, 2, 1),
+	} {
+		t.Run(fmt.Sprintf("%+v", s), func(t *testing.T) { check(t, rng, s, i%3 != 0) })
+	}
+}
+
 func TestWeightGradWorkspaceDoesNotGrowWithTheBatch(t *testing.T) {
 	s := layer(4096, 128, 128, 8, 3, 1, 1)
 	_, _, wLen := s.lengths()

@@ -65,11 +65,22 @@ func widen(values []float32) []float64 {
 }
 
 func TestBothPassesMatchReference(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 2))
-	for _, shape := range [][4]int{
+	checkShapes(t, [][4]int{
 		{1, 1, 1, 1}, {0, 3, 4, 2}, {3, 1, 9, 1}, {2, 7, 3, 3}, {5, 301, 6, 2}, {3, 513, 16, 8}, {2, 67, 35, 5},
 		{2, 64, 64, 32}, {2, 5, 301, 7}, {40, 1001, 1, 1},
-	} {
+	})
+}
+
+// TestAVX512HasTheBitsOfAVX2 leaves the comparison to kerneltest.Run.
+func TestAVX512HasTheBitsOfAVX2(t *testing.T) {
+	kerneltest.NeedAVX512(t)
+	checkShapes(t, [][4]int{{3, 1, 9, 1}, {2, 7, 3, 3}, {2, 301, 6, 2}, {3, 65, 16, 8}, {2, 67, 35, 5}, {2, 5, 301, 7}})
+}
+
+// checkShapes takes N, Spatial, Channels and Groups.
+func checkShapes(t *testing.T, shapes [][4]int) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, shape := range shapes {
 		s := groupnorm.Spec{N: shape[0], Spatial: shape[1], Channels: shape[2], Groups: shape[3], Epsilon: 1e-2}
 		t.Run(fmt.Sprintf("%+v", s), func(t *testing.T) {
 			poisoned := func(n int) []float32 { return kerneltest.Poisoned(t, n) }
