@@ -1,6 +1,7 @@
 package train
 
 import (
+	"crypto/sha256"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -12,10 +13,10 @@ func TestAVX512TrainsTheWeightsOfAVX2(t *testing.T) {
 	kerneltest.NeedAVX512(t)
 	cases, config := phantoms(t, 1), DefaultConfig()
 	config.PPO.Envs, config.PPO.RolloutSteps, config.PPO.Minibatch, config.PPO.Epochs = 11, 2, 11, 1
-	train := func() []byte {
+	train := func() [sha256.Size]byte {
 		trainer := newTrainer(t, cases, config, 1)
 		iterate(t, trainer, 1)
-		return policyBytes(t, trainer)
+		return sha256.Sum256(policyBytes(t, trainer))
 	}
 	require.Equal(t, kerneltest.WithoutAVX512(train), train())
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/simd/kerneltest"
 	"github.com/clew/clew/internal/simd/work"
 	"github.com/clew/clew/track"
@@ -36,8 +37,8 @@ func TestAVX512AmplitudesHaveTheBitsOfAVX2(t *testing.T) {
 		for _, sphere := range []*Sphere{DefaultSphere(), &unfolded} {
 			t.Run(fmt.Sprint("order ", order, ", octant of ", sphere.octant), func(t *testing.T) {
 				sizes, made := makeTables(noisyField(order), sphere, 1)
-				floats := func(i int) []float32 { return made[i].Data().([]float32) }
-				tables := tables{tableSizes: sizes, coefficients: floats(0), terms: made[2].Data().([]int32), harmonics: floats(3)}
+				floats := func(i int) []float32 { return graph.DataOf(made[i]).([]float32) }
+				tables := tables{tableSizes: sizes, coefficients: floats(0), terms: graph.DataOf(made[2]).([]int32), harmonics: floats(3)}
 				got := kerneltest.Poisoned(t, len(points)*sizes.width)
 				keep := func(row int, amplitudes []float32, _ workspace) { copy(got[row*sizes.width:], amplitudes) }
 				task := work.Task(tables.eachAmplitudes(points, nil, 0, keep, nil)[0])
