@@ -4,44 +4,48 @@ package simd
 
 import "github.com/clew/clew/internal/simd/internal/isa"
 
-// run takes a product whose bounds have been checked.
+// The heights of the kernels' tiles.
+const tileRowsAVX2, tileRowsAVX512 = 6, 8
+
+// run takes a product whose bounds have been checked. It calls the assembly itself where it can, because one more
+// call is a few percent of a shallow product.
 func (p *Product) run() {
-	if !isa.AVX512 {
-		p.runPanel()
-		return
-	}
-	// For every 4 steps of a tile of 8 rows, the kernels prefetch twice to a panel.
-	const tileRows = 8
-	aRows, depth := p.ARows.at, p.Depth.at
-	ahead, pace := paced(p.Ahead, p.B, (len(aRows)+tileRows-1)/tileRows*(len(depth)/4)*2*Panels(p.Cols))
-	if p.Cols > PanelWidth {
-		productPairAVX512(p.C, p.CRows.at, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, ahead, pace,
+	cRows, aRows, depth := p.CRows.at, p.ARows.at, p.Depth.at
+	switch {
+	case isa.AVX512 && p.Cols > PanelWidth:
+		ahead, pace := p.paced(tileRowsAVX512, 2)
+		productPairAVX512(p.C, cRows, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, ahead, pace,
 			p.Cols-PanelWidth, p.BStride, p.CGap)
-	} else {
-		productAVX512(p.C, p.CRows.at, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, ahead, pace, p.Cols)
+	case isa.AVX512:
+		ahead, pace := p.paced(tileRowsAVX512, 1)
+		productAVX512(p.C, cRows, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, ahead, pace, p.Cols)
+	case isa.AVX2 && p.Cols == PanelWidth:
+		ahead, pace := p.paced(tileRowsAVX2, 1)
+		productAVX2(p.C, cRows, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, ahead, pace)
+	default:
+		p.runPanel()
 	}
 }
 
-func product(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32,
-	accumulate bool, ahead []float32,
-) {
-	if !isa.AVX2 {
-		productGo(c, cRows, a, aRows, depth, b, bias, accumulate)
-		return
-	}
-	// The kernel prefetches twice for every 4 steps of a tile of 6 rows.
-	const tileRows = 6
-	ahead, pace := paced(ahead, b, (len(aRows)+tileRows-1)/tileRows*(len(depth)/4)*2)
-	productAVX2(c, cRows, a, aRows, depth, b, bias, accumulate, ahead, pace)
-}
-
-// paced returns where a kernel starts to prefetch, and the bytes by which it moves on. That spreads ahead evenly
-// over its prefetches, but never skips a line.
-func paced(ahead, b []float32, prefetches int) (start []float32, pace int) {
+// paced returns where a kernel starts to prefetch, and the bytes by which it moves on. That spreads Ahead evenly
+// over its prefetches, which are two to a panel for every 4 steps of a tile, but never skips a line.
+func (p *Product) paced(tileRows, panels int) (start []float32, pace int) {
 	const lineBytes = 64
-	if len(ahead) == 0 || prefetches == 0 {
+	prefetches := (len(p.ARows.at) + tileRows - 1) / tileRows * (len(p.Depth.at) / 4) * 2 * panels
+	if len(p.Ahead) == 0 || prefetches == 0 {
 		// Prefetching nil would cost a page walk each time.
-		return b, 0
+		return p.B, 0
 	}
-	return ahead, min((4*len(ahead)+prefetches-1)/prefetches, lineBytes)
+	return p.Ahead, min((4*len(p.Ahead)+prefetches-1)/prefetches, lineBytes)
+}
+
+// product is what run leaves over: narrow panels, which prefetch nothing, and processors without AVX2.
+func product(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32,
+	accumulate bool, _ []float32,
+) {
+	if isa.AVX2 {
+		productAVX2(c, cRows, a, aRows, depth, b, bias, accumulate, b, 0)
+	} else {
+		productGo(c, cRows, a, aRows, depth, b, bias, accumulate)
+	}
 }
