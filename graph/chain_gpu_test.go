@@ -32,7 +32,7 @@ func TestGPUPassesTheCPUsTests(t *testing.T) {
 		"DropoutMasks": TestDropoutMasksArePhiloxs, "BatchNorm": TestBatchNorm, "Statistics": TestBatchNormKeepsRunningStatistics,
 		"NotKept": TestANodeThatWasNotKeptSaysSo, "Let": TestLetBetweenRuns, "LetSwaps": TestLetSwapsTwoStates,
 		"LetResult": TestAResultCanBeTheNextInput, "LetAcross": TestAResultCanBeAnotherProgramsInput,
-		"Groups": TestGroups, "RandomGroups": TestRandomBatchesMatchAFunctionalEvaluation, "FoldedReLU": TestAProductAppliesItsReLU,
+		"Groups": TestGroups, "RandomGroups": TestRandomBatchesMatchAFunctionalEvaluation, "Folds": TestActivationsFoldIntoProducts,
 		"WrittenInput": TestAKernelThatWritesItsInputIsAnError, "WatchedRuns": TestAWatchedProgramMakesEveryRun,
 	} {
 		t.Run(name, test)

@@ -2,7 +2,6 @@ package graph_test
 
 import (
 	"fmt"
-	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -93,27 +92,4 @@ func TestRandomBatchesMatchAFunctionalEvaluation(t *testing.T) {
 		require.Equal(t, -1, firstDifference(r.expect(last, runs), r.observe(p, last, runs), false))
 	})
 	assert.Greater(t, batched, 50)
-}
-
-func TestAProductAppliesItsReLU(t *testing.T) {
-	for _, depth := range []int{5, 700} { // the second is cut into parts on both devices
-		build := func(options func(product *G.Node) graph.Option) ([]string, []float64) {
-			g, x := G.NewGraph(), random(1, -1, 1, 70, depth)
-			x.data[0] = math.NaN()
-			product := apply(func(b *graph.Builder, in []graph.Value) graph.Value { return b.MatMul(in[0], in[1], in[2]) },
-				input(g, f32, x), input(g, f32, random(2, -1, 1, depth, 83)), input(g, f32, random(3, -1, 1, 83)))
-			result := mapped(graph.ReLU, product)
-			var kernels []string
-			for _, s := range run(t, g, options(product)).Explain().Steps {
-				kernels = append(kernels, s.Kernel)
-			}
-			return kernels, elements(result.Value())
-		}
-		apart, want := build(func(product *G.Node) graph.Option { return graph.Keep(product) })
-		folded, got := build(func(*G.Node) graph.Option { return nil })
-		assert.Equal(t, []string{"matMul32", "ReLU"}, apart)
-		assert.Equal(t, []string{"matMul32 + ReLU"}, folded)
-		assert.True(t, math.IsNaN(got[0]))
-		assert.Equal(t, -1, firstDifference(want, got, true))
-	}
 }

@@ -79,6 +79,13 @@ var _ cpu.Kernel = cpuKernel{}
 
 func (k cpuKernel) Unwrap() any { return k.kernel }
 
+func (k cpuKernel) WithReLU() plan.Custom {
+	if own, ok := k.kernel.(interface{ WithReLU() Kernel }); ok && !plan.IsUsers(k) {
+		return wrapped(own.WithReLU())
+	}
+	return nil
+}
+
 func (k cpuKernel) Tasks(args cpu.Args) []work.Task {
 	buffer := func(data []byte) Buffer { return Buffer{data} }
 	tasks := k.kernel.CPU(Args{In: mapped(args.In, buffer), State: mapped(args.State, buffer), Out: mapped(args.Out, buffer)})

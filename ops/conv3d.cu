@@ -72,7 +72,7 @@ struct PatchRows {
 
 // Tiles are numbered (down, phases, across), so warps that read the same voxels run together.
 template <int Cols, bool TF32, bool Wide>
-__device__ void convolve(tile::Cut cut, const Sweep& sweep, const Result& out, const float* packed, const float* bias,
+__device__ void convolve(tile::Cut cut, const Sweep& sweep, const Result& out, const float* packed, tile::Finish finish,
                          const Phase* phases, unsigned phaseCount, int depth) {
   const unsigned tilesAcross = (out.channels + Cols - 1) / Cols, band = cut.tile() / tilesAcross;
   const Phase* phase = phases + band % phaseCount;
@@ -81,7 +81,7 @@ __device__ void convolve(tile::Cut cut, const Sweep& sweep, const Result& out, c
       PatchRows<Wide>{sweep}, PackedWeight(packed, out.channels, depth), band / phaseCount,
       cut.tile() % tilesAcross, cut, __ldg(&phase->beginTap), endTap);
   if (cut.sharer() > 0) return;
-  product.write(out.data + blockIdx.y * out.partFloats, out.channels, bias, [&](i64 index) -> i64 {
+  product.write(out.data + blockIdx.y * out.partFloats, out.channels, finish, [&](i64 index) -> i64 {
     if (index >= sweep.positions) return -1;
     if (phaseCount == 1) return index;
     asm volatile("" : "+l"(index));  // or the positions would be kept in registers since they were first located
@@ -97,14 +97,14 @@ __device__ void convolve(tile::Cut cut, const Sweep& sweep, const Result& out, c
   extern "C" __global__ void __launch_bounds__(tile::kThreads, 2)                                                 \
       name(SWEEP_PARAMETERS, float* out, i64 partFloats, unsigned channels, unsigned outZ, unsigned outY,         \
            unsigned outX, unsigned stepZ, unsigned stepY, unsigned stepX, const float* packed, const float* bias, \
-           const Phase* phases, unsigned phaseCount, int depth) {                                                 \
+           bool relu, const Phase* phases, unsigned phaseCount, int depth) {                                      \
     convolve<Cols, TF32, Wide>(SWEEP, {out, partFloats, channels, outZ, outY, outX, stepZ, stepY, stepX}, packed, \
-                               bias, phases, phaseCount, depth);                                                  \
+                               {bias, relu}, phases, phaseCount, depth);                                          \
   }
 
 VARIANTS(CONVOLVE, conv)
 
 extern "C" __global__ void __launch_bounds__(tile::kThreads)
-    conv_sum(float* out, const float* partial, const float* bias, int parts, i64 size, i64 channels) {
-  tile::sumPartsWithBias(out, partial, bias, parts, size, channels);
+    conv_sum(float* out, const float* partial, const float* bias, bool relu, int parts, i64 size, i64 channels) {
+  tile::sumAndFinish(out, partial, {bias, relu}, parts, size, channels);
 }

@@ -98,6 +98,12 @@ type (
 	convWeightGradKernel conv.Spec
 )
 
+// WithReLU lets the compiler fold in the ReLU that follows.
+func (k convKernel) WithReLU() graph.Kernel {
+	k.ReLU = true
+	return k
+}
+
 func (k convKernel) CPU(a graph.Args) []graph.Task {
 	return fromWork(conv.Spec(k).Forward(
 		floats(a.Out[0]), floats(a.In[0]), floats(a.In[1]), optionalFloats(a.In, 2), floats(a.Out[1])))

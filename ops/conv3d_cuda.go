@@ -23,7 +23,7 @@ func (k convKernel) CUDA(a graph.CUDAArgs) []graph.Launch {
 	p := patchProduct{
 		patches: inputSweep(s, a.In[0]),
 		weight:  a.In[1], tapChannelFloats: voxels, outChannelFloats: s.In * voxels,
-		out: a.Out[0], outChannels: s.Out, outSize: s.OutSize(), outStep: [3]int{1, 1, 1},
+		out: a.Out[0], outChannels: s.Out, outSize: s.OutSize(), outStep: [3]int{1, 1, 1}, relu: s.ReLU,
 	}
 	if len(a.In) > 2 {
 		p.bias = a.In[2].Address
@@ -108,6 +108,7 @@ type patchProduct struct {
 
 	weight graph.CUDABuffer
 	bias   uint64 // or 0
+	relu   bool
 	// How far apart in the weight are neighbouring channels of the patches, and of the result.
 	tapChannelFloats, outChannelFloats int
 
@@ -174,17 +175,17 @@ func (p *patchProduct) launches(a graph.CUDAArgs) (all []graph.Launch) {
 	shape := convTile(p.outChannels)
 	tiles, size := p.phaseCount*shape.Tiles(p.patches.positions(), p.outChannels), p.out.Bytes/4
 	split := tile.NewSplit(shape, tiles, p.deepest)
-	multiply := func(out, bias uint64) graph.Launch {
+	multiply := func(out, bias uint64, relu bool) graph.Launch {
 		return p.patches.launch(a, convPTX, "conv", split,
 			out, size, p.outChannels, p.outSize[0], p.outSize[1], p.outSize[2], p.outStep[0], p.outStep[1], p.outStep[2],
-			packed, bias, a.Table(p.phases), p.phaseCount, depth)
+			packed, bias, relu, a.Table(p.phases), p.phaseCount, depth)
 	}
 	if split.Parts == 1 {
-		return append(all, multiply(p.out.Address, p.bias))
+		return append(all, multiply(p.out.Address, p.bias, p.relu))
 	}
 
 	partial := a.Scratch(split.Parts * p.out.Bytes)
-	sum := graph.Launch{PTX: convPTX, Entry: "conv_sum", Params: graph.Slots(p.out, partial, p.bias, split.Parts, size, p.outChannels)}
+	sum := graph.Launch{PTX: convPTX, Entry: "conv_sum", Params: graph.Slots(p.out, partial, p.bias, p.relu, split.Parts, size, p.outChannels)}
 	sum.Grid, sum.Block = tile.SumLaunch(split.Parts, size)
-	return append(all, multiply(partial, 0), sum)
+	return append(all, multiply(partial, 0, false), sum)
 }

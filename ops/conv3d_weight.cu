@@ -58,7 +58,7 @@ __device__ void correlate(tile::Cut cut, const Sweep& sweep, float* partial, con
       PatchColumns<Wide>{sweep, lines, weightLines}, tile::Matrix<false>(dy, outs, sweep.positions),
       cut.tile() / tilesAcross, cut.tile() % tilesAcross, cut, 0, sweep.positions);
   if (cut.sharer() > 0) return;
-  product.write(partial + i64(blockIdx.y) * lines * outs, outs, nullptr, [=](i64 line) { return line < lines ? line : -1; });
+  product.write(partial + i64(blockIdx.y) * lines * outs, outs, {}, [=](i64 line) { return line < lines ? line : -1; });
 }
 
 #define CORRELATE(name, Cols, TF32, Wide)                                                             \

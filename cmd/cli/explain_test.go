@@ -18,7 +18,7 @@ func TestExplainReportsNoCopyWaitOrTransfer(t *testing.T) {
 		o := clew(t, "explain", program, "--json")
 		o.decode(t, &result)
 		assert.Subset(t, result, map[string]any{"state_copies": 0.0, "host_syncs": 0.0, "host_transfers": 0.0})
-		assert.Equal(t, map[string]float64{"rollout": 20, "update": 29}[program], result["launches"])
+		assert.Equal(t, map[string]float64{"rollout": 18, "update": 27}[program], result["launches"])
 		assert.Greater(t, result["state_bytes"], 1e6)
 		assert.Less(t, result["arena_bytes"], result["unplanned_bytes"])
 		assert.Contains(t, o.stdout, source)

@@ -26,6 +26,8 @@ type Spec struct {
 	TransA, TransB bool
 	// ReLU applies that function to C, after any bias.
 	ReLU bool
+	// ReLUGrad takes the bias for a ReLU's output, (M,N), and sets C to 0 where that is not positive.
+	ReLUGrad bool
 }
 
 // Workspace returns the number of float32 values that Tasks needs.
@@ -95,15 +97,18 @@ func (s Spec) multiply(c, a, b, bias []float32) work.Task {
 			for j := 0; j < cols; j += p.Cols {
 				p.C, p.B, p.Cols = c[row*s.N+col+j:], panels[j*depth:], min(simd.ProductCols(), cols-j)
 				p.Bias = nil
-				if bias != nil && k == 0 {
+				if bias != nil && k == 0 && !s.ReLUGrad {
 					p.Bias = bias[col+j:]
 				}
 				p.Run()
 			}
 		}
-		for i := row; s.ReLU && i < row+p.ARows.Len(); i++ {
-			part := c[i*s.N+col:][:cols]
-			simd.ReLU(part, part)
+		for i := row; (s.ReLU || s.ReLUGrad) && i < row+p.ARows.Len(); i++ {
+			if part := c[i*s.N+col:][:cols]; s.ReLU {
+				simd.ReLU(part, part)
+			} else {
+				simd.ReLUGrad(part, bias[i*s.N+col:], part)
+			}
 		}
 	}
 	return work.Task{

@@ -1,5 +1,4 @@
-// Matrix products: c (m, n) = a (m, k) b (k, n) + bias (n), where the bias may be null, and then a ReLU if it is
-// asked for. See matmul.go.
+// Matrix products: c (m, n) = a (m, k) b (k, n), and then a tile::Finish. See matmul.go.
 
 #include "../../../internal/gpu/tile/tile.cuh"
 
@@ -7,19 +6,18 @@ using tile::i64;
 
 // c is (parts, m, n).
 template <int Rows, int Cols, bool TF32, bool TransA, bool TransB>
-__device__ void matmul(tile::Cut cut, float* c, const float* a, const float* b, const float* bias, i64 m, i64 n, i64 k,
-                       bool relu) {
+__device__ void matmul(tile::Cut cut, float* c, const float* a, const float* b, i64 m, i64 n, i64 k, tile::Finish finish) {
   const unsigned tilesAcross = (n + Cols - 1) / Cols;
   auto product = tile::multiply<Rows, Cols, TF32>(tile::Matrix<!TransA>(a, m, k), tile::Matrix<TransB>(b, n, k),
                                                   cut.tile() / tilesAcross, cut.tile() % tilesAcross, cut, 0, k);
-  if (cut.sharer() == 0) product.write(c + blockIdx.y * m * n, n, bias, [=](i64 row) { return row < m ? row : -1; }, relu);
+  if (cut.sharer() == 0) product.write(c + blockIdx.y * m * n, n, finish, [=](i64 row) { return row < m ? row : -1; });
 }
 
-#define MATMUL(name, Rows, Cols, ...)                                                                           \
-  extern "C" __global__ void __launch_bounds__(tile::kThreads, 2)                                               \
-      name(int sharerBits, i64 stretch, float* c, const float* a, const float* b, const float* bias, i64 m,     \
-           i64 n, i64 k, bool relu) {                                                                           \
-    matmul<Rows, Cols, __VA_ARGS__>({sharerBits, stretch}, c, a, b, bias, m, n, k, relu);                       \
+#define MATMUL(name, Rows, Cols, ...)                                                                  \
+  extern "C" __global__ void __launch_bounds__(tile::kThreads, 2)                                      \
+      name(int sharerBits, i64 stretch, float* c, const float* a, const float* b, i64 m, i64 n, i64 k, \
+           const float* bias, bool relu, const float* activation) {                                    \
+    matmul<Rows, Cols, __VA_ARGS__>({sharerBits, stretch}, c, a, b, m, n, k, {bias, relu, activation}); \
   }
 
 #define PRECISIONS(layout, Rows, Cols, TransA, TransB)                                  \
@@ -36,8 +34,9 @@ TILES(tn, true, false)
 TILES(tt, true, true)
 
 extern "C" __global__ void __launch_bounds__(tile::kThreads)
-    matmul_sum(float* c, const float* partial, const float* bias, int parts, i64 size, i64 n, bool relu) {
-  tile::sumPartsWithBias(c, partial, bias, parts, size, n, relu);
+    matmul_sum(float* c, const float* partial, int parts, i64 size, i64 n, const float* bias, bool relu,
+               const float* activation) {
+  tile::sumAndFinish(c, partial, {bias, relu, activation}, parts, size, n);
 }
 
 // matmul_f64 gives each element of c a thread. Element (i, p) of a is at i*aDown + p*aAcross, and so for b.

@@ -21,19 +21,22 @@ func biasAddress(args Args) uint64 {
 func (k matMul32) Launches(args Args) []cudadriver.Launch {
 	shape := tile.ShapeFor(k.M, k.N, k.K)
 	split := tile.NewSplit(shape, shape.Tiles(k.M, k.N), k.K)
-	multiply := func(c, bias uint64, relu bool) cudadriver.Launch {
+	multiply := func(c uint64, finish []uint64) cudadriver.Launch {
 		return split.Launch(matMulPTX, "matmul_"+choose(k.TransA, "t", "n")+choose(k.TransB, "t", "n"), args.TF32,
-			Slots(c, args.In[0], args.In[1], bias, k.M, k.N, k.K, relu))
+			append(Slots(c, args.In[0], args.In[1], k.M, k.N, k.K), finish...))
 	}
-	c, bias := args.Out[0].Address, biasAddress(args)
+	c, finish := args.Out[0].Address, Slots(biasAddress(args), k.ReLU, 0)
+	if k.ReLUGrad {
+		finish = Slots(0, false, args.In[2])
+	}
 	if split.Parts == 1 {
-		return []cudadriver.Launch{multiply(c, bias, k.ReLU)}
+		return []cudadriver.Launch{multiply(c, finish)}
 	}
 
 	partial := args.Scratch(split.Parts * args.Out[0].Bytes)
-	sum := cudadriver.Launch{PTX: matMulPTX, Entry: "matmul_sum", Params: Slots(c, partial, bias, split.Parts, k.M*k.N, k.N, k.ReLU)}
+	sum := cudadriver.Launch{PTX: matMulPTX, Entry: "matmul_sum", Params: append(Slots(c, partial, split.Parts, k.M*k.N, k.N), finish...)}
 	sum.Grid, sum.Block = tile.SumLaunch(split.Parts, k.M*k.N)
-	return []cudadriver.Launch{multiply(partial, 0, false), sum}
+	return []cudadriver.Launch{multiply(partial, make([]uint64, len(finish))), sum}
 }
 
 func (k matMul64) Launches(args Args) []cudadriver.Launch {

@@ -12,6 +12,8 @@ import (
 type Custom interface {
 	// Unwrap returns the kernel as the op gave it.
 	Unwrap() any
+	// WithReLU returns a kernel that also applies that function to its first result, or nil if there is none.
+	WithReLU() Custom
 }
 
 func unwrapped(k any) any {

@@ -5,7 +5,7 @@
 //   - order drops dead steps, and puts the readers of a version of state before the write that ends it;
 //   - guard marks the steps that only one branch of a Select needs;
 //   - fuse joins elementwise steps into chains, unless that would carry one past a write of what it reads;
-//   - fold moves a ReLU into the product before it;
+//   - fold moves a ReLU, or its gradient, into the product before it;
 //   - group joins small launches that keep to the rows of a batch, which rows decides;
 //   - arena places each array by its lifetime.
 //

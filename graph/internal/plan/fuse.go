@@ -17,6 +17,7 @@ type Launch struct {
 	Out    []*Array
 	Fused  []*Step // the steps of a chain
 	Guard  Guard
+	folded string // the function that it applies to its result, in place of a later launch
 
 	Group   *Group // nil if it stands alone
 	Barrier bool   // it needs what earlier launches of its group have done since the last barrier
@@ -38,15 +39,15 @@ func (l *Launch) KernelName() string {
 	case l.Fused != nil:
 		return s.FnName()
 	}
-	if product, ok := l.Kernel.(MatMul32); ok && product.ReLU {
-		return "matMul32 + ReLU"
-	}
 	name := fmt.Sprintf("%T", unwrapped(l.Kernel))
 	name = strings.TrimSuffix(name[strings.LastIndex(name, ".")+1:], "Kernel")
-	if _, custom := l.Kernel.(Custom); custom {
-		return name
+	if _, custom := l.Kernel.(Custom); !custom {
+		name = strings.ToLower(name[:1]) + name[1:]
 	}
-	return strings.ToLower(name[:1]) + name[1:]
+	if l.folded != "" {
+		return name + " + " + l.folded
+	}
+	return name
 }
 
 // makeLaunches turns ordered steps into launches. With fuse set, an elementwise step joins the chain that

@@ -121,8 +121,17 @@ __device__ inline unsigned roundToTF32(float x) {
   return __float_as_uint(__fmaf_rz(__uint_as_float(__float_as_uint(x) & 0xff800000), 0x1p-11f, x));
 }
 
-// activated applies a ReLU, which keeps a NaN, if one is asked for.
-__device__ inline float activated(float x, bool relu) { return relu && x <= 0 ? 0.0f : x; }
+// A Finish is what is done to a result on its way to memory.
+struct Finish {
+  const float* bias;        // or null
+  bool relu;                // which keeps a NaN
+  const float* activation;  // or null: the result is the gradient of this ReLU's output, and becomes that of its input
+
+  // activated takes an element that has its bias.
+  __device__ float activated(float x, i64 at) const {
+    return relu && x <= 0 || activation && !(__ldg(activation + at) > 0) ? 0.0f : x;
+  }
+};
 
 // A Cut gives each tile 2^sharerBits warps of a block, in each of the grid's rows of blocks. Each takes a stretch of the depth.
 struct Cut {
@@ -166,24 +175,24 @@ struct Product {
     if (cut.sharerBits > 0) addSharers(cut);
   }
 
-  // write stores the tile, plus the bias unless that is null, in a matrix of cols columns. Row m goes to row
-  // place(m) of c, or nowhere if that is negative. It is for a tile's first sharer.
+  // write stores the tile in a matrix of cols columns. Row m goes to row place(m) of c, or nowhere if that is
+  // negative. It is for a tile's first sharer.
   template <class Place>
-  __device__ void write(float* c, i64 cols, const float* bias, Place place, bool relu = false) {
+  __device__ void write(float* c, i64 cols, Finish finish, Place place) {
     const i64 first = left + threadIdx.x % 4 * 2 * kAcross;
     const int room = int(min(cols - first, i64(Cols)));
     const bool wide = cols % 4 == 0 && reinterpret_cast<size_t>(c) % 16 == 0;
     float shift[2 * kAcross] = {};
 #pragma unroll
     for (int j = 0; j < 2 * kAcross; j++) {
-      if (bias && j < room) shift[j] = __ldg(bias + first + j);
+      if (finish.bias && j < room) shift[j] = __ldg(finish.bias + first + j);
     }
 #pragma unroll
     for (int i = 0; i < kDown; i++) {
       const i64 row = place(top + LinesA::at(i));
       if (row < 0) continue;
       float* out = c + row * cols + first;
-      const auto value = [&](int j) { return activated(sum[i][j] + shift[j], relu); };
+      const auto value = [&](int j) { return finish.activated(sum[i][j] + shift[j], row * cols + first + j); };
       if (wide) {
 #pragma unroll
         for (int j = 0; j < 2 * kAcross; j += 4) {
@@ -301,11 +310,11 @@ __device__ void sumParts(const float* partial, int parts, i64 size, Put put) {
   put(i, sum);
 }
 
-// sumPartsWithBias is sumParts for a matrix of cols columns, with a bias that may be null.
-__device__ inline void sumPartsWithBias(float* c, const float* partial, const float* bias, int parts, i64 size, i64 cols,
-                                        bool relu = false) {
-  sumParts(partial, parts, size,
-           [=](i64 i, double sum) { c[i] = activated(float(bias ? sum + __ldg(bias + i % cols) : sum), relu); });
+// sumAndFinish is sumParts for a matrix of cols columns.
+__device__ inline void sumAndFinish(float* c, const float* partial, Finish finish, int parts, i64 size, i64 cols) {
+  sumParts(partial, parts, size, [=](i64 i, double sum) {
+    c[i] = finish.activated(float(finish.bias ? sum + __ldg(finish.bias + i % cols) : sum), i);
+  });
 }
 
 }  // namespace tile

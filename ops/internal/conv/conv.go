@@ -13,6 +13,8 @@ type Spec struct {
 	Size, Kernel, Stride, Pad [3]int
 	// PlanarInput says that x is (N,C,D,H,W). It does not apply to dx.
 	PlanarInput bool
+	// ReLU makes Forward apply that function to y.
+	ReLU bool
 }
 
 // OutSize returns the output's depth, height and width.
@@ -29,7 +31,7 @@ func (s Spec) ForwardWorkspace() int { return packedLen(s.taps(), s.In, s.Out) }
 // Forward returns the tasks that set y. The bias is nil or Out long.
 func (s Spec) Forward(y, x, w, bias, workspace []float32) []work.Task {
 	sw := s.forwardSweep()
-	return []work.Task{sw.pack(workspace, w, s.taps(), s.In*s.taps()), sw.correlate(y, x, workspace, bias)}
+	return []work.Task{sw.pack(workspace, w, s.taps(), s.In*s.taps()), sw.correlate(y, x, workspace, bias, s.ReLU)}
 }
 
 // InputGradWorkspace returns the number of float32 values that InputGrad needs.
@@ -38,7 +40,7 @@ func (s Spec) InputGradWorkspace() int { return packedLen(s.taps(), s.Out, s.In)
 // InputGrad returns the tasks that set dx, the gradient of x, from dy, the gradient of y.
 func (s Spec) InputGrad(dx, dy, w, workspace []float32) []work.Task {
 	sw := s.backwardSweep()
-	return []work.Task{sw.pack(workspace, w, s.In*s.taps(), s.taps()), sw.correlate(dx, dy, workspace, nil)}
+	return []work.Task{sw.pack(workspace, w, s.In*s.taps(), s.taps()), sw.correlate(dx, dy, workspace, nil, false)}
 }
 
 // WeightGradWorkspace returns the number of float32 values that WeightGrad needs.

@@ -35,7 +35,7 @@ func (s *sweep) pack(packed, w []float32, srcStride, dstStride int) work.Task {
 }
 
 // correlate returns the task that sets dst from src and the packed weights. The bias may be nil.
-func (s *sweep) correlate(dst, src, packed, bias []float32) work.Task {
+func (s *sweep) correlate(dst, src, packed, bias []float32, relu bool) work.Task {
 	return work.Task{
 		Items:   s.units(),
 		Cost:    s.slabNanos(),
@@ -56,6 +56,9 @@ func (s *sweep) correlate(dst, src, packed, bias []float32) work.Task {
 						p.ARows, p.CRows = ph.srcAt.Slice(row, end), ph.dstAt.Slice(row, end)
 						s.correlateRows(&p, slabDst, packed, bias, ph, &ahead)
 					}
+				}
+				if relu {
+					simd.ReLU(slabDst, slabDst)
 				}
 			}
 		},
