@@ -8,11 +8,15 @@ import (
 
 	"github.com/clew/clew/agent"
 	"github.com/clew/clew/env"
+	"github.com/clew/clew/graph"
 	"github.com/clew/clew/train"
 )
 
+// A configReader returns the settings that the flags ask for, on a device.
+type configReader func(graph.Device) (train.Config, error)
+
 // addConfigFlags gives cmd --config, and the flags that override it.
-func addConfigFlags(cmd *cobra.Command) (read func() (train.Config, error)) {
+func addConfigFlags(cmd *cobra.Command) (read configReader) {
 	defaults, flags := train.DefaultConfig(), cmd.Flags()
 	path := flags.String("config", "", "read settings from this TOML `FILE`")
 	steps := flags.Int("steps", defaults.Steps, "train for `N` environment steps, rounded up to whole iterations")
@@ -22,7 +26,7 @@ func addConfigFlags(cmd *cobra.Command) (read func() (train.Config, error)) {
 	network := flags.String("net", defaults.Network, "train the network `NAME`: auto, "+strings.Join(agent.Networks(), ", "))
 	start := flags.String("init", "", "start from this `POLICY`, with its network and geometry: builtin, a run folder or a file")
 
-	return func() (config train.Config, err error) {
+	return func(device graph.Device) (config train.Config, err error) {
 		if config = defaults; flags.Changed("config") {
 			if config, err = train.ReadConfig(*path); err != nil {
 				return config, err
@@ -57,13 +61,16 @@ func addConfigFlags(cmd *cobra.Command) (read func() (train.Config, error)) {
 		if err := config.Validate(); err != nil {
 			return config, usageErrorf("%w", err)
 		}
+		if !flags.Changed("config") {
+			config = config.WithBatchFor(device)
+		}
 		return config, nil
 	}
 }
 
 // sharedConfig returns rank 0's settings on every rank. Each reads the policy to start from for itself.
-func sharedConfig(cmd *cobra.Command, read func() (train.Config, error)) (train.Config, error) {
-	config, err := fromRankZero(cmd, read)
+func sharedConfig(cmd *cobra.Command, read configReader, device graph.Device) (train.Config, error) {
+	config, err := fromRankZero(cmd, func() (train.Config, error) { return read(device) })
 	if start := cmd.Flags().Lookup("init"); err == nil && start.Changed && config.Init == nil {
 		config.Init, err = readPolicyNamed(start.Value.String())
 	}

@@ -45,7 +45,7 @@ An earlier demo there is replaced, and any other files of those names are kept.`
 		if err := flagBetween("--unseen", unseen, 1, 1000); err != nil {
 			return err
 		}
-		config, err := readConfig()
+		config, err := readConfig(device)
 		if err != nil {
 			return err
 		}

@@ -43,7 +43,7 @@ With no cases the plan is for one phantom. Under mpirun it is rank 0's, with the
 				return err
 			}
 		}
-		config, err := sharedConfig(cmd, readConfig)
+		config, err := sharedConfig(cmd, readConfig, device)
 		if err != nil {
 			return err
 		}

@@ -60,7 +60,7 @@ Under mpirun, in a build with the tag mpi, the ranks divide the environments and
 				return err
 			}
 		}
-		config, err := sharedConfig(cmd, readConfig)
+		config, err := sharedConfig(cmd, readConfig, device)
 		if err != nil {
 			return err
 		}
@@ -87,12 +87,12 @@ Under mpirun, in a build with the tag mpi, the ranks divide the environments and
 }
 
 // addRunFlags is addConfigFlags, with the settings that only a run folder has.
-func addRunFlags(cmd *cobra.Command) (read func() (train.Config, error)) {
+func addRunFlags(cmd *cobra.Command) (read configReader) {
 	readConfig, flags := addConfigFlags(cmd), cmd.Flags()
 	checkpointEvery := flags.Int("checkpoint-every", 0, "save a checkpoint every `STEPS` (default: every 30 seconds)")
 	evalEvery := flags.Int("eval-every", train.DefaultConfig().EvalEvery, "evaluate every `STEPS`, and at the end")
-	return func() (train.Config, error) {
-		config, err := readConfig()
+	return func(device graph.Device) (train.Config, error) {
+		config, err := readConfig(device)
 		if err != nil {
 			return config, err
 		}
