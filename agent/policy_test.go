@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clew/clew/agent/internal/safetensors"
 	"github.com/clew/clew/env"
+	"github.com/clew/clew/internal/files/safetensors"
 	"github.com/clew/clew/volume"
 )
 

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/clew/clew/agent/internal/safetensors"
 	"github.com/clew/clew/internal/files/atomicfile"
+	"github.com/clew/clew/internal/files/safetensors"
 )
 
 // PolicyFile is the name of the policy in a run folder.
