@@ -44,6 +44,9 @@ func doubtsOf(k *route.Candidate, c *volume.Case, p Path) []Doubt {
 	for _, i := range k.Partings {
 		d.add(DirectionsDiffer, i, "tracking from the other end takes another way here")
 	}
+	for _, i := range k.Uncertain {
+		d.add(UncertainJoin, i, "it is not clear which way the tube goes on here")
+	}
 	for _, i := range k.Crossings {
 		d.add(CrossesWall, i, "the path crosses what looks like a wall")
 	}
@@ -61,8 +64,10 @@ func doubtsOf(k *route.Candidate, c *volume.Case, p Path) []Doubt {
 
 func (d *doubtList) addMask(k *route.Candidate) {
 	const ring = "the mask is a closed ring, so it has no ends and there are two ways round"
-	for _, i := range k.Lumen.Exits(k.Line) {
-		d.add(LeavesMask, i, "the path leaves the mask")
+	if !k.Searched { // a search crosses gaps in the mask on purpose, and says where it is unsure
+		for _, i := range k.Lumen.Exits(k.Line) {
+			d.add(LeavesMask, i, "the path leaves the mask")
+		}
 	}
 	if len(k.Rest) == 0 && k.Lumen.Closes(k.Line) {
 		d.add(Ring, len(k.Line)-1, ring)
@@ -72,7 +77,7 @@ func (d *doubtList) addMask(k *route.Candidate) {
 		case k.IsHalfOfRing():
 			d.add(Ring, part.Leaves, ring)
 		case k.Skips(part):
-			d.add(UnexplainedMask, part.Leaves, "the path passes by %.2g%% of the mask here, which may be a loop that it skips", 100*part.Share)
+			d.add(UnexplainedMask, part.Leaves, "the path passes by %.2g%% of the mask here, which may be a loop that it skips", min(100*part.Share, 99))
 		}
 	}
 }
@@ -85,6 +90,10 @@ func (d *doubtList) addRepairs(c *volume.Case, radiusMM float64) {
 		case volume.Dropped:
 			if droppedML += r.VolumeML; r.VolumeML > largest.VolumeML {
 				largest = r
+			}
+		case volume.Guessed:
+			if i, apart := d.line.Nearest(curve.Vec(r.Position)); apart <= 2*radiusMM {
+				d.add(MaskBridged, i, "the mask has a gap of %.0f mm here, which was closed by a guess", r.GapMM)
 			}
 		case volume.Bridged:
 			if _, apart := d.line.Nearest(curve.Vec(r.Position)); apart > 2*radiusMM {

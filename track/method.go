@@ -14,8 +14,12 @@ import (
 type Method string
 
 const (
-	// ByAuto is ByGeodesic where the mask is a clean tube, and ByPolicy where loops are fused in it.
+	// ByAuto is ByGeodesic where the mask is a clean tube, and BySearch where loops are fused in it, or ByPolicy if the
+	// Tracker has a Policy.
 	ByAuto Method = "auto"
+	// BySearch finds the tube's axis all through the mask with a built-in network, and takes the route between the ends that
+	// goes once along all of it.
+	BySearch Method = "search"
 	// ByPolicy takes the mean action of a trained policy.
 	ByPolicy Method = "policy"
 	// ByGeodesic takes the minimal path between the case's ends, where it is costly to be near the mask's boundary
@@ -46,6 +50,7 @@ type methodEntry struct {
 
 var methods = []methodEntry{
 	{ByAuto, true, Tracker.byAuto},
+	{BySearch, false, Tracker.bySearch},
 	{ByPolicy, true, Tracker.byPolicy},
 	{ByGeodesic, false, Tracker.byGeodesic},
 	{ByRandom, false, Tracker.byRandom},
@@ -78,12 +83,27 @@ func (m Method) Validate() error {
 // UsesPolicy reports whether the method may run a policy. Only such a one can track with no goal.
 func (m Method) UsesPolicy() bool { return m.entry().usesPolicy }
 
-func (t Tracker) byAuto(ctx context.Context, tube *route.Tube) (finding, error) {
-	both, why, err := tube.Auto(ctx, func() ([2][]*route.Candidate, error) { return t.walk(ctx, tube) })
-	if err == nil && both[0].Walked {
-		return finding{both, ByPolicy, why}, nil
+func (t Tracker) byAuto(ctx context.Context, tube *route.Tube) (f finding, err error) {
+	f.used = BySearch
+	through := func() ([2]*route.Candidate, error) { return tube.Search(ctx, t.Device) }
+	if t.Policy != nil {
+		f.used, through = ByPolicy, func() (both [2]*route.Candidate, err error) {
+			walks, err := t.walk(ctx, tube)
+			if err != nil {
+				return both, err
+			}
+			return route.Joining(walks), nil
+		}
 	}
-	return finding{both, ByGeodesic, why}, err
+	if f.both, f.why, err = tube.Auto(ctx, string(f.used), through); err == nil && !f.both[0].Walked && !f.both[0].Searched {
+		f.used = ByGeodesic
+	}
+	return f, err
+}
+
+func (t Tracker) bySearch(ctx context.Context, tube *route.Tube) (finding, error) {
+	both, err := tube.Search(ctx, t.Device)
+	return finding{both, BySearch, asked}, err
 }
 
 func (t Tracker) byPolicy(ctx context.Context, tube *route.Tube) (finding, error) {

@@ -18,6 +18,9 @@ type Path struct {
 	Points []volume.Point
 	// Steps are the voxels that the agent stood on, or that the search went through, from which Points were made.
 	Steps []volume.Point
+	// Stretches are the centrelines of the tube that BySearch found and could not join to Points. If it stopped short, the
+	// first of them is the one that leads from the other end, unless none does.
+	Stretches [][]volume.Point
 	// Method found the steps, and is never ByAuto. Why says in words why it was used.
 	Method Method
 	Why    string
@@ -52,8 +55,9 @@ func (p Path) Landmarks() (landmarks []pathfile.Landmark) {
 // pathOf returns a candidate with its metrics and its verdict.
 func pathOf(k *route.Candidate, c *volume.Case, method Method, why string) Path {
 	p := Path{Steps: k.Steps, Reversed: k.Backward, Stop: k.Stop, Method: method, Why: why, Verdict: Sure}
-	for _, at := range k.Line {
-		p.Points = append(p.Points, k.Lumen.Point(at))
+	p.Points = k.Lumen.Points(k.Line)
+	for _, stretch := range k.Stretches {
+		p.Stretches = append(p.Stretches, k.Lumen.Points(stretch))
 	}
 	p.measure(c, walker.Dice(c, p.Points, k.SphereVox))
 	if p.Doubts = doubtsOf(k, c, p); len(p.Doubts) > 0 {

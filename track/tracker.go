@@ -25,7 +25,7 @@ const MaxRollouts = walker.MaxAttempts
 // A Tracker is a method with what it needs.
 type Tracker struct {
 	Method Method        // if empty, ByPolicy when there is a Policy and ByAuto when there is none
-	Policy *agent.Policy // for ByPolicy, and for ByAuto, where nil means the built-in one
+	Policy *agent.Policy // for ByPolicy; ByAuto takes it for fused loops, in place of BySearch
 	// Rollouts is the number of attempts that the policy makes from each end, from 1 to MaxRollouts, or 0 for
 	// DefaultRollouts. The first sees the case as it is, and each other takes the mean action over four symmetries of
 	// the cube, as all do with no goal. The best is kept, judged without the truth.

@@ -18,11 +18,12 @@ const (
 	Filled  RepairKind = "filled"  // a hole that the mask enclosed
 	Joined  RepairKind = "joined"  // two pieces that touched only by edges or corners
 	Bridged RepairKind = "bridged" // blank slices or a short gap, in which the image shows the tube
+	Guessed RepairKind = "guessed" // a thread across a gap that the image does not show, without which the given ends lie apart
 	Dropped RepairKind = "dropped" // a separate piece, or what lay outside the scan
 )
 
 // RepairKinds lists every kind.
-var RepairKinds = []RepairKind{Filled, Joined, Bridged, Dropped}
+var RepairKinds = []RepairKind{Filled, Joined, Bridged, Guessed, Dropped}
 
 // A RepairTotal sums the repairs of one kind.
 type RepairTotal struct {

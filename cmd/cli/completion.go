@@ -87,6 +87,7 @@ var flagCompletions = map[string]cobra.CompletionFunc{
 	"--config":     filesEndingIn("toml"),
 	"--csv":        filesEndingIn("csv"),
 	"--ct":         volumeFiles,
+	"--into":       volumeFiles,
 	"--gif":        filesEndingIn("gif"),
 	"--init":       filesEndingIn("safetensors"),
 	"--picture":    filesEndingIn("png"),

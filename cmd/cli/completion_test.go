@@ -45,7 +45,7 @@ func TestCompletion(t *testing.T) {
 		"train --config ":         "toml " + offerExtensions,
 		"train a --resume ":       "npz " + offerExtensions,
 		"train a --eval ":         "npz " + offerExtensions,
-		"eval --method geodesic,": "geodesic,auto geodesic,policy geodesic,random " + offerWords,
+		"eval --method geodesic,": "geodesic,auto geodesic,search geodesic,policy geodesic,random " + offerWords,
 		"explain ":                "rollout update " + offerWords,
 		"explain update ":         "npz " + offerExtensions,
 		"prepare a ":              offerFolders,

@@ -19,13 +19,7 @@ func demoCompanions() []string { return append(train.RunFiles(), demoPath, demoP
 func checkDemoFolder(set *output.Set, dir string) error {
 	earlier, _ := output.ReadStamp(filepath.Join(dir, demoCase))
 	for _, name := range demoCompanions() {
-		err := set.CheckChosen(filepath.Join(dir, name), func(path string) string {
-			if digest, err := output.DigestFiles(path); err == nil && digest == earlier.With[name] {
-				return ""
-			}
-			return "is not of an earlier demo, or has been changed since"
-		})
-		if err != nil {
+		if err := set.CheckChosen(filepath.Join(dir, name), earlier.UnlessCompanion); err != nil {
 			return err
 		}
 	}

@@ -23,7 +23,7 @@ func TestDemoReplacesOnlyADemo(t *testing.T) {
 	inWorkshop(t)
 	const flags = "--config short.toml --unseen 1 --out "
 	changesNothing(t, func() {
-		smallDemo(t, flags+"run").fails(t, exitError, "run/policy.safetensors is not of an earlier demo", "--force")
+		smallDemo(t, flags+"run").fails(t, exitError, "run/policy.safetensors is not known to be Clew's", "--force")
 	})
 	smallDemo(t, flags+"run --force").ok(t)
 	smallDemo(t, flags+"run --steps 32").ok(t)

@@ -61,7 +61,11 @@ func (f *methodFlags) trackers(cmd *cobra.Command, device graph.Device) (tracker
 		f.policyPath = ""
 	}
 	for _, method := range methods {
-		trackers = append(trackers, track.Tracker{Method: method, Policy: f.policy, Rollouts: f.rollouts, Seed: f.seed, Device: device})
+		t := track.Tracker{Method: method, Policy: f.policy, Rollouts: f.rollouts, Seed: f.seed, Device: device}
+		if method == track.ByAuto && f.policyPath == "" {
+			t.Policy = nil // so that it searches
+		}
+		trackers = append(trackers, t)
 	}
 	return trackers, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/clew/clew/cmd/cli/internal/output"
 	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/phantom"
+	"github.com/clew/clew/volume/phantom/bowel"
 )
 
 func newPhantomCommand() *cobra.Command {
@@ -20,8 +21,11 @@ func newPhantomCommand() *cobra.Command {
 
 They are written as DIR/phantom-000.npz and so on. Different seeds give unrelated sets, so one can
 serve for training and another for evaluation. From --size 192 up, the tube is as long as a small
-bowel: 4 to 8 m.`,
-		Example: "  clew phantom --out train --count 32\n  clew phantom --out test --count 25 --seed 1\n  clew phantom --out bowel --count 1 --hard --size 192",
+bowel: 4 to 8 m.
+
+With --bowel they are simulated CT scans instead, in the folders DIR/bowel-000 and so on, each with
+a mask such as a network would give and the centreline. Give those to 'clew prepare'.`,
+		Example: "  clew phantom --out train --count 32\n  clew phantom --out test --count 25 --seed 1\n  clew phantom --out bowel --count 1 --hard --size 192\n  clew phantom --out subjects --count 2 --bowel",
 		Args:    cobra.NoArgs,
 	}
 	out := cmd.Flags().String("out", "", "write the cases in this `DIR`")
@@ -33,6 +37,37 @@ bowel: 4 to 8 m.`,
 		phantom.Hard:   cmd.Flags().Bool("hard", false, "as --fused, with a varying radius and contrast, gas, faint and broken walls, and organs"),
 		phantom.Varied: cmd.Flags().Bool("varied", false, "mix every kind with wide tubes that have no wall, in random contrast"),
 	}
+	simulates := cmd.Flags().Bool("bowel", false, "simulate CT scans of the small bowel, with their masks")
+	length := cmd.Flags().Float64("length", 2000, "with --bowel, make it `MM` long, from 300 to 8000")
+	into := cmd.Flags().String("into", "", "with --bowel, lay it into this CT scan: "+scanUsage)
+
+	writeCases := func() ([]string, error) {
+		if err := refuseFlags(cmd, "needs --bowel", "length", "into"); err != nil {
+			return nil, err
+		}
+		o := phantom.Options{Size: *size, Seed: *seed}
+		for kind, chosen := range kinds {
+			if *chosen && o.Kind != phantom.Standard {
+				return nil, usageErrorf("give at most one of --fused, --hard and --varied")
+			} else if *chosen {
+				o.Kind = kind
+			}
+		}
+		if err := o.Validate(); err != nil {
+			return nil, usageErrorf("--size: %w", err)
+		}
+		return writePhantoms(cmd, *out, *count, o)
+	}
+	writeSubjects := func() ([]string, error) {
+		if err := refuseFlags(cmd, "does not go with --bowel", "size", "fused", "hard", "varied"); err != nil {
+			return nil, err
+		}
+		o := bowel.Options{Seed: *seed, LengthMM: *length}
+		if *length == 0 || o.Validate() != nil {
+			return nil, usageErrorf("--length %v: use 300 to 8000 mm", *length)
+		}
+		return writeBowels(cmd, *out, *count, o, *into)
+	}
 
 	onHost(cmd, func(cmd *cobra.Command, _ []string) error {
 		switch {
@@ -43,18 +78,11 @@ bowel: 4 to 8 m.`,
 		case *size == 0:
 			return usageErrorf("--size 0: use 32 to 512 voxels")
 		}
-		o := phantom.Options{Size: *size, Seed: *seed}
-		for kind, chosen := range kinds {
-			if *chosen && o.Kind != phantom.Standard {
-				return usageErrorf("give at most one of --fused, --hard and --varied")
-			} else if *chosen {
-				o.Kind = kind
-			}
+		write := writeCases
+		if *simulates {
+			write = writeSubjects
 		}
-		if err := o.Validate(); err != nil {
-			return usageErrorf("--size: %w", err)
-		}
-		files, err := writePhantoms(cmd, *out, *count, o)
+		files, err := write()
 		if err != nil {
 			return err
 		}

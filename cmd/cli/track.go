@@ -19,9 +19,10 @@ func newTrackCommand() *cobra.Command {
 		Short: "Find a tube's centreline, and say whether to trust it",
 		Long: `Find the centreline of a case's tube from its start to its end, and write it in world millimetres.
 
-By default it takes a centred minimal path where the mask is a clean tube, and follows a policy where
-loops are fused. The verdict is sure or doubtful. Each doubt is printed with its place, and written
-beside the path as points for 3D Slicer. A doubtful path is written all the same.
+By default it takes a centred minimal path where the mask is a clean tube, and where loops are fused it
+searches for the route that goes once through them all. The verdict is sure or doubtful. Each
+doubt is printed with its place, and written beside the path as points for 3D Slicer, with any stretches
+that could not be joined. A doubtful path is written all the same.
 
 PATHFILE ends in one of ` + strings.Join(pathfile.WriteExtensions(), ", ") + `. Use .mrk.json for 3D Slicer.
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/clew/clew/cmd/cli/internal/output"
 	"github.com/clew/clew/env"
+	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/track/report"
@@ -64,18 +65,32 @@ type trackResult struct {
 	Method     track.Method `json:"method"`
 	Why        string       `json:"why"`
 	report.Episode
+	Stretches []stretch `json:"stretches,omitempty"`
+}
+
+// A stretch is tube that could not be joined to the path.
+type stretch struct {
+	LengthMM float64      `json:"length_mm"`
+	From     volume.World `json:"from"`
+	To       volume.World `json:"to"`
 }
 
 func (o *trackOutputs) write(cmd *cobra.Command, set *output.Set, c *volume.Case, path track.Path) (r trackResult, err error) {
 	r = trackResult{Out: o.path, Method: path.Method, Why: path.Why, Episode: report.NewEpisode(c, path)}
-	curve := func(points []volume.Point) func(string) error {
+	inWorld := func(points []volume.Point) []volume.World { return track.Path{Points: points}.World(c.Affine) }
+	var stretches [][]volume.World
+	for _, points := range path.Stretches {
+		line := inWorld(points)
+		stretches, r.Stretches = append(stretches, line), append(r.Stretches, stretch{curve.Of(line).Length(), line[0], line[len(line)-1]})
+	}
+	writer := func(points []volume.Point) func(string) error {
 		return func(file string) error {
-			return pathfile.Write(file, [][]volume.World{track.Path{Points: points}.World(c.Affine)}, pathfile.WithGrid(c.Shape, c.Affine))
+			return pathfile.Write(file, [][]volume.World{inWorld(points)}, pathfile.WithGrid(c.Shape, c.Affine))
 		}
 	}
 	figure := track.Figure{Case: c, Path: path}
 	for file, write := range map[string]func(string) error{
-		o.path: curve(path.Points), o.rawSteps: curve(path.Steps), o.png: figure.WritePNG,
+		o.path: writer(path.Points), o.rawSteps: writer(path.Steps), o.png: figure.WritePNG,
 		o.gif: func(file string) error { return figure.WriteGIF(cmd.Context(), file) },
 	} {
 		if file == "" {
@@ -85,7 +100,7 @@ func (o *trackOutputs) write(cmd *cobra.Command, set *output.Set, c *volume.Case
 			return r, err
 		}
 	}
-	if r.DoubtsFile, err = o.writeDoubts(cmd, set, path); err != nil {
+	if r.DoubtsFile, err = o.writeDoubts(cmd, set, path, stretches); err != nil {
 		return r, err
 	}
 	return r, set.Commit()
@@ -93,7 +108,7 @@ func (o *trackOutputs) write(cmd *cobra.Command, set *output.Set, c *volume.Case
 
 // writeDoubts returns the file that it put them in, if any. It leaves none of an earlier path's, and spares a file that the
 // user has saved under that name.
-func (o *trackOutputs) writeDoubts(cmd *cobra.Command, set *output.Set, path track.Path) (string, error) {
+func (o *trackOutputs) writeDoubts(cmd *cobra.Command, set *output.Set, path track.Path, stretches [][]volume.World) (string, error) {
 	file := doubtsFileOf(o.path)
 	if len(path.Doubts) == 0 && !output.Exists(file) {
 		return "", nil
@@ -114,7 +129,7 @@ func (o *trackOutputs) writeDoubts(cmd *cobra.Command, set *output.Set, path tra
 		set.Remove(file)
 		return "", nil
 	}
-	return file, set.Write(file, nil, func(file string) error { return pathfile.WriteLandmarks(file, path.Landmarks()) })
+	return file, set.Write(file, nil, func(file string) error { return pathfile.WriteLandmarks(file, path.Landmarks(), stretches...) })
 }
 
 func (r trackResult) print(w io.Writer, hasMask, hadGoal bool) {
@@ -126,6 +141,9 @@ func (r trackResult) print(w io.Writer, hasMask, hadGoal bool) {
 	fmt.Fprintf(w, "method   %s (%s)\nverdict  %s\n", r.Method, r.Why, r.Verdict)
 	for i, d := range r.Doubts {
 		fmt.Fprintf(w, "  %d. At %.0f mm, %s: %s\n", i+1, d.AtMM, formatRAS(d.Position), d.Message)
+	}
+	for _, s := range r.Stretches {
+		fmt.Fprintf(w, "  Not joined to it: %.0f mm of tube from %s to %s\n", s.LengthMM, formatRAS(s.From), formatRAS(s.To))
 	}
 	if r.DoubtsFile != "" {
 		fmt.Fprintf(w, "Open %s in 3D Slicer to see these places\n", r.DoubtsFile)
@@ -143,6 +161,7 @@ func ending(stop env.Cause, hadGoal bool) string {
 		env.ZeroMove: "the policy saw no way on", env.Stalled: "it covered nothing new", env.LeftTube: "the next step left the mask",
 		env.DeadEnd: "the tube seems to end", env.LeftVolume: "the next step left the scan", env.TimeLimit: "it ran out of steps",
 		env.HitWall: "the next step crossed a wall", env.MaskFull: "its path mask was full", env.NaNAction: "the policy's action was not a number",
+		env.FellShort: "no tube was found that leads on",
 	}[stop]
 	if hadGoal {
 		return fmt.Sprintf("stopped short (%v): %s", stop, reason)

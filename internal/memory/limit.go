@@ -79,7 +79,7 @@ type NoRoomError struct {
 }
 
 func (e *NoRoomError) Error() string {
-	const roundUp = 100e6 // so that allowing what is printed is enough
+	const roundUp = 120e6 // so that what is printed is enough, also for a run that reserves one more arena
 	return fmt.Sprintf("it needs about %s, which is more than "+e.limit.words, Size(e.need+roundUp), Size(int(e.limit.bytes)))
 }
 

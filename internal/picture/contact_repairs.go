@@ -19,6 +19,7 @@ var repairMarks = map[volume.RepairKind]struct {
 	volume.Filled:  {12, 2, color.RGBA{240, 200, 20, 255}},
 	volume.Joined:  {4, 4, color.RGBA{20, 200, 210, 255}},
 	volume.Bridged: {3, 7, color.RGBA{250, 140, 20, 255}},
+	volume.Guessed: {5, 7, color.RGBA{170, 90, 240, 255}},
 	volume.Dropped: {6, 5, color.RGBA{235, 50, 50, 255}},
 }
 

@@ -1,6 +1,7 @@
 package pathfile
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -24,8 +25,9 @@ const landmarksStart = `{"@schema": "` + markupsSchema + `",
   "display": {"selectedColor": [0.85, 0.1, 0.1], "glyphScale": 3.0, "pointLabelsVisibility": true},
   "controlPoints": `
 
-// WriteLandmarks stores points as a point list for 3D Slicer, whole or not at all. The path should end in .mrk.json.
-func WriteLandmarks(path string, landmarks []Landmark) error {
+// WriteLandmarks stores points as a point list for 3D Slicer, and after it any curves, whole or not at all. The path should
+// end in .mrk.json.
+func WriteLandmarks(path string, landmarks []Landmark, curves ...[]volume.World) error {
 	points := []map[string]any{}
 	for i, l := range landmarks {
 		points = append(points, map[string]any{
@@ -38,8 +40,14 @@ func WriteLandmarks(path string, landmarks []Landmark) error {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	return atomicfile.Write(path, func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, "%s%s}]}\n", landmarksStart, text)
-		return err
+		out := bufio.NewWriter(w)
+		fmt.Fprintf(out, "%s%s}", landmarksStart, text)
+		for _, points := range curves {
+			out.WriteString(",")
+			encodeCurve(out, points, 64)
+		}
+		out.WriteString("]}\n")
+		return out.Flush()
 	})
 }
 

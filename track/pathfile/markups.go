@@ -1,6 +1,7 @@
 package pathfile
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -38,26 +39,29 @@ const curveStart = `
 
 func encodeMarkups(out *output, paths iter.Seq[[]volume.World]) error {
 	fmt.Fprintf(out, "{\"@schema\": %q,\n\"markups\": [", markupsSchema)
-	var b []byte
 	comma := ""
 	for points := range paths {
 		out.WriteString(comma)
-		out.WriteString(curveStart)
-		comma = ","
-		for i, p := range points {
-			if b = b[:0]; i > 0 {
-				b = append(b, ',')
-			}
-			b = strconv.AppendInt(append(b, "\n   {\"id\": \""...), int64(i+1), 10)
-			b = append(b, `", "position": `...)
-			b = append(appendPosition(b, p, out.floatBits), `, "positionStatus": "defined"}`...)
-			out.Write(b)
-		}
-		if _, err := out.WriteString("]}"); err != nil {
-			return err
+		if comma = ","; encodeCurve(out.Writer, points, out.floatBits) != nil {
+			break // the error stays with the writer
 		}
 	}
 	_, err := out.WriteString("]}\n")
+	return err
+}
+
+func encodeCurve(out *bufio.Writer, points []volume.World, floatBits int) error {
+	out.WriteString(curveStart)
+	for i, p := range points {
+		b := out.AvailableBuffer()
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = strconv.AppendInt(append(b, "\n   {\"id\": \""...), int64(i+1), 10)
+		b = append(b, `", "position": `...)
+		out.Write(append(appendPosition(b, p, floatBits), `, "positionStatus": "defined"}`...))
+	}
+	_, err := out.WriteString("]}")
 	return err
 }
 

@@ -106,12 +106,13 @@ func (m *Metrics) follow(c *volume.Case, path, truth *sampled) bool {
 	}
 	faultless, radius := true, radiusMM(c, lumen, truth)
 	for i, s := range path.samples {
-		at, _ = truth.mm.Nearest(s.mm, at)
+		var offMM float64
+		at, offMM = truth.mm.Nearest(s.mm, at)
 		arcMM := truth.mm.Arc(at)
 		if i == 0 {
 			firstMM, previous = arcMM, arcMM
 		}
-		outside := !nearMask(c, lumen, s.vox, marginRadii*radius)
+		outside := offMM > coreRadii*radius && !nearMask(c, lumen, s.vox, marginRadii*radius)
 		if outside || math.Abs(arcMM-previous) > jumpRadii*radius+slack || high-arcMM > backRadii*radius+slack {
 			faultless, low, high = false, math.Inf(1), math.Inf(-1)
 		}

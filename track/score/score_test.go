@@ -110,6 +110,18 @@ func TestStrayingOverAThirdOfARadiusIsAnError(t *testing.T) {
 	assert.False(t, arrive(c, []volume.Point{{1.02, 3.02, 20}}).Success)
 }
 
+func TestAGapInTheMaskIsNoErrorOfAPathThatKeepsToTheCenterline(t *testing.T) {
+	c := hairpin()
+	for i := range c.Seg {
+		if v := c.Shape.Voxel(i); v[1] < 8 && 15 < v[2] && v[2] < 25 {
+			c.Seg[i] = false
+		}
+	}
+	through := func(y float64) []volume.Point { return flat(5, 5, y, 20, 5, 45, 10, 45, 10, 5) }
+	assert.True(t, arrive(c, through(4.1)).Success)
+	assert.False(t, arrive(c, through(3.9)).Success)
+}
+
 func TestTolerancesFollowTheTubeAndNotTheVoxels(t *testing.T) {
 	for _, voxelMM := range []float64{0.5, 1, 2} {
 		// A rod of radius 12 mm along x, so a path may stray 4 mm from it.

@@ -10,6 +10,7 @@ import (
 // Tolerances are in radii of the tube, so that they are the same at any spacing.
 const (
 	marginRadii = 1.0 / 3 // how far outside the lumen a path may stray
+	coreRadii   = 0.5     // how near the centreline it is in the lumen, even where a mask has a gap
 	jumpRadii   = 3       // how much of the centreline it may skip
 	backRadii   = 2       // how far it may fall back along the centreline
 	// A path may be longestRatio times as long as the centreline that it spans, and a diameter more.

@@ -35,6 +35,9 @@
 // range of the lumen on either side, and are half as common again there as around the tube. So a wall across the gap, or
 // a tube that cannot be told from its surroundings, stops it.
 //
+// If both ends are given and still lie in separate pieces, each gap of up to 20 mm or 4 voxels between pieces that hold an end
+// or 1% of the mask is closed by a thread of voxels, with a warning. A path that takes such a guess is doubtful.
+//
 // # Ends
 //
 // Each end comes from the first source that has it:

@@ -40,6 +40,9 @@ func (m *member) clip(s Subject, whole structure, scan *volume.Volume) error {
 // pickPiece returns the one connected piece of the mended mask that is to be tracked: the piece that holds the subject's
 // ends if it has any, or else most of its centreline, or else the largest. It moves the ends into that piece.
 func (m *member) pickPiece(s *Subject, whole *mender) (structure, error) {
+	if s.Start != nil && s.End != nil {
+		m.joinEnds(*s.Start, *s.End, whole)
+	}
 	labels, sizes := whole.pieces()
 	chosen, which, err := m.pieceOfEnds(s, whole.structure, labels)
 	if err != nil {
@@ -75,6 +78,22 @@ func (m *member) pickPiece(s *Subject, whole *mender) (structure, error) {
 	}
 	m.reportPieces(slices.Clone(sizes), sizes[chosen-1], total, which, voxelML(whole.affine))
 	return piece, nil
+}
+
+// joinEnds guesses at the gaps of a mask, if no piece holds both the ends.
+func (m *member) joinEnds(start, end volume.World, whole *mender) {
+	labels, _ := whole.pieces()
+	atStart, atEnd := nearestIn(whole.structure, labels, start), nearestIn(whole.structure, labels, end)
+	for piece := range atStart {
+		if atEnd[piece].found {
+			return
+		}
+	}
+	before := len(whole.repairs)
+	whole.guessGaps(func(piece int32) bool { return atStart[piece].found || atEnd[piece].found })
+	for _, r := range whole.repairs[before:] {
+		m.warnf("%s: the ends lie in separate pieces of the mask, so a gap of %.0f mm at %s was closed by a guess", m.Seg, r.GapMM, formatWorld(r.Position))
+	}
 }
 
 // A foothold is the voxel of a piece that is nearest to a point. It is 0 mm away if it holds the point.
@@ -119,7 +138,7 @@ func (m *member) pieceOfEnds(s *Subject, whole structure, labels []int32) (chose
 		default:
 			if candidates = slices.DeleteFunc(candidates, func(piece int32) bool { return !near[i][piece].found }); len(candidates) == 0 {
 				return 0, "", fmt.Errorf("the end %s cannot be reached from the start: they lie in separate pieces of the mask, "+
-					"and the image does not show a short stretch of tube between them", formatWorld(*end))
+					"with a gap of over %d mm between them", formatWorld(*end), shortGapMM)
 			}
 		}
 	}

@@ -214,6 +214,7 @@ func TestBadInputNamesTheFileAndTheCause(t *testing.T) {
 	empty, labels := box.save(t, rod(0)), box.save(t, withCrumb(rod(8), 7))
 	nan := box.save(t, func(w volume.World) float32 { return float32(math.Sqrt(w[2] + 47)) })
 	dot := box.save(t, func(w volume.World) float32 { return flag(distance(w, volume.World{0.5, 0.5, 0.75}) < 0.1) })
+	apart := box.save(t, without(rod(8), func(w volume.World) bool { return math.Abs(w[2]) < 12 }))
 	far := box
 	far.affine[0][3] = 500
 	elsewhere := far.save(t, func(volume.World) float32 { return 1 })
@@ -235,7 +236,7 @@ func TestBadInputNamesTheFileAndTheCause(t *testing.T) {
 		{S{CT: good.CT, Seg: labels}, O{Label: "colon"}, "no table of names"},
 		{S{CT: good.CT, Seg: good.Seg, Start: &volume.World{3, 15, 0}}, O{}, "start 3.0,15.0,0.0 is outside the tube; the nearest point inside is"},
 		{S{CT: good.CT, Seg: good.Seg, End: &volume.World{3, 1e30, 0}}, O{}, "is outside the scan"},
-		{S{CT: good.CT, Seg: good.Seg, Start: &middle, End: &volume.World{-17, 17, 0}}, O{}, "cannot be reached"},
+		{S{CT: good.CT, Seg: apart, Start: &volume.World{-1, -2, -30}, End: &volume.World{7, -2, 30}}, O{}, "cannot be reached"},
 		{S{CT: good.CT, Seg: good.Seg, Start: &middle, End: &middle}, O{}, "fall in one voxel"},
 		{S{CT: good.CT}, O{}, "both a scan and a mask"},
 		{S{Dir: filepath.Dir(empty)}, O{}, "holds no scan: neither a NIfTI, NRRD or MetaImage file named ct, such as ct.nii.gz, nor DICOM files"},

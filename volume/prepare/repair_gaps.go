@@ -10,6 +10,7 @@ import (
 
 	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/internal/imaging/mask"
+	"github.com/clew/clew/volume"
 )
 
 const (
@@ -37,6 +38,30 @@ func (m *mender) bridgeGaps() {
 		return
 	}
 	depthMM := m.Depth(m.affine.SpacingMM())
+	joinInTurn(facings, func(f facing) bool {
+		g, ok := m.span(f, labels, depthMM)
+		return ok && m.bridgeIfShown(g)
+	})
+}
+
+// guessGaps draws a thread wherever two large or needed pieces are a short gap apart, whatever the image shows.
+func (m *mender) guessGaps(needed func(piece int32) bool) {
+	const leastShare = 0.01
+	labels, sizes := m.pieces()
+	sizes, least := slices.Clone(sizes), int(leastShare*float64(m.Count()))
+	for i, size := range sizes {
+		if size < least && !needed(int32(i+1)) {
+			sizes[i] = 0
+		}
+	}
+	joinInTurn(m.facings(labels, sizes), func(f facing) bool {
+		m.add(volume.Guessed, m.thread(f.at[0], f.at[1]), f.lengthMM())
+		return true
+	})
+}
+
+// joinInTurn calls join for each facing whose pieces it has not yet joined, by way of others or not.
+func joinInTurn(facings []facing, join func(facing) bool) {
 	joinedTo := map[int32]int32{}
 	root := func(piece int32) int32 {
 		for joinedTo[piece] != 0 {
@@ -45,12 +70,18 @@ func (m *mender) bridgeGaps() {
 		return piece
 	}
 	for _, f := range facings {
-		if a, b := root(f.pieces[0]), root(f.pieces[1]); a != b {
-			if g, ok := m.span(f, labels, depthMM); ok && m.bridgeIfShown(g) {
-				joinedTo[a] = b
-			}
+		if a, b := root(f.pieces[0]), root(f.pieces[1]); a != b && join(f) {
+			joinedTo[a] = b
 		}
 	}
+}
+
+// thread returns voxels that lead from one point to another by their faces.
+func (m *mender) thread(from, to r3.Vec) (voxels []int) {
+	for v := range chain(m.Mask, m.affine.ToVoxel(curve.World(from)).Voxel(), m.affine.ToVoxel(curve.World(to)).Voxel()) {
+		voxels = append(voxels, m.Index(v))
+	}
+	return voxels
 }
 
 // facings returns one for each two pieces that are near enough to bridge, the nearest first.
@@ -141,9 +172,7 @@ func (m *mender) span(f facing, labels []int32, depthMM []float32) (g gap, ok bo
 		}
 	}
 	// A bridge of one voxel's width would be joined only by corners.
-	for v := range chain(m.Mask, m.affine.ToVoxel(curve.World(tips[0].centre)).Voxel(), m.affine.ToVoxel(curve.World(tips[1].centre)).Voxel()) {
-		g.voxels = append(g.voxels, m.Index(v))
-	}
+	g.voxels = append(g.voxels, m.thread(tips[0].centre, tips[1].centre)...)
 	return g, true
 }
 

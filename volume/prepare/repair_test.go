@@ -68,6 +68,20 @@ func TestAGapIsBridgedOnlyWhereTheImageShowsTheTube(t *testing.T) {
 	}
 }
 
+func TestAGapBetweenGivenEndsIsGuessedAtWithAWarning(t *testing.T) {
+	broken := without(rod(8), func(w volume.World) bool { return math.Abs(w[2]-9) < 6 })
+	s := prepare.Subject{CT: box.save(t, noisy(scanOf(broken, 100, -80), 10)), Seg: box.save(t, broken), Start: &volume.World{-1, -2, -30}}
+	c, _ := one(t, s, prepare.Options{})
+	assert.Equal(t, []volume.RepairKind{volume.Dropped}, kinds(c))
+
+	s.End = &volume.World{7, -2, 30}
+	c, r := one(t, s, prepare.Options{})
+	require.Equal(t, []volume.RepairKind{volume.Guessed}, kinds(c))
+	assert.InDelta(t, 9, c.Repairs[0].Position[2], 1)
+	assert.InDelta(t, 13, c.Repairs[0].GapMM, 1.5)
+	assert.Contains(t, r.Warnings[0], "closed by a guess")
+}
+
 func TestTubesThatLieSideBySideAreNotBridged(t *testing.T) {
 	beside := func(radiusMM float64) field {
 		return func(w volume.World) float32 {

@@ -122,13 +122,11 @@ func TestBowelFromAnotherGenerator(t *testing.T) {
 		r := byDefault(t, s, "")
 		off := stat.Mean(distances(r.line, truth.Axis), nil)
 		t.Logf("%s: followed %.2f, %.0f mm of %.0f, %.2f mm off, %s", name, truth.Followed(r.world), r.line.Length(), truth.Axis.Length(), off, r.Verdict)
-		assert.Equal(t, track.ByPolicy, r.Method, name)
-		assert.Equal(t, isWhole(r, truth), r.Verdict == track.Sure, name)
-		if name[:4] != "hard" {
-			assert.True(t, isWhole(r, truth), name)
-			assert.Less(t, off, 1.0, name)
-			assertSmoothAndEven(t, r.line)
-		}
+		assert.Equal(t, track.BySearch, r.Method, name)
+		assert.Equal(t, track.Sure, r.Verdict, name)
+		assert.True(t, isWhole(r, truth), name)
+		assert.Less(t, off, 1.0, name)
+		assertSmoothAndEven(t, r.line)
 	}
 }
 
@@ -155,7 +153,7 @@ func TestTheRealColonIsNotMeanderedThrough(t *testing.T) {
 func TestTheRealSmallBowelIsOneLengthBothWaysAndDoubtful(t *testing.T) {
 	there, back := bothWays(t, "small_bowel", volume.World{86, 182.3, 211.3}, volume.World{-94, 173.3, 346.3})
 	assert.InEpsilon(t, there.line.Length(), back.line.Length(), 0.1)
-	assert.Equal(t, track.ByPolicy, there.Method)
+	assert.Equal(t, track.BySearch, there.Method)
 	assert.Contains(t, there.reasons(), track.UnexplainedMask)
 	assert.Contains(t, back.reasons(), track.UnexplainedMask)
 }

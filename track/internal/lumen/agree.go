@@ -26,6 +26,21 @@ const mostUnagreed = 0.75
 // Where two loops touch, it is the path that changes from one to the other that has to turn. So a parting does not count if this
 // line runs straight on there, as long as the others follow a good part of it.
 func (l *Lumen) Partings(line curve.Curve, others []curve.Curve) (points []int) {
+	points, unagreed := l.disagreement(line, others, int(math.Ceil(leastVotes*float64(len(others)))))
+	if typical := l.Radius(line); float64(unagreed) <= mostUnagreed*float64(len(line)) {
+		points = slices.DeleteFunc(points, func(i int) bool { return !turnsSharply(line, i, typical) })
+	}
+	return l.Spaced(line, points)
+}
+
+// Departures returns the points of a line at which fewer than needed of some others stop agreeing with it, or begin to again.
+func (l *Lumen) Departures(line curve.Curve, others []curve.Curve, needed int) []int {
+	points, _ := l.disagreement(line, others, needed)
+	return points
+}
+
+// disagreement also counts the points that too few agree with.
+func (l *Lumen) disagreement(line curve.Curve, others []curve.Curve, needed int) (changes []int, unagreed int) {
 	radii, typical := l.radii(line)
 	votes := make([]int, len(line))
 	for _, other := range others {
@@ -35,22 +50,15 @@ func (l *Lumen) Partings(line curve.Curve, others []curve.Curve) (points []int) 
 			}
 		}
 	}
-	needed, unagreed := int(math.Ceil(leastVotes*float64(len(others)))), 0
-	var sharp []int
 	for i, n := range votes {
 		if n < needed {
 			unagreed++
 		}
 		if (n < needed) != (i > 0 && votes[i-1] < needed) {
-			if points = append(points, i); turnsSharply(line, i, typical) {
-				sharp = append(sharp, i)
-			}
+			changes = append(changes, i)
 		}
 	}
-	if float64(unagreed) <= mostUnagreed*float64(len(line)) {
-		points = sharp
-	}
-	return l.Spaced(line, points)
+	return changes, unagreed
 }
 
 // turnsSharply reports whether a line does so near a point.

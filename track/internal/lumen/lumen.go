@@ -103,6 +103,14 @@ func (l *Lumen) Point(p r3.Vec) volume.Point {
 	return volume.Point{p.X / l.spacing[0], p.Y / l.spacing[1], p.Z / l.spacing[2]}
 }
 
+// Points converts a line.
+func (l *Lumen) Points(line curve.Curve) (points []volume.Point) {
+	for _, p := range line {
+		points = append(points, l.Point(p))
+	}
+	return points
+}
+
 // at returns the position of a voxel of the box.
 func (l *Lumen) at(i int) r3.Vec { return l.Curve(l.Voxel(i).Point())[0] }
 
@@ -160,6 +168,20 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 func (l *Lumen) Radius(line curve.Curve) float64 {
 	_, typical := l.radii(line)
 	return typical
+}
+
+// BulkRadius returns the radius of a cylinder whose mean depth is the mask's.
+func (l *Lumen) BulkRadius() float64 {
+	sum := 0.0
+	for _, depth := range l.depth {
+		sum += max(float64(depth)-0.5, 0)
+	}
+	return 3 * sum / float64(l.Count())
+}
+
+// Holds reports whether most of a line lies in the mask.
+func (l *Lumen) Holds(line curve.Curve) bool {
+	return 2*len(slices.DeleteFunc(slices.Clone(line), l.holds)) < len(line)
 }
 
 // AsFused returns the same mask, to be taken as one in which loops have merged.

@@ -8,9 +8,9 @@ import (
 	"github.com/clew/clew/env"
 )
 
-// Auto picks a method by the mask, and says why. Its path is the same from both ends if any attempt joins them.
-// It calls walk only if loops are fused.
-func (t *Tube) Auto(ctx context.Context, walk func() ([2][]*Candidate, error)) (both [2]*Candidate, why string, err error) {
+// Auto picks a path by the mask, and says why. Only if loops are fused does it call through, for a path from each end that
+// minds them. It takes those unless they explain no more than the geodesic.
+func (t *Tube) Auto(ctx context.Context, name string, through func() ([2]*Candidate, error)) (both [2]*Candidate, why string, err error) {
 	if !t.Lumen.Fused {
 		why = "the mask is one clean tube"
 		if len(t.minimal.Rest) > 0 {
@@ -18,29 +18,45 @@ func (t *Tube) Auto(ctx context.Context, walk func() ([2][]*Candidate, error)) (
 		}
 		return t.minimal.BothWays(), why, nil
 	}
-	walks, err := walk()
-	if err != nil {
+	if both, err = through(); err != nil {
 		return both, "", err
 	}
-	geodesic, err := t.Geodesic(ctx)
-	if err != nil {
-		return both, "", err
-	}
-
-	fused := fmt.Sprintf("a minimal path leaves out %.2g%% of the mask", 100*t.minimal.leftOut())
-	joining := slices.DeleteFunc(slices.Concat(walks[0], walks[1]), func(k *Candidate) bool { return k.Stop != env.Goal })
-	if len(joining) > 0 {
-		both = best(joining...).BothWays()
-	} else {
-		both = [2]*Candidate{best(walks[0]...), best(walks[1]...)}
-	}
-	if both[0].improvesOn(t.minimal, geodesic) && both[1].improvesOn(t.minimal, geodesic) {
+	fused := fmt.Sprintf("a minimal path leaves out %.2g%% of the mask", min(100*t.minimal.leftOut(), 99))
+	if both[0].Searched && both[0].halves(t.minimal) {
 		return both, "loops are fused: " + fused, nil
 	}
-	if t.minimal.IsHalfOfRing() {
+	geodesic, err := t.Geodesic(ctx)
+	switch {
+	case err != nil:
+		return both, "", err
+	case both[0].Walked && both[0].improvesOn(t.minimal, geodesic) && both[1].improvesOn(t.minimal, geodesic):
+		return both, "loops are fused: " + fused, nil
+	case t.minimal.IsHalfOfRing():
 		return t.minimal.BothWays(), "the mask is a ring, and this is one way round", nil
 	}
-	return geodesic.BothWays(), fused + ", but the policy does no better", nil
+	return geodesic.BothWays(), fmt.Sprintf("%s, but the %s does no better", fused, name), nil
+}
+
+// Joining returns the best of all the walks that join the ends, both ways, or failing that the best from each end.
+func Joining(walks [2][]*Candidate) [2]*Candidate {
+	joining := slices.DeleteFunc(slices.Concat(walks[0], walks[1]), func(k *Candidate) bool { return k.Stop != env.Goal })
+	if len(joining) > 0 {
+		return best(joining...).BothWays()
+	}
+	return [2]*Candidate{best(walks[0]...), best(walks[1]...)}
+}
+
+// halves reports whether a search, with its other stretches, takes in half of what the minimal path leaves out. In a lumen
+// that the network does not know, such as a colon full of stool, it finds tubes that are none, and those explain little.
+func (k *Candidate) halves(minimal *Candidate) bool {
+	if minimal.IsHalfOfRing() && k.leftOut() > 0 {
+		return false // it is only the other way round
+	}
+	all := *k
+	if len(k.Stretches) > 0 {
+		all.Rest = k.Lumen.Rest(slices.Concat(k.Line, slices.Concat(k.Stretches...)))
+	}
+	return all.leftOut() < minimal.leftOut()/2
 }
 
 // improvesOn reports whether a policy's walk finds loops that the minimal path skips, and is no worse than the geodesic.

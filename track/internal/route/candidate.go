@@ -12,7 +12,8 @@ import (
 // A Candidate is one method's attempt at a path, centred and examined.
 type Candidate struct {
 	Steps     []volume.Point // in the order of travel, as is Line
-	Walked    bool           // a walker took the steps, and no search
+	Walked    bool           // a walker took the steps
+	Searched  bool           // they are a tour of the whole mask
 	Backward  bool           // it ran from the case's End
 	Open      bool           // it had no goal
 	Stop      env.Cause
@@ -23,7 +24,9 @@ type Candidate struct {
 	Cuts      curve.Curve // where loops were cut out of it
 	Rest      []lumen.Part
 	Crossings []int
-	Partings  []int // where the attempts from the other end differ
+	Partings  []int         // where the attempts from the other end differ
+	Uncertain []int         // where a search may have joined the wrong loops
+	Stretches []curve.Curve // the tube that a search could not join to it
 	bending   float64
 }
 
@@ -68,6 +71,6 @@ func (k *Candidate) turned() *Candidate {
 		}
 		return turned
 	}
-	t.Crossings, t.Partings = fromEnd(k.Crossings), fromEnd(k.Partings)
+	t.Crossings, t.Partings, t.Uncertain = fromEnd(k.Crossings), fromEnd(k.Partings), fromEnd(k.Uncertain)
 	return &t
 }

@@ -16,6 +16,7 @@ type Tube struct {
 	// minimal is the centred minimal path through the mask. If it leaves out more than side branches, the mask is fused.
 	minimal *Candidate
 	Lumen   *lumen.Lumen // which knows whether it is
+	image   []float32    // in 0..1
 }
 
 // NewTube measures the mask of a case, and finds the minimal path through it.
@@ -26,7 +27,8 @@ func NewTube(ctx context.Context, c *volume.Case) (*Tube, error) {
 	if err := checkRoom(c); err != nil {
 		return nil, err
 	}
-	t := &Tube{Case: c, Lumen: lumen.New(unitscale.Of(c))}
+	scaled := unitscale.Of(c)
+	t := &Tube{Case: c, Lumen: lumen.New(scaled), image: scaled.Image}
 	if t.minimal = t.along(t.Lumen.Route(t.searchEnds())); t.minimal.leftOut() > 0 {
 		t.Lumen = t.Lumen.AsFused()
 	}

@@ -173,3 +173,11 @@ func digestOf(r io.Reader) (string, error) {
 	_, err := io.Copy(sum, r)
 	return fmt.Sprintf("%.16x", sum.Sum(nil)), err
 }
+
+// UnlessCompanion returns, for [Set.CheckChosen], the reason to keep a file that is not as it was written beside the stamp's.
+func (s Stamp) UnlessCompanion(path string) string {
+	if digest, err := DigestFiles(path); err == nil && digest == s.With[filepath.Base(path)] {
+		return ""
+	}
+	return NotMine
+}

@@ -1,0 +1,71 @@
+package route
+
+import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/clew/clew/internal/imaging/curve"
+	"github.com/clew/clew/internal/imaging/filter"
+	"github.com/clew/clew/internal/memory"
+	"github.com/clew/clew/track/internal/axis"
+	"github.com/clew/clew/volume"
+)
+
+// A searchGrid is the box around a mask, in cubic voxels at which the axis network knows its tube.
+type searchGrid struct {
+	shape  volume.Shape
+	origin r3.Vec // in the lumen's units, as is step
+	step   float64
+}
+
+func (t *Tube) searchGrid() (searchGrid, error) {
+	const (
+		// The network was trained on radii in this range, which holds those of the cases that package prepare makes.
+		thinnestVox, widestVox = 2.5, 9
+		marginVox              = 5
+		voxelBytes, fixedBytes = 64, 400 << 20 // the input and the fields; the network's own
+	)
+	g := searchGrid{step: 1}
+	// Fused loops inflate the one estimate, and a short cut between near ends can give the other any value.
+	ofBulk, ofPath := t.Lumen.BulkRadius(), t.Lumen.Radius(t.minimal.Line)
+	if ofBulk < thinnestVox && ofPath < thinnestVox || ofBulk > widestVox && ofPath > widestVox {
+		g.step = max(min(ofBulk, ofPath)/axis.TypicalRadiusVox, 0.5)
+	}
+	box := t.Lumen.Curve(t.Lumen.Origin.Point(), volume.Voxel(t.Lumen.Shape).Point())
+	g.origin = r3.Sub(box[0], r3.Scale(marginVox*g.step, r3.Vec{X: 1, Y: 1, Z: 1}))
+	for a, side := range curve.World(box[1]) {
+		g.shape[a] = 2 * int(math.Ceil(side/g.step/2)+marginVox)
+	}
+	if err := memory.CheckFits(voxelBytes*g.shape.Len() + min(fixedBytes, 200*g.shape.Len())); err != nil {
+		return g, fmt.Errorf("there is no room to search %s: %w; allow more, or give the method geodesic or policy", t.Name, err)
+	}
+	return g, nil
+}
+
+func (g searchGrid) input(t *Tube) *axis.Input {
+	origin, step := t.Lumen.Point(g.origin), t.Lumen.Point(r3.Vec{X: g.step, Y: g.step, Z: g.step})
+	image, inside := filter.Resample(t.image, t.Shape, g.shape, origin, step), make([]float32, len(t.Lumen.Inside))
+	for i, set := range t.Lumen.Inside {
+		if set {
+			inside[i] = 1
+		}
+	}
+	for a := range origin {
+		origin[a] -= float64(t.Lumen.Origin[a])
+	}
+	return axis.NewInput(g.shape, image, filter.Resample(inside, t.Lumen.Shape, g.shape, origin, step))
+}
+
+func (g searchGrid) toField(p r3.Vec) r3.Vec   { return r3.Scale(1/g.step, r3.Sub(p, g.origin)) }
+func (g searchGrid) fromField(p r3.Vec) r3.Vec { return r3.Add(g.origin, r3.Scale(g.step, p)) }
+
+// toLumen returns a stretch as a smooth and even line.
+func (g searchGrid) toLumen(stretch curve.Curve) (line curve.Curve) {
+	const smoothVox = 3
+	for _, p := range stretch.Resampled(1).Smoothed(func(int) float64 { return smoothVox }) {
+		line = append(line, g.fromField(p))
+	}
+	return line.Resampled(1)
+}

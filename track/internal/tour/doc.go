@@ -1,0 +1,10 @@
+// Package tour finds the route between two ends that goes once along all the axes of an axis.Field.
+//
+// It puts stations on the crests of the field. Each has two ports, one each way along the tube, and a link is a smooth arc
+// between ports of two stations. A link costs more the farther it runs from an axis, the more it crosses the heading, and the
+// more it bends. Every port is then given a link, or its own twin, which passes the station by at the cost of its evidence, or
+// nothing, at the cost of a loose end. A search for the cheapest such pairing, with no closed loop, gives the stretches.
+//
+// So a weak link is taken when the rest leaves no other way, and a wrong turn must pay for all the tube that it strands.
+// Lengths are in voxels of the field, and costs in about nats.
+package tour

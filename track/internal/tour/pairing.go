@@ -1,0 +1,122 @@
+package tour
+
+import (
+	"cmp"
+	"context"
+	"slices"
+)
+
+const (
+	// closedLoop is a little more than the cost of cutting one open, so that none is left.
+	closedLoop = 2*looseEnd + 0.1
+	// endsApart is the cost of leaving the ends unjoined. It pays for a join where the tube is open, but not for one through a wall.
+	endsApart = 30
+)
+
+// A pairing gives each port a link, or none.
+type pairing struct {
+	*network
+	taken  []link
+	inLoop []bool // by station
+	loops  int
+	joined bool
+	met    []bool // by station, for survey
+}
+
+var loose = link{none, 0}
+
+// search begins with the cheapest links that fit, and improves on that. At first its faults cost nothing. As their cost
+// rises, those that are cheapest to mend go first.
+func (n *network) search(ctx context.Context) *pairing {
+	p := n.greedily()
+	e := newExchanger(p)
+	for _, share := range []float64{0, 0.05, 0.1, 0.2, 0.4, 0.7, 1} {
+		e.share = share
+		for improved := true; improved && ctx.Err() == nil; {
+			improved = false
+			for first := range p.taken {
+				improved = e.improve(port(first)) || improved
+			}
+		}
+	}
+	return p
+}
+
+func (n *network) greedily() *pairing {
+	p := &pairing{network: n, taken: slices.Repeat([]link{loose}, len(n.links)), inLoop: make([]bool, len(n.stations)), met: make([]bool, len(n.stations))}
+	type edge struct {
+		from port
+		link
+	}
+	var edges []edge
+	for from, links := range n.links {
+		for _, l := range links {
+			edges = append(edges, edge{port(from), l})
+		}
+	}
+	slices.SortStableFunc(edges, func(a, b edge) int { return cmp.Compare(a.cost, b.cost) })
+	for _, e := range edges {
+		if p.taken[e.from].to == none && p.taken[e.to].to == none {
+			p.join(e.from, e.link)
+		}
+	}
+	p.survey()
+	return p
+}
+
+// join links two ports. Those that they were linked to come loose.
+func (p *pairing) join(from port, l link) {
+	p.free(from)
+	p.free(l.to)
+	p.taken[from], p.taken[l.to] = l, link{from, l.cost}
+}
+
+func (p *pairing) free(at port) {
+	if other := p.taken[at].to; other != none {
+		p.taken[at], p.taken[other] = loose, loose
+	}
+}
+
+func (p *pairing) passesBy(at port) bool { return p.taken[at].to == at.twin() }
+
+// follow visits the ports by which a route leaves its stations, from one on. The last has no link, or leads to an end or round
+// to the first.
+func (p *pairing) follow(from port, visit func(port)) (last port) {
+	for last = from; ; {
+		visit(last)
+		to := p.taken[last].to
+		if to == none || to.isEnd() || to.twin() == from {
+			return last
+		}
+		last = to.twin()
+	}
+}
+
+// survey finds the closed loops, and whether the ends are joined.
+func (p *pairing) survey() {
+	clear(p.met)
+	clear(p.inLoop)
+	p.loops = 0
+	meet := func(at port) { p.met[at/2] = true }
+	p.joined = p.taken[p.follow(startPort, meet)].to == endPort
+	p.follow(endPort, meet)
+	for at := port(4); int(at) < len(p.taken); at += 2 {
+		switch {
+		case p.met[at/2] || p.passesBy(at):
+		case p.taken[p.follow(at, meet)].to == none:
+			p.follow(at.twin(), meet)
+		default:
+			p.loops++
+			p.follow(at, func(at port) { p.inLoop[at/2] = true })
+		}
+	}
+}
+
+// faults is what the pairing costs beyond its links and its loose ends.
+func (p *pairing) faults() float64 {
+	cost := float64(p.loops) * closedLoop
+	if !p.joined {
+		cost += endsApart
+	}
+	return cost
+}
