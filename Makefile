@@ -137,13 +137,16 @@ mrtrix:
 	@command -v tckgen >/dev/null || { [ "$$(id -u)" = 0 ] && apt-get update && apt-get install --yes --no-install-recommends mrtrix3; } \
 	|| echo "To compare with MRtrix, put tckgen on the PATH: sudo apt-get install mrtrix3" >&2
 
-# Trains the built-in policy again. The standard phantoms come first, because theirs is the preparation that it records.
+# Trains the built-in policy again, and the search's network. The standard phantoms come first,
+# because theirs is the preparation that it records.
 policy: build
 	rm -rf bin/policy
 	bin/clew phantom --out bin/policy/standard --count 16
 	bin/clew phantom --out bin/policy/varied --count 256 --varied
 	bin/clew train bin/policy/standard bin/policy/varied --config agent/builtin/config.toml --out bin/policy/run
 	cp bin/policy/run/policy.safetensors agent/builtin/
+	go run ./track/internal/axis/learn -out bin/policy/axis.safetensors
+	cp bin/policy/axis.safetensors track/internal/axis/weights.safetensors
 
 # With this machine's own CUDA headers, if it has any.
 gpu:

@@ -1,4 +1,4 @@
-// Package track finds the centrelines of tubes, by a minimal path or with a trained policy.
+// Package track finds the centrelines of tubes, by a minimal path, by a search over the whole mask, or with a trained policy.
 //
 // A [Tracker] gives a path between a case's ends by any [Method], or from one point to wherever the tube ends. Its
 // zero value picks the method. Every [Path] is centred in the lumen, and has a [Verdict]. A Tracker takes nothing from a
@@ -32,11 +32,18 @@
 // centred and checked, and the best leaves out the least of the mask, with a charge for stopping short, for each other
 // doubt and for sharp turns.
 //
-// In a fused mask, auto keeps the best of all the attempts that join the ends, so the path is the same from either. It
-// keeps the geodesic instead if the policy explains hardly more of the mask, or does so by weaving through a wide lumen
-// such as the colon's.
+// The search runs a small 3D network over the mask's box, which gives the closeness to an axis, its heading and its radius at
+// every voxel. Stations are set along the crests, and joined by the cheapest links that use each once. Its line is the crest,
+// smoothed, and is not centred again. The path is the same from either end, unless the ends could not be joined.
+//
+// In a fused mask, auto takes the search unless that explains under half of what the minimal path leaves out, as in a colon
+// full of stool. With a policy of yours, it keeps the best of all the attempts that join the ends, unless that explains hardly
+// more than the geodesic, or does so by weaving through a wide lumen.
 //
 // # Doubts
+//
+// [UncertainJoin] is raised where the search of any of four mirror images of the case takes another way, and at a link that
+// costs more than a short gap in the mask does. It stands in for [CrossesWall] and [LeavesMask], which a search does not get.
 //
 // [DirectionsDiffer] is raised where under a quarter of the attempts from the other end keep within a radius of the path,
 // and it turns sharply there, as it must to change loops. If they miss three quarters of it, any parting counts. For

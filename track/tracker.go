@@ -96,8 +96,9 @@ func (t Tracker) find(ctx context.Context, c *volume.Case) (finding, error) {
 	return t.Name().entry().find(t, ctx, tube)
 }
 
-// Explore tracks from a voxel with no goal, until the tube seems to end. Only a policy can, so ByAuto takes one. The case
-// needs no mask unless the policy does. The first attempt is the forward half of a streamline from that seed.
+// Explore tracks from a voxel with no goal, until the tube seems to end. Only a policy can, so ByAuto takes one, by default
+// the built-in one. The case needs no mask unless the policy does.
+// The first attempt is the forward half of a streamline from that seed.
 func (t Tracker) Explore(ctx context.Context, c *volume.Case, from volume.Voxel) (p Path, err error) {
 	if err := t.Validate(); err != nil {
 		return p, err

@@ -12,10 +12,8 @@ import (
 	"github.com/clew/clew/volume"
 )
 
-const (
-	// The network sees at most widestWindow voxels a side at once. Windows overlap by twice rimVox, and fade into each other.
-	widestWindow, rimVox = 128, 12
-)
+// The network sees at most widestWindow voxels a side at once. Windows overlap by twice rimVox, and fade into each other.
+const widestWindow, rimVox = 128, 12
 
 // A Field is what the network makes of a grid.
 type Field struct {

@@ -2,6 +2,7 @@ package axis
 
 import (
 	_ "embed"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -111,7 +112,7 @@ func (l *layers) merged(name string, below, above expr.X) expr.X {
 // unfold takes (N, 8 C, D, H, W) to (N, C, 2 D, 2 H, 2 W). It keeps the channels last in memory, as convolutions do.
 func unfold(x *G.Node) (*G.Node, error) {
 	if x == nil {
-		return nil, fmt.Errorf("there is nothing to unfold")
+		return nil, errors.New("there is nothing to unfold")
 	}
 	n, c, d, h, w := x.Shape()[0], x.Shape()[1]/CellVoxels, x.Shape()[2], x.Shape()[3], x.Shape()[4]
 	shuffle := func(name string, cut, order, result []int) graph.Op {

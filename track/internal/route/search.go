@@ -18,7 +18,7 @@ import (
 // uncertain where the tour of any one of them differs.
 var views = [][3]bool{{}, {true, true, false}, {true, false, true}, {false, true, true}}
 
-// mostSureCost is that of the dearest link that raises no doubt. One across a short gap in the mask costs under 20.
+// mostSureCost is that of the dearest link that raises no doubt. One across a short gap in the mask costs less.
 const mostSureCost = 25
 
 // Search returns the stretch from the start and that from the end, which are one if they could be joined.

@@ -1,8 +1,6 @@
 package bowel
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/clew/clew/internal/imaging/filter"
@@ -44,7 +42,7 @@ func (l layout) segment(d dice, wallMM float64) []float32 {
 	}
 	// A network's mask swells into the crevices between loops.
 	share = filter.Smooth(share, l.shape, l.cube(sigmaMM))
-	gain := float32(math.Max(d.between(0.8, 1.35), 1))
+	gain := float32(max(d.between(0.8, 1.35), 1))
 	for i := range share {
 		share[i] *= gain
 	}

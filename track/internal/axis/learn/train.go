@@ -17,7 +17,8 @@ import (
 // lossOf returns, for a cell, the cross-entropy of the closenesses and the squared error of the heading and the radius.
 func lossOf(y, targets, weights expr.X) expr.X {
 	const perError = 6
-	logits, errors := y.Slice(1, 0, axis.HeadingAt), y.Slice(1, axis.HeadingAt, axis.Outputs).Sub(targets.Slice(1, axis.HeadingAt, axis.Outputs))
+	logits := y.Slice(1, 0, axis.HeadingAt)
+	errors := y.Slice(1, axis.HeadingAt, axis.Outputs).Sub(targets.Slice(1, axis.HeadingAt, axis.Outputs))
 	entropy := logits.Map(graph.Softplus).Sub(logits.Mul(targets.Slice(1, 0, axis.HeadingAt)))
 	return entropy.Sum(1).Add(errors.Square().Sum(1).Mul(weights).Mul(perError)).Mean()
 }

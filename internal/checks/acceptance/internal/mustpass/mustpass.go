@@ -1,6 +1,6 @@
-// Package mustpass is a baseline with nothing learnt, after the idea of Shin and Summers (2022): the shortest round of nodes that
-// the path must pass, along ways that keep off the walls. It works on voxels where they use supervoxels. Its settings are the
-// best of 23 that were tried on synthetic bowel.
+// Package mustpass is a baseline with nothing learnt, after the idea of Shin and Summers: the shortest round of nodes that
+// the path must pass, along ways that keep off the walls. Its settings are among the best of 23 that were tried on
+// synthetic bowel.
 package mustpass
 
 import (
