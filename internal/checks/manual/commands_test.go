@@ -27,7 +27,7 @@ const shrinker = `#!/bin/sh
 case "$1" in
 train) set -- "$@" --steps 2048 ;;
 demo) set -- "$@" --steps 2048 --unseen 1 ;;
-phantom) set -- "$@" --count 4 --size 32 ;;
+phantom) case "$*" in *--bowel*) set -- "$@" --length 300 ;; *) set -- "$@" --count 4 --size 32 ;; esac ;;
 bench) set -- "$@" --seconds 0 ;;
 esac
 exec "$0.real" "$@"
