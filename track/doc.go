@@ -36,9 +36,9 @@
 // every voxel. Stations are set along the crests, and joined by the cheapest links that use each once. Its line is the crest,
 // smoothed, and is not centred again. The path is the same from either end, unless the ends could not be joined.
 //
-// In a fused mask, auto takes the search unless that explains under half of what the minimal path leaves out, as in a colon
-// full of stool. With a policy of yours, it keeps the best of all the attempts that join the ends, unless that explains hardly
-// more than the geodesic, or does so by weaving through a wide lumen.
+// In a fused mask, auto takes the search unless that explains under half of what the minimal path leaves out, or is uncertain
+// in a case that is not volume.Case.LooksFused, such as a colon. With a policy of yours, it keeps the best of all the attempts
+// that join the ends, unless that explains hardly more than the geodesic, or does so by weaving through a wide lumen.
 //
 // # Doubts
 //

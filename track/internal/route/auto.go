@@ -22,7 +22,9 @@ func (t *Tube) Auto(ctx context.Context, name string, through func() ([2]*Candid
 		return both, "", err
 	}
 	fused := fmt.Sprintf("a minimal path leaves out %.2g%% of the mask", min(100*t.minimal.leftOut(), 99))
-	if both[0].Searched && both[0].halves(t.minimal) {
+	// In a lumen far wider than the network knows, such as a colon full of stool, a search weaves and is uncertain. So an
+	// uncertain one is taken only where the geodesic is plainly a shortcut.
+	if k := both[0]; k.Searched && k.halves(t.minimal) && (len(k.Uncertain) == 0 || t.LooksFused()) {
 		return both, "loops are fused: " + fused, nil
 	}
 	geodesic, err := t.Geodesic(ctx)
@@ -46,8 +48,7 @@ func Joining(walks [2][]*Candidate) [2]*Candidate {
 	return [2]*Candidate{best(walks[0]...), best(walks[1]...)}
 }
 
-// halves reports whether a search, with its other stretches, takes in half of what the minimal path leaves out. In a lumen
-// that the network does not know, such as a colon full of stool, it finds tubes that are none, and those explain little.
+// halves reports whether a search, with its other stretches, takes in half of what the minimal path leaves out.
 func (k *Candidate) halves(minimal *Candidate) bool {
 	if minimal.IsHalfOfRing() && k.leftOut() > 0 {
 		return false // it is only the other way round
