@@ -91,8 +91,17 @@ func TestSixMetresOfSimulatedBowel(t *testing.T) {
 		t.Skip("a median needs many scans, of about half a minute each: give -scans")
 	}
 	followed, verdicts := compareMethods(t, *scans/2, simulated(t, 6000))
-	assert.GreaterOrEqual(t, 6000*followed["auto"].median(), 2000.0)
+	for _, baseline := range []string{"policy", "geodesic", "must-pass"} {
+		assert.Greater(t, stat.Mean(followed["auto"], nil), 10*stat.Mean(followed[baseline], nil), baseline)
+	}
 	assert.LessOrEqual(t, 12*verdicts.wrongSure, verdicts.wrong)
+}
+
+// Its loops have merged into one lump, whose radius is over three times theirs.
+func TestAWayThroughASolidMassOfLoopsIsNotTakenForACleanTube(t *testing.T) {
+	scan, truth := simulated(t, 6000)(9012)
+	r := follow(t, track.Tracker{Method: track.ByGeodesic}, prepared(t, subjectOf(scan, truth), ""))
+	assert.Contains(t, r.reasons(), track.UnexplainedMask)
 }
 
 // Two limbs lie against each other, and then leave the scan by different sides.

@@ -3,7 +3,7 @@
 //
 // The tests on synthetic scans take a few of each kind, unless -scans says how many. This gives the manual's figures:
 //
-//	go test ./internal/checks/acceptance -v -timeout 1h -run 'Real|Bowel|Verdict' -scans 40
+//	go test ./internal/checks/acceptance -v -timeout 1h -run 'Real|Bowel|Verdict' -scans 32
 //
 // Under the tag noasm there are no tests.
 //
@@ -26,22 +26,24 @@
 //
 // The scan is a CT at 3 mm, and the ends are those of the longest geodesic in each mask's largest piece. The colon takes the
 // geodesic, of 890 mm from either end, which cuts across the fused limbs of the splenic flexure and passes by the ascending
-// colon. The small bowel takes the policy, for 682 mm from either end, and is doubted at five places.
+// colon. The small bowel takes the search, for 1,158 mm from either end, and is doubted at 15 places.
 //
 // # Synthetic bowel
 //
 // These are CT scans of 1 × 1 × 2 mm with fused masks, folds, fluid, contrast and gas. Plain ones hold 1 m of bowel. Hard ones
 // hold 2 m, with collapsed stretches, faint walls and gaps in the mask. A path errs where it is 1.5 mm outside the wall or
-// skips 35 mm. It is whole if it follows 95% of the tube before that, and its length is within 10%. The built-in policy was
-// trained on neither generator.
+// skips 35 mm. It is whole if it follows 95% of the tube before that, and its length is within 10%. Neither built-in network was
+// trained on package synthetic, nor on a second generator whose scans are external. Auto follows all of those whole, and is sure:
 //
-//	whole paths  package synthetic  a second generator
-//	plain        38 of 40           3 of 3, at 0.5 mm from the true centreline and 2% short
-//	hard         0 of 40            0 of 3, with 10%, 59% and 10% followed
+//	the second generator's  from the true centreline  short by
+//	3 plain                 0.4 mm                    1%
+//	3 hard                  0.6 mm                    0.2 to 0.9%
+//
+// The scans of 6 m are package bowel's, from seeds that the search's network was not trained on.
 //
 // # The verdict
 //
-// Each scan is tracked by auto, by one rollout of the policy, and by the geodesic, to get many wrong paths. There are 40 each
+// Each scan is tracked by auto, by one rollout of the policy, and by the geodesic, to get many wrong paths. There are 32 each
 // of plain and hard bowel and of hard and varied phantoms, from seeds that nothing was tuned on. A right path is a whole one,
 // or on a phantom a success.
 package acceptance

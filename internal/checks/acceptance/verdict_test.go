@@ -21,7 +21,7 @@ import (
 
 var (
 	scans     = flag.Int("scans", 0, "track this many synthetic scans of each kind, in place of a few")
-	firstSeed = flag.Uint64("seed", 9000, "the first of their seeds; Clew was tuned on some under 6000")
+	firstSeed = flag.Uint64("seed", 9000, "the first of their seeds; Clew was tuned on some under 8000")
 )
 
 // A tally counts paths by whether they are right, and how many of each were sure.

@@ -12,6 +12,8 @@ const (
 	// A branch's cross-section is at most widestBranch times that of the circle that fits in it, or of the path's own tube if
 	// that is flatter. Two fused limbs of a loop have twice.
 	widestBranch = 1.5
+	// A part of over massShare of the mask that ends within massRadii of the path must be round to be a branch.
+	massShare, massRadii = 0.1, 8
 )
 
 // A slab is a connected slice of a part, at one distance from the path.
@@ -51,7 +53,12 @@ func (s *survey) shapeOf(part []int) (shape Shape, leaves int) {
 	if widest == 0 {
 		leaves = int(s.owners[part[0]])
 	}
-	isTube := len(widths) > 0 && median(widths) <= widestBranch*max(s.flatness(), 1)
+	// A solid mass of loops is as flat along the path as beside it, but it is large and does not reach far.
+	flatness := max(s.flatness(), 1)
+	if reach := float64(s.beyond[part[len(part)-1]]); reach < massRadii*s.typical && float64(len(part)) > massShare*float64(s.Count()) {
+		flatness = 1
+	}
+	isTube := len(widths) > 0 && median(widths) <= widestBranch*flatness
 	switch nearEnd := 2 * s.typical; {
 	case isTube && merges == 0:
 		return Branch, leaves
