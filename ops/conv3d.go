@@ -12,7 +12,7 @@ const maxPad = 1 << 10
 
 // Conv3D returns the cross-correlation of x, (N, in, D, H, W), with a weight of (out, in, kD, kH, kW), as in
 // PyTorch. The bias is (out) or nil. Stride and pad, the zeros added on both sides, go by axis.
-// On CUDA one sample or filter may hold up to 2³⁰ values.
+// On CUDA one padded sample or filter may hold up to 2³⁰ values.
 func Conv3D(x, weight, bias *G.Node, stride, pad [3]int) (*G.Node, error) {
 	specOf := func(b *builder, x, weight value) conv.Spec {
 		in := b.Expect("x", x, f32, -1, -1, -1, -1, -1)
