@@ -6,7 +6,7 @@ import (
 	"github.com/clew/clew/graph"
 )
 
-// maxBatchGrowth takes the default to 1,024 environments, which a GPU of 8 GB can hold.
+// maxBatchGrowth takes the default to 1,024 environments.
 const maxBatchGrowth = 8
 
 // WithBatchFor returns the settings with the batch that suits a device, as clew train chooses it when it has no --config.

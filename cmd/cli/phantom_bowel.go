@@ -30,7 +30,10 @@ func writeBowels(cmd *cobra.Command, dir string, count int, o bowel.Options, bac
 	for i := range count {
 		o.Seed, folders = seeds.Uint64(), append(folders, filepath.Join(dir, fmt.Sprintf("bowel-%03d", i)))
 		from := fmt.Sprintf("bowel of %g mm and seed %d, into %q", o.LengthMM, o.Seed, into)
-		if err := cmp.Or(cmd.Context().Err(), writeBowel(outputsOf(cmd), folders[i], o, from)); err != nil {
+		if err := cmd.Context().Err(); err != nil {
+			return nil, err
+		}
+		if err := writeBowel(outputsOf(cmd), folders[i], o, from); err != nil {
 			return nil, err
 		}
 		bar.update(i+1, count, "")

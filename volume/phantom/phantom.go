@@ -130,15 +130,9 @@ func Set(ctx context.Context, o Options, count int) iter.Seq2[*volume.Case, erro
 
 // prepareAsAScan gives a case the image and the wall map that package prepare picks for a scan with its mask.
 func prepareAsAScan(c *volume.Case, hu []float32) (*volume.Case, error) {
-	seg := make([]float32, len(hu))
-	for i, inside := range c.Seg {
-		if inside {
-			seg[i] = 1
-		}
-	}
 	prepared, _, err := prepare.Cases(context.Background(), []prepare.Subject{{
 		CT: c.Name, CTVolume: &volume.Volume{Shape: c.Shape, Affine: c.Affine, Data: hu},
-		Seg: c.Name, SegVolume: &volume.Volume{Shape: c.Shape, Affine: c.Affine, Data: seg},
+		Seg: c.Name, SegVolume: &volume.Volume{Shape: c.Shape, Affine: c.Affine, Data: mask.Floats(c.Seg)},
 		Start: new(c.Affine.ToWorld(c.Start.Point())), End: new(c.Affine.ToWorld(c.End.Point())),
 	}}, prepare.Options{SpacingMM: spacingMM})
 	if err != nil {

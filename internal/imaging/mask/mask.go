@@ -124,3 +124,14 @@ func (m *Mask) Neighbours(spacing [3]float64) []Neighbour {
 	}
 	return all
 }
+
+// Floats returns 1 for each voxel that is set, and 0 for the others.
+func Floats(inside []bool) []float32 {
+	values := make([]float32, len(inside))
+	for i, set := range inside {
+		if set {
+			values[i] = 1
+		}
+	}
+	return values
+}

@@ -33,9 +33,9 @@ func (l *Lumen) Partings(line curve.Curve, others []curve.Curve) (points []int) 
 	return l.Spaced(line, points)
 }
 
-// Departures returns the points of a line at which fewer than needed of some others stop agreeing with it, or begin to again.
-func (l *Lumen) Departures(line curve.Curve, others []curve.Curve, needed int) []int {
-	points, _ := l.disagreement(line, others, needed)
+// Departures returns the points of a line at which some others stop all agreeing with it, or begin to again.
+func (l *Lumen) Departures(line curve.Curve, others []curve.Curve) []int {
+	points, _ := l.disagreement(line, others, len(others))
 	return points
 }
 

@@ -60,14 +60,9 @@ func measure(c *volume.Case, m *mask.Mask) *Lumen {
 		l.spacing[axis] /= l.UnitMM
 	}
 	l.grain = max(slices.Max(l.spacing[:]), min(c.MaskVoxelMM/l.UnitMM, float64(slices.Max(m.Shape[:]))))
-	l.depth, l.share = m.Depth(l.spacing), make([]float32, len(m.Inside))
-	for i, set := range m.Inside {
-		if set {
-			l.share[i] = 1
-		}
-	}
+	l.depth = m.Depth(l.spacing)
 	const blurVox = 0.5 // any more would erase a tube of one voxel
-	l.share = filter.Smooth(l.share, m.Shape, [3]float64{blurVox, blurVox, blurVox})
+	l.share = filter.Smooth(mask.Floats(m.Inside), m.Shape, [3]float64{blurVox, blurVox, blurVox})
 	l.room = l.widened()
 	return l
 }

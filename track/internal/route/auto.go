@@ -50,14 +50,11 @@ func Joining(walks [2][]*Candidate) [2]*Candidate {
 
 // halves reports whether a search, with its other stretches, takes in half of what the minimal path leaves out.
 func (k *Candidate) halves(minimal *Candidate) bool {
-	if minimal.IsHalfOfRing() && k.leftOut() > 0 {
-		return false // it is only the other way round
-	}
 	all := *k
 	if len(k.Stretches) > 0 {
 		all.Rest = k.Lumen.Rest(slices.Concat(k.Line, slices.Concat(k.Stretches...)))
 	}
-	return all.leftOut() < minimal.leftOut()/2
+	return !k.isOtherWayRound(minimal) && all.leftOut() < minimal.leftOut()/2
 }
 
 // improvesOn reports whether a policy's walk finds loops that the minimal path skips, and is no worse than the geodesic.

@@ -69,10 +69,12 @@ func (k *Candidate) straightened(t *Tube) *Candidate {
 // explainsMoreThan reports whether it takes in a good part of what the minimal path leaves out, and not by weaving.
 func (k *Candidate) explainsMoreThan(minimal *Candidate) bool {
 	const leastGain = 0.15
-	if minimal.IsHalfOfRing() && k.leftOut() > 0 {
-		return false // it is only the other way round
-	}
-	return k.leftOut() < (1-leastGain)*minimal.leftOut() && !k.weaves(minimal)
+	return !k.isOtherWayRound(minimal) && k.leftOut() < (1-leastGain)*minimal.leftOut() && !k.weaves(minimal)
+}
+
+// isOtherWayRound reports whether the minimal path is half of a ring, and this leaves out something too.
+func (k *Candidate) isOtherWayRound(minimal *Candidate) bool {
+	return minimal.IsHalfOfRing() && k.leftOut() > 0
 }
 
 // IsHalfOfRing reports whether all that it leaves out is a tube that joins its ends.

@@ -80,13 +80,13 @@ func (t *Tube) toured(g searchGrid, tours []tour.Tour, from int) *Candidate {
 			k.Stretches = append(k.Stretches, line)
 		}
 	}
-	k.Rest, k.bending = t.Lumen.Rest(k.Line), t.Lumen.Bending(k.Line)
+	k.Rest = t.Lumen.Rest(k.Line)
 
 	var lines []curve.Curve
 	for _, other := range tours[1:] {
 		lines = append(lines, g.toLumen(other.FromEnds[from].Line))
 	}
-	k.Uncertain = t.Lumen.Departures(k.Line, lines, len(lines))
+	k.Uncertain = t.Lumen.Departures(k.Line, lines)
 	for _, join := range own.Joins {
 		if join.Cost > mostSureCost {
 			i, _ := k.Line.Nearest(g.fromField(join.At))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/internal/imaging/filter"
+	"github.com/clew/clew/internal/imaging/mask"
 	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/track/internal/axis"
 	"github.com/clew/clew/volume"
@@ -46,16 +47,11 @@ func (t *Tube) searchGrid() (searchGrid, error) {
 
 func (g searchGrid) input(t *Tube) *axis.Input {
 	origin, step := t.Lumen.Point(g.origin), t.Lumen.Point(r3.Vec{X: g.step, Y: g.step, Z: g.step})
-	image, inside := filter.Resample(t.image, t.Shape, g.shape, origin, step), make([]float32, len(t.Lumen.Inside))
-	for i, set := range t.Lumen.Inside {
-		if set {
-			inside[i] = 1
-		}
-	}
+	image := filter.Resample(t.image, t.Shape, g.shape, origin, step)
 	for a := range origin {
 		origin[a] -= float64(t.Lumen.Origin[a])
 	}
-	return axis.NewInput(g.shape, image, filter.Resample(inside, t.Lumen.Shape, g.shape, origin, step))
+	return axis.NewInput(g.shape, image, filter.Resample(mask.Floats(t.Lumen.Inside), t.Lumen.Shape, g.shape, origin, step))
 }
 
 func (g searchGrid) toField(p r3.Vec) r3.Vec   { return r3.Scale(1/g.step, r3.Sub(p, g.origin)) }

@@ -86,13 +86,7 @@ func ofPhantom(seed uint64) (*example, error) {
 }
 
 func newExample(c *volume.Case, points []volume.Point, radiiVox []float64) *example {
-	inside := make([]float32, len(c.Seg))
-	for i, set := range c.Seg {
-		if set {
-			inside[i] = 1
-		}
-	}
-	e := &example{axis.NewInput(c.Shape, c.Image, inside), curve.Of(points), radiiVox, slices.Repeat([]int16{-1}, len(inside))}
+	e := &example{axis.NewInput(c.Shape, c.Image, mask.Floats(c.Seg)), curve.Of(points), radiiVox, slices.Repeat([]int16{-1}, len(c.Seg))}
 	const reach = 6
 	box := volume.Shape{2*reach + 1, 2*reach + 1, 2*reach + 1}
 	for k, p := range points {
