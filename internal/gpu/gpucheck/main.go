@@ -16,6 +16,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -112,15 +113,18 @@ func (c *check) fail(what string, err error) {
 	c.printf("- **%s failed:**\n\n```\n%v\n```\n\n", what, err)
 }
 
+// progress matches what a verbose test binary prints of the tests that go well.
+var progress = regexp.MustCompile(`(?m)^ *(=== |--- PASS).*\n`)
+
 // output runs a command and returns its standard output. An error holds the end of all that it printed.
 func (c *check) output(ctx context.Context, name string, args ...string) (string, error) {
-	const tail = 4000
+	const tail = 30000
 	cmd := exec.CommandContext(ctx, name, args...)
 	var stdout, stderr strings.Builder
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
 	cmd.Env = append(os.Environ(), "CLEW_DATA="+filepath.Join(c.bundle, "data"), "CLEW_REQUIRE_DATA=0")
 	if err := cmd.Run(); err != nil {
-		printed := stdout.String() + stderr.String()
+		printed := progress.ReplaceAllString(stdout.String(), "") + stderr.String()
 		return "", fmt.Errorf("%w\n%s", cmp.Or(ctx.Err(), err), printed[max(len(printed)-tail, 0):])
 	}
 	return stdout.String(), nil
