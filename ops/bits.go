@@ -138,9 +138,8 @@ func (b *boundBits) volume(lane int, index int32) bitVolume {
 	return v
 }
 
-// brick returns a brick, or nil if it is known to be empty. Its coordinates count bricks.
-func (v *bitVolume) brick(z, y, x int32) *brick {
-	i := brickIndex(v.shape, z, y, x)
+// brick returns the brick that has a brickIndex, or nil if it is known to be empty.
+func (v *bitVolume) brick(i int) *brick {
 	if v.table == nil {
 		return &v.bricks[i]
 	}
@@ -154,6 +153,6 @@ func (v *bitVolume) at(p voxel) bool {
 	if !inside(p, v.shape) {
 		return false
 	}
-	b := v.brick(p[0]>>3, p[1]>>3, p[2]>>3)
+	b := v.brick(brickIndex(v.shape, p[0]>>3, p[1]>>3, p[2]>>3))
 	return b != nil && b[p[0]&7]>>(p[1]&7<<3|p[2]&7)&1 != 0
 }

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	_ "embed"
 	"math"
 
@@ -47,32 +48,30 @@ type lineKernel struct{ reach, samples, length int }
 
 func (lineKernel) RowUse() rowwise.Use { return rowwise.Use{In: []int{0, 1}, Heavy: true} }
 
+// CPU goes from one sample at which the voxel changes to the next, so its time does not grow with the samples.
 func (k lineKernel) CPU(args graph.Args) []graph.Task {
 	starts, moves, allVoxels, allCounts := voxels(args.In[0]), voxels(args.In[1]), voxels(args.Out[0]), ints(args.Out[1])
-	reach := int32(k.reach)
-	return forEach(len(starts), 5*max(k.samples, k.length), func(lane int) {
+	return forEach(len(starts), 10*k.length, func(lane int) {
 		line, counts := allVoxels[lane*k.length:][:k.length], allCounts[lane*k.length:][:k.length]
-		var start, move [3]float64
-		longest := 0.0
-		for axis := range 3 {
-			start[axis], move[axis] = float64(starts[lane][axis]), float64(min(max(moves[lane][axis], -reach), reach))
-			longest = max(longest, math.Abs(move[axis]))
+		var axes [3]lineAxis
+		var longest int64
+		for a := range axes {
+			move := min(max(int64(moves[lane][a]), -int64(k.reach)), int64(k.reach))
+			axes[a] = lineAxis{at: starts[lane][a], sign: int32(cmp.Compare(move, 0)), length: max(move, -move)}
+			longest = max(longest, axes[a].length)
 		}
-		first, end, divisor := 0.0, float64(k.samples), float64(k.samples)
+		sample, end, divisor := int64(0), int64(k.samples), int64(k.samples)
 		if k.samples == 0 {
-			first, end, divisor = 1, longest+1, longest
+			sample, end, divisor = 1, longest+1, longest
 		}
 
 		used := 0
-		for sample := first; sample < end; sample++ {
-			z := nearest(start[0] + move[0]*sample/divisor)
-			y := nearest(start[1] + move[1]*sample/divisor)
-			x := nearest(start[2] + move[2]*sample/divisor)
-			if used == 0 || line[used-1][0] != z || line[used-1][1] != y || line[used-1][2] != x {
-				line[used], counts[used] = voxel{z, y, x}, 0
-				used++
+		for ; sample < end; used++ {
+			next := end
+			for a := range axes {
+				next = min(next, axes[a].advance(sample, divisor))
 			}
-			counts[used-1]++
+			line[used], counts[used], sample = voxel{axes[0].at, axes[1].at, axes[2].at}, int32(next-sample), next
 		}
 		for i := used; i < k.length; i++ {
 			line[i], counts[i] = voxel{-1, -1, -1}, 0
@@ -80,8 +79,27 @@ func (k lineKernel) CPU(args graph.Args) []graph.Task {
 	})
 }
 
-// nearest goes through int64 so that a voxel beyond int32 wraps alike on every processor and device.
-func nearest(x float64) int32 { return int32(int64(math.RoundToEven(x))) }
+// A lineAxis follows one component of a line, which moves length voxels in divisor samples.
+type lineAxis struct {
+	at, sign      int32
+	length, taken int64
+	leaves        int64 // the first sample beyond at, or 0 before that is known
+}
+
+// advance moves on to a sample's voxel, and returns the first sample that lies beyond it.
+func (x *lineAxis) advance(sample, divisor int64) int64 {
+	if x.length == 0 {
+		return math.MaxInt64
+	}
+	for x.leaves <= sample {
+		if x.leaves > 0 {
+			x.at, x.taken = x.at+x.sign, x.taken+1
+		}
+		// A sample that is just half-way on leaves an odd voxel, and not an even one.
+		x.leaves = ((2*x.taken+1)*divisor-int64(x.at&1))/(2*x.length) + 1
+	}
+	return x.leaves
+}
 
 func (k lineKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
 	starts, moves, lines, counts := args.In[0], args.In[1], args.Out[0], args.Out[1]

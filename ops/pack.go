@@ -3,11 +3,11 @@ package ops
 import (
 	_ "embed"
 	"errors"
-	"math/bits"
 
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/internal/rowwise"
 )
 
@@ -46,8 +46,12 @@ func (k packKernel) CPU(args graph.Args) []graph.Task {
 		dst := out[lane*words : (lane+1)*words]
 		clear(dst)
 		volume, s := source.volume(lane, cases[lane]), symmetryOf(numbers[lane])
-		if part := clip(k.size, centres[lane], s, volume.shape); !part.empty() {
-			k.pack(dst, &volume, &part, s)
+		switch part := clip(k.size, centres[lane], s, volume.shape); {
+		case part.empty():
+		case s == &symmetries[0] && k.size[2] == 32:
+			k.packWordRows(dst, &volume, &part)
+		default:
+			k.packCubes(dst, &volume, centres[lane], s)
 		}
 	})
 }
@@ -59,38 +63,26 @@ func (k packKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
 		out, cases, centres, numbers, source, count32(cases), k.size[0], k.size[1], k.size[2])
 }
 
-// pack visits only the bricks that exist, and in them only the rows or bits that are set.
-func (k packKernel) pack(dst []uint32, volume *bitVolume, part *clipped, s *symmetry) {
-	// The box is lo to hi-1 in the volume, and voxel p of it is bit base + p·stride of the patch.
-	var lo, hi voxel
-	var stride [3]int
-	base := 0
-	for a, along := range [3]int{k.size[1] * k.size[2], k.size[2], 1} {
-		axis := s.axis[a]
-		far := part.origin[axis] + s.sign[a]*int32(part.size[a]-1)
-		lo[axis], hi[axis] = min(part.origin[axis], far), max(part.origin[axis], far)+1
-		stride[axis] = int(s.sign[a]) * along
-		base += part.first[a]*along - int(part.origin[axis])*stride[axis]
-	}
-
+// packWordRows packs a patch that is not turned, and whose rows are a word each. Those of a stored brick go straight to their places.
+func (k packKernel) packWordRows(dst []uint32, volume *bitVolume, part *clipped) {
+	lo := part.origin
+	hi := voxel{lo[0] + int32(part.size[0]), lo[1] + int32(part.size[1]), lo[2] + int32(part.size[2])}
 	for z := lo[0] &^ 7; z < hi[0]; z += 8 {
 		for y := lo[1] &^ 7; y < hi[1]; y += 8 {
+			top, rows := max(y, lo[1]), min(y+8, hi[1])-max(y, lo[1])
 			for x := lo[2] &^ 7; x < hi[2]; x += 8 {
-				b := volume.brick(z>>3, y>>3, x>>3)
+				b := volume.brick(brickIndex(volume.shape, z>>3, y>>3, x>>3))
 				if b == nil {
 					continue
 				}
-				within, skipped := rectangle(lo[1]-y, hi[1]-y, lo[2]-x, hi[2]-x), int(max(lo[2]-x, 0))
+				left := max(x, lo[2])
+				within, factor := rectangle(0, 8, lo[2]-x, hi[2]-x), uint32(1)<<(part.first[2]+int(left-lo[2]))
 				for plane := max(z, lo[0]); plane < min(z+8, hi[0]); plane++ {
-					word := b[plane&7] & within
-					if word == 0 {
-						continue
-					}
-					corner := base + int(plane)*stride[0] + int(y)*stride[1] + int(x)*stride[2]
-					if stride[2] == 1 {
-						packRows(dst, word>>skipped, corner+skipped, stride[1])
-					} else {
-						packBits(dst, word, corner, stride[1], stride[2])
+					word := b[plane&7] & within >> (top&7<<3 | left&7)
+					to := dst[(part.first[0]+int(plane-lo[0]))*k.size[1]+part.first[1]+int(top-lo[1]):][:rows]
+					for i := range to {
+						to[i] |= uint32(uint8(word)) * factor
+						word >>= 8
 					}
 				}
 			}
@@ -98,24 +90,46 @@ func (k packKernel) pack(dst []uint32, volume *bitVolume, part *clipped, s *symm
 	}
 }
 
-// packBits sets bit corner + y·strideY + x·strideX of dst for each bit 8y + x of word.
-func packBits(dst []uint32, word uint64, corner, strideY, strideX int) {
-	for ; word != 0; word &= word - 1 {
-		bit := bits.TrailingZeros64(word)
-		at := corner + bit>>3*strideY + bit&7*strideX
-		dst[at>>5] |= 1 << (at & 31)
+// packCubes takes any patch a brick's worth at a time, and passes over those that are empty.
+func (k packKernel) packCubes(dst []uint32, volume *bitVolume, centre voxel, s *symmetry) {
+	var cube brick
+	for z := 0; z < k.size[0]; z += 8 {
+		for y := 0; y < k.size[1]; y += 8 {
+			for x := 0; x < k.size[2]; x += 8 {
+				corner := centre
+				for a, first := range [3]int{z, y, x} {
+					offset := int32(first - k.size[a]/2)
+					corner[s.axis[a]] += min(s.sign[a]*offset, s.sign[a]*(offset+7))
+				}
+				if volume.readCube(&cube, corner) {
+					turnCube(&cube, s)
+					k.place(dst, &cube, z, y, x)
+				}
+			}
+		}
 	}
 }
 
-// packRows is packBits for a strideX of 1, where a row moves as one. Column 0 must lie in the patch.
-func packRows(dst []uint32, word uint64, corner, strideY int) {
-	first := bits.TrailingZeros64(word) >> 3
-	at := corner + first*strideY
-	for word >>= 8 * first; word != 0; word, at = word>>8, at+strideY {
-		moved := word & 0xff << (at & 31)
-		dst[at>>5] |= uint32(moved)
-		if moved>>32 != 0 {
-			dst[at>>5+1] |= uint32(moved >> 32)
+// place sets the bits of a cube whose corner is element (z, y, x) of the patch, as far as the patch reaches.
+func (k packKernel) place(dst []uint32, cube *brick, z, y, x int) {
+	height, width := k.size[1], k.size[2]
+	for plane, word := range cube[:min(8, k.size[0]-z)] {
+		if word == 0 {
+			continue
+		}
+		at := ((z+plane)*height+y)*width + x
+		if width%8 == 0 && y+8 <= height {
+			b, row := memory.As[byte](dst)[at/8:], width/8
+			b[7*row], b[6*row], b[5*row], b[4*row] = byte(word>>56), byte(word>>48), byte(word>>40), byte(word>>32)
+			b[3*row], b[2*row], b[row], b[0] = byte(word>>24), byte(word>>16), byte(word>>8), byte(word)
+			continue
+		}
+		for word &= rectangle(0, int32(height-y), 0, int32(width-x)); word != 0; word, at = word>>8, at+width {
+			moved := word & 0xff << (at & 31)
+			dst[at>>5] |= uint32(moved)
+			if moved>>32 != 0 {
+				dst[at>>5+1] |= uint32(moved >> 32)
+			}
 		}
 	}
 }

@@ -54,6 +54,8 @@ func (w *world) views(r source) (views []view) {
 	}
 	wide := w.cases(13)
 	add("wider_than_the_cases", point{19, 20, 45}, wide, w.voxels(r, wide), r.ints(0, 9, 13))
+	add("a_word_wide", point{5, 11, 32}, wide, w.voxels(r, wide))
+	add("whole_bytes", point{9, 17, 16}, wide, w.voxels(r, wide), r.ints(0, ops.Symmetries-1, 13))
 
 	// Every symmetry at the middle of a case, at both corners, and just outside them.
 	spots := []point{{5, 9, 10}, {0, 0, 0}, {10, 18, 20}, {-1, -2, -1}, {12, 19, 21}}

@@ -11,8 +11,6 @@ const (
 	// sumStep and momentsStep are the elements that those routines take at a time under AVX2. The twins do the rest.
 	sumStep     = 16
 	momentsStep = 4
-	// transposeCols bounds the rows of dst that are written in turn, so that their lines stay in the first cache.
-	transposeCols = 256
 )
 
 func add(dst, a, b []float32) {
@@ -276,42 +274,6 @@ func moments(sum, dot []float64, a, b []float32, center []float64) {
 }
 
 // transpose moves its last strip and block back to end at the edge, which writes some elements twice.
-func transpose(dst, src []float32, rows, cols, dstStride, srcStride int) {
-	if !isa.AVX2 || min(rows, cols) < vectorWidth {
-		transposeGo(dst, src, rows, cols, dstStride, srcStride)
-		return
-	}
-	for col := 0; col < cols; col += transposeCols {
-		c := min(col, cols-vectorWidth)
-		width := min(transposeCols, cols-c)
-		for row := 0; row < rows; row += vectorWidth {
-			r := min(row, rows-vectorWidth)
-			transposeStripAVX2(dst[c*dstStride+r:], src[r*srcStride+c:], width, dstStride, srcStride)
-		}
-	}
-}
-
-func copyBox(dst, src []float32, box *Box, scale, shift float32) {
-	if isa.AVX2 && box.Size[2] >= vectorWidth {
-		copyBoxAVX2(dst, src, box.Size[0], box.Size[1], box.Size[2],
-			box.DstStride[0], box.DstStride[1], box.SrcStride[0], box.SrcStride[1], scale, shift)
-	} else {
-		copyBoxGo(dst, src, box, scale, shift)
-	}
-}
-
-func expandBits(dst []float32, bits []uint32, off, on float32) {
-	n := len(dst) &^ (vectorWidth - 1)
-	if !isa.AVX2 || n == 0 {
-		expandBitsGo(dst, bits, off, on)
-		return
-	}
-	expandBitsAVX2(dst[:n], bits, off, on)
-	if n < len(dst) {
-		expandBitsGo(dst[n:], []uint32{bits[n/32] >> (n % 32)}, off, on)
-	}
-}
-
 func blend(dst, src []float32, starts *[8]int, weights *[8]float32) {
 	switch {
 	case isa.AVX512 && len(dst)%vectorWidth512 == 0:

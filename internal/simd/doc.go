@@ -5,10 +5,9 @@
 // unmeasured. The build tag noasm leaves only the twins. The forms agree within rounding, not bit for bit; within
 // one form an element gets the same bits wherever it lies in a slice, so a loop may be split anywhere.
 //
-// Where the processor has AVX-512 (F and DQ), most routines use it, and give exactly the bits of AVX2. It is tested
-// under emulation, and its speed is unmeasured. GODEBUG=cpu.avx512f=off switches it off. These keep to AVX2: the
-// sums, whose fixed order leaves them waiting on each addition at any width; the routines that only move values,
-// whose rows are short or far apart; and Mix, which only the image filters use.
+// Where the processor has AVX-512 (F and DQ), most routines use it, and give exactly the bits of AVX2.
+// GODEBUG=cpu.avx512f=off switches it off. These keep to AVX2: the sums, whose fixed order leaves them waiting on
+// each addition at any width; the turns of a box, whose rows are short; and Mix, which only the image filters use.
 //
 // The destination comes first and gives the length; a shorter source panics. Unless a routine says otherwise,
 // the destination may be exactly the same slice as a source but must not overlap one in any other way. No

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/clew/clew/internal/simd/internal/isa"
 	"github.com/clew/clew/internal/simd/kerneltest"
 	"github.com/clew/clew/internal/simd/work"
 )
@@ -71,6 +72,9 @@ var elementwiseCases = []elementwiseCase{
 // eachForm runs a test on the form of a routine that this machine chooses, and on its twin.
 func eachForm[F any](t *testing.T, chosen, twin F, test func(t *testing.T, f F)) {
 	t.Run("chosen", func(t *testing.T) { test(t, chosen) })
+	if isa.AVX512 {
+		kerneltest.WithoutAVX512(func() bool { return t.Run("AVX2", func(t *testing.T) { test(t, chosen) }) })
+	}
 	t.Run("twin", func(t *testing.T) { test(t, twin) })
 }
 

@@ -18,3 +18,12 @@ func copyBoxAVX2(dst []float32, src []float32, planes int, rows int, n int, dstP
 
 //go:noescape
 func expandBitsAVX2(dst []float32, bits []uint32, off float32, on float32)
+
+//go:noescape
+func transposeStripAVX512(dst []float32, src []float32, cols int, dstStride int, srcStride int)
+
+//go:noescape
+func copyBoxAVX512(dst []float32, src []float32, planes int, rows int, n int, dstPlane int, dstRow int, srcPlane int, srcRow int, scale float32, shift float32)
+
+//go:noescape
+func expandBitsAVX512(dst []float32, bits []uint32, off float32, on float32)

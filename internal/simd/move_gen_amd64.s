@@ -22,9 +22,9 @@ TEXT ·transposeStripAVX2(SB), NOSPLIT, $0-72
 block:
 	MOVQ        R9, R12
 	LEAQ        (CX)(R9*4), R11
-	LEAQ        (R11)(DI*4), R10
 	IMULQ       BX, R12
 	ADDQ        AX, R12
+	LEAQ        (R11)(DI*4), R10
 	VMOVUPS     (R11), X0
 	VINSERTF128 $0x01, (R10), Y0, Y0
 	VMOVUPS     (R11)(DI*1), X1
@@ -38,13 +38,13 @@ block:
 	VUNPCKHPS   Y1, Y0, Y6
 	VUNPCKHPS   Y3, Y2, Y7
 	VSHUFPS     $0x44, Y5, Y4, Y8
-	VMOVUPS     Y8, (R12)
 	VSHUFPS     $0xee, Y5, Y4, Y4
+	VSHUFPS     $0x44, Y7, Y6, Y5
+	VSHUFPS     $0xee, Y7, Y6, Y6
+	VMOVUPS     Y8, (R12)
 	VMOVUPS     Y4, (R12)(BX*1)
-	VSHUFPS     $0x44, Y7, Y6, Y4
-	VMOVUPS     Y4, (R12)(BX*2)
-	VSHUFPS     $0xee, Y7, Y6, Y4
-	VMOVUPS     Y4, (R12)(SI*1)
+	VMOVUPS     Y5, (R12)(BX*2)
+	VMOVUPS     Y6, (R12)(SI*1)
 	LEAQ        (R12)(BX*4), R12
 	VMOVUPS     16(R11), X9
 	VINSERTF128 $0x01, 16(R10), Y9, Y9
@@ -59,13 +59,13 @@ block:
 	VUNPCKHPS   Y10, Y9, Y6
 	VUNPCKHPS   Y12, Y11, Y7
 	VSHUFPS     $0x44, Y5, Y4, Y8
-	VMOVUPS     Y8, (R12)
 	VSHUFPS     $0xee, Y5, Y4, Y4
+	VSHUFPS     $0x44, Y7, Y6, Y5
+	VSHUFPS     $0xee, Y7, Y6, Y6
+	VMOVUPS     Y8, (R12)
 	VMOVUPS     Y4, (R12)(BX*1)
-	VSHUFPS     $0x44, Y7, Y6, Y4
-	VMOVUPS     Y4, (R12)(BX*2)
-	VSHUFPS     $0xee, Y7, Y6, Y4
-	VMOVUPS     Y4, (R12)(SI*1)
+	VMOVUPS     Y5, (R12)(BX*2)
+	VMOVUPS     Y6, (R12)(SI*1)
 	CMPQ        R9, DX
 	JE          done
 	ADDQ        $0x08, R9
@@ -97,9 +97,9 @@ TEXT ·turnStripAVX2(SB), NOSPLIT, $0-80
 block:
 	MOVQ        R9, R12
 	LEAQ        (CX)(R9*4), R11
-	LEAQ        (R11)(DI*4), R10
 	IMULQ       BX, R12
 	ADDQ        AX, R12
+	LEAQ        (R11)(DI*4), R10
 	VMOVUPS     (R11), X2
 	VINSERTF128 $0x01, (R10), Y2, Y2
 	VMOVUPS     (R11)(DI*1), X3
@@ -113,21 +113,21 @@ block:
 	VUNPCKHPS   Y3, Y2, Y8
 	VUNPCKHPS   Y5, Y4, Y9
 	VSHUFPS     $0x44, Y7, Y6, Y10
+	VSHUFPS     $0xee, Y7, Y6, Y6
+	VSHUFPS     $0x44, Y9, Y8, Y7
+	VSHUFPS     $0xee, Y9, Y8, Y8
 	VMULPS      Y0, Y10, Y10
 	VADDPS      Y1, Y10, Y10
 	VMOVUPS     Y10, (R12)
-	VSHUFPS     $0xee, Y7, Y6, Y6
 	VMULPS      Y0, Y6, Y6
 	VADDPS      Y1, Y6, Y6
 	VMOVUPS     Y6, (R12)(BX*1)
-	VSHUFPS     $0x44, Y9, Y8, Y6
-	VMULPS      Y0, Y6, Y6
-	VADDPS      Y1, Y6, Y6
-	VMOVUPS     Y6, (R12)(BX*2)
-	VSHUFPS     $0xee, Y9, Y8, Y6
-	VMULPS      Y0, Y6, Y6
-	VADDPS      Y1, Y6, Y6
-	VMOVUPS     Y6, (R12)(SI*1)
+	VMULPS      Y0, Y7, Y7
+	VADDPS      Y1, Y7, Y7
+	VMOVUPS     Y7, (R12)(BX*2)
+	VMULPS      Y0, Y8, Y8
+	VADDPS      Y1, Y8, Y8
+	VMOVUPS     Y8, (R12)(SI*1)
 	LEAQ        (R12)(BX*4), R12
 	VMOVUPS     16(R11), X11
 	VINSERTF128 $0x01, 16(R10), Y11, Y11
@@ -142,21 +142,21 @@ block:
 	VUNPCKHPS   Y12, Y11, Y8
 	VUNPCKHPS   Y14, Y13, Y9
 	VSHUFPS     $0x44, Y7, Y6, Y10
+	VSHUFPS     $0xee, Y7, Y6, Y6
+	VSHUFPS     $0x44, Y9, Y8, Y7
+	VSHUFPS     $0xee, Y9, Y8, Y8
 	VMULPS      Y0, Y10, Y10
 	VADDPS      Y1, Y10, Y10
 	VMOVUPS     Y10, (R12)
-	VSHUFPS     $0xee, Y7, Y6, Y6
 	VMULPS      Y0, Y6, Y6
 	VADDPS      Y1, Y6, Y6
 	VMOVUPS     Y6, (R12)(BX*1)
-	VSHUFPS     $0x44, Y9, Y8, Y6
-	VMULPS      Y0, Y6, Y6
-	VADDPS      Y1, Y6, Y6
-	VMOVUPS     Y6, (R12)(BX*2)
-	VSHUFPS     $0xee, Y9, Y8, Y6
-	VMULPS      Y0, Y6, Y6
-	VADDPS      Y1, Y6, Y6
-	VMOVUPS     Y6, (R12)(SI*1)
+	VMULPS      Y0, Y7, Y7
+	VADDPS      Y1, Y7, Y7
+	VMOVUPS     Y7, (R12)(BX*2)
+	VMULPS      Y0, Y8, Y8
+	VADDPS      Y1, Y8, Y8
+	VMOVUPS     Y8, (R12)(SI*1)
 	CMPQ        R9, DX
 	JE          done
 	ADDQ        $0x08, R9
@@ -422,7 +422,7 @@ loop:
 	VPSLLVD      Y2, Y3, Y3
 	VBLENDVPS    Y3, Y1, Y0, Y3
 	VMOVUPS      Y3, (AX)
-	INCQ         DX
+	ADDQ         $0x01, DX
 	ADDQ         $0x20, AX
 	SUBQ         $0x08, CX
 	JG           loop
@@ -438,3 +438,346 @@ DATA bitToSign<>+20(SB)/4, $0x0000001a
 DATA bitToSign<>+24(SB)/4, $0x00000019
 DATA bitToSign<>+28(SB)/4, $0x00000018
 GLOBL bitToSign<>(SB), RODATA|NOPTR, $32
+
+// func transposeStripAVX512(dst []float32, src []float32, cols int, dstStride int, srcStride int)
+// Requires: AVX, AVX512F, CMOV
+TEXT ·transposeStripAVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ cols+48(FP), DX
+	MOVQ dstStride+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ srcStride+64(FP), DI
+	SHLQ $0x02, DI
+	LEAQ (DI)(DI*2), R8
+	SUBQ $0x10, DX
+	XORQ R9, R9
+
+block:
+	MOVQ       R9, R11
+	LEAQ       (CX)(R9*4), R10
+	IMULQ      BX, R11
+	ADDQ       AX, R11
+	VMOVUPS    (R10), Z0
+	VMOVUPS    (R10)(DI*1), Z1
+	VMOVUPS    (R10)(DI*2), Z2
+	VMOVUPS    (R10)(R8*1), Z3
+	VUNPCKLPS  Z1, Z0, Z4
+	VUNPCKLPS  Z3, Z2, Z5
+	VUNPCKHPS  Z1, Z0, Z0
+	VUNPCKHPS  Z3, Z2, Z1
+	VSHUFPS    $0x44, Z5, Z4, Z2
+	VSHUFPS    $0xee, Z5, Z4, Z3
+	VSHUFPS    $0x44, Z1, Z0, Z4
+	VSHUFPS    $0xee, Z1, Z0, Z0
+	LEAQ       (R10)(DI*4), R10
+	VMOVUPS    (R10), Z1
+	VMOVUPS    (R10)(DI*1), Z5
+	VMOVUPS    (R10)(DI*2), Z6
+	VMOVUPS    (R10)(R8*1), Z7
+	VUNPCKLPS  Z5, Z1, Z8
+	VUNPCKLPS  Z7, Z6, Z9
+	VUNPCKHPS  Z5, Z1, Z1
+	VUNPCKHPS  Z7, Z6, Z5
+	VSHUFPS    $0x44, Z9, Z8, Z6
+	VSHUFPS    $0xee, Z9, Z8, Z7
+	VSHUFPS    $0x44, Z5, Z1, Z8
+	VSHUFPS    $0xee, Z5, Z1, Z1
+	LEAQ       (R10)(DI*4), R10
+	VMOVUPS    (R10), Z5
+	VMOVUPS    (R10)(DI*1), Z9
+	VMOVUPS    (R10)(DI*2), Z10
+	VMOVUPS    (R10)(R8*1), Z11
+	VUNPCKLPS  Z9, Z5, Z12
+	VUNPCKLPS  Z11, Z10, Z13
+	VUNPCKHPS  Z9, Z5, Z5
+	VUNPCKHPS  Z11, Z10, Z9
+	VSHUFPS    $0x44, Z13, Z12, Z10
+	VSHUFPS    $0xee, Z13, Z12, Z11
+	VSHUFPS    $0x44, Z9, Z5, Z12
+	VSHUFPS    $0xee, Z9, Z5, Z5
+	LEAQ       (R10)(DI*4), R10
+	VMOVUPS    (R10), Z9
+	VMOVUPS    (R10)(DI*1), Z13
+	VMOVUPS    (R10)(DI*2), Z14
+	VMOVUPS    (R10)(R8*1), Z15
+	VUNPCKLPS  Z13, Z9, Z16
+	VUNPCKLPS  Z15, Z14, Z17
+	VUNPCKHPS  Z13, Z9, Z9
+	VUNPCKHPS  Z15, Z14, Z13
+	VSHUFPS    $0x44, Z17, Z16, Z14
+	VSHUFPS    $0xee, Z17, Z16, Z15
+	VSHUFPS    $0x44, Z13, Z9, Z16
+	VSHUFPS    $0xee, Z13, Z9, Z9
+	LEAQ       (R10)(DI*4), R10
+	VSHUFF32X4 $0x88, Z6, Z2, Z13
+	VSHUFF32X4 $0x88, Z7, Z3, Z17
+	VSHUFF32X4 $0x88, Z8, Z4, Z18
+	VSHUFF32X4 $0x88, Z1, Z0, Z19
+	VSHUFF32X4 $0xdd, Z6, Z2, Z2
+	VSHUFF32X4 $0xdd, Z7, Z3, Z3
+	VSHUFF32X4 $0xdd, Z8, Z4, Z4
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z14, Z10, Z1
+	VSHUFF32X4 $0x88, Z15, Z11, Z6
+	VSHUFF32X4 $0x88, Z16, Z12, Z7
+	VSHUFF32X4 $0x88, Z9, Z5, Z8
+	VSHUFF32X4 $0xdd, Z14, Z10, Z10
+	VSHUFF32X4 $0xdd, Z15, Z11, Z11
+	VSHUFF32X4 $0xdd, Z16, Z12, Z12
+	VSHUFF32X4 $0xdd, Z9, Z5, Z5
+	VSHUFF32X4 $0x88, Z1, Z13, Z9
+	VSHUFF32X4 $0x88, Z6, Z17, Z14
+	VSHUFF32X4 $0x88, Z7, Z18, Z15
+	VSHUFF32X4 $0x88, Z8, Z19, Z16
+	VMOVUPS    Z9, (R11)
+	VMOVUPS    Z14, (R11)(BX*1)
+	VMOVUPS    Z15, (R11)(BX*2)
+	VMOVUPS    Z16, (R11)(SI*1)
+	LEAQ       (R11)(BX*4), R11
+	VSHUFF32X4 $0x88, Z10, Z2, Z9
+	VSHUFF32X4 $0x88, Z11, Z3, Z14
+	VSHUFF32X4 $0x88, Z12, Z4, Z15
+	VSHUFF32X4 $0x88, Z5, Z0, Z16
+	VMOVUPS    Z9, (R11)
+	VMOVUPS    Z14, (R11)(BX*1)
+	VMOVUPS    Z15, (R11)(BX*2)
+	VMOVUPS    Z16, (R11)(SI*1)
+	LEAQ       (R11)(BX*4), R11
+	VSHUFF32X4 $0xdd, Z1, Z13, Z1
+	VSHUFF32X4 $0xdd, Z6, Z17, Z6
+	VSHUFF32X4 $0xdd, Z7, Z18, Z7
+	VSHUFF32X4 $0xdd, Z8, Z19, Z8
+	VMOVUPS    Z1, (R11)
+	VMOVUPS    Z6, (R11)(BX*1)
+	VMOVUPS    Z7, (R11)(BX*2)
+	VMOVUPS    Z8, (R11)(SI*1)
+	LEAQ       (R11)(BX*4), R11
+	VSHUFF32X4 $0xdd, Z10, Z2, Z1
+	VSHUFF32X4 $0xdd, Z11, Z3, Z2
+	VSHUFF32X4 $0xdd, Z12, Z4, Z3
+	VSHUFF32X4 $0xdd, Z5, Z0, Z0
+	VMOVUPS    Z1, (R11)
+	VMOVUPS    Z2, (R11)(BX*1)
+	VMOVUPS    Z3, (R11)(BX*2)
+	VMOVUPS    Z0, (R11)(SI*1)
+	LEAQ       (R11)(BX*4), R11
+	CMPQ       R9, DX
+	JE         done
+	ADDQ       $0x10, R9
+	CMPQ       R9, DX
+	CMOVQGT    DX, R9
+	JMP        block
+
+done:
+	VZEROUPPER
+	RET
+
+// func copyBoxAVX512(dst []float32, src []float32, planes int, rows int, n int, dstPlane int, dstRow int, srcPlane int, srcRow int, scale float32, shift float32)
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·copyBoxAVX512(SB), NOSPLIT, $0-112
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         planes+48(FP), DX
+	MOVQ         dstPlane+72(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         dstRow+80(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         srcPlane+88(FP), DI
+	SHLQ         $0x02, DI
+	MOVQ         srcRow+96(FP), R8
+	SHLQ         $0x02, R8
+	VBROADCASTSS scale+104(FP), Z0
+	VBROADCASTSS shift+108(FP), Z1
+	MOVQ         n+64(FP), R9
+	SUBQ         $0x10, R9
+	CMPQ         R9, $0x00
+	JLE          vectors1
+	CMPQ         R9, $0x10
+	JLE          vectors2
+	CMPQ         R9, $0x20
+	JLE          vectors3
+	CMPQ         R9, $0x30
+	JLE          vectors4
+
+long:
+	MOVQ    rows+56(FP), R13
+	MOVQ    AX, R10
+	MOVQ    CX, R11
+	ADDQ    BX, AX
+	ADDQ    DI, CX
+	MOVQ    CX, R12
+	CMPQ    DX, $0x01
+	CMOVQEQ R11, R12
+
+longRow:
+	PREFETCHT0 (R12)
+	XORQ       R14, R14
+
+longVector:
+	PREFETCHT0 (R12)(R14*4)
+	VMULPS     (R11)(R14*4), Z0, Z2
+	VADDPS     Z1, Z2, Z2
+	VMOVUPS    Z2, (R10)(R14*4)
+	ADDQ       $0x10, R14
+	CMPQ       R14, R9
+	JL         longVector
+	PREFETCHT0 60(R12)(R9*4)
+	VMULPS     (R11)(R9*4), Z0, Z2
+	VADDPS     Z1, Z2, Z2
+	VMOVUPS    Z2, (R10)(R9*4)
+	ADDQ       SI, R10
+	ADDQ       R8, R11
+	ADDQ       R8, R12
+	DECQ       R13
+	JNZ        longRow
+	DECQ       DX
+	JNZ        long
+	VZEROUPPER
+	RET
+
+vectors1:
+	MOVQ    rows+56(FP), R13
+	MOVQ    AX, R10
+	MOVQ    CX, R11
+	ADDQ    BX, AX
+	ADDQ    DI, CX
+	MOVQ    CX, R12
+	CMPQ    DX, $0x01
+	CMOVQEQ R11, R12
+
+vectors1Row:
+	PREFETCHT0 (R12)
+	PREFETCHT0 60(R12)(R9*4)
+	VMULPS     (R11)(R9*4), Z0, Z2
+	VADDPS     Z1, Z2, Z2
+	VMOVUPS    Z2, (R10)(R9*4)
+	ADDQ       SI, R10
+	ADDQ       R8, R11
+	ADDQ       R8, R12
+	DECQ       R13
+	JNZ        vectors1Row
+	DECQ       DX
+	JNZ        vectors1
+	VZEROUPPER
+	RET
+
+vectors2:
+	MOVQ    rows+56(FP), R13
+	MOVQ    AX, R10
+	MOVQ    CX, R11
+	ADDQ    BX, AX
+	ADDQ    DI, CX
+	MOVQ    CX, R12
+	CMPQ    DX, $0x01
+	CMOVQEQ R11, R12
+
+vectors2Row:
+	PREFETCHT0 (R12)
+	VMULPS     (R11), Z0, Z2
+	VADDPS     Z1, Z2, Z2
+	VMOVUPS    Z2, (R10)
+	PREFETCHT0 60(R12)(R9*4)
+	VMULPS     (R11)(R9*4), Z0, Z2
+	VADDPS     Z1, Z2, Z2
+	VMOVUPS    Z2, (R10)(R9*4)
+	ADDQ       SI, R10
+	ADDQ       R8, R11
+	ADDQ       R8, R12
+	DECQ       R13
+	JNZ        vectors2Row
+	DECQ       DX
+	JNZ        vectors2
+	VZEROUPPER
+	RET
+
+vectors3:
+	MOVQ    rows+56(FP), R13
+	MOVQ    AX, R10
+	MOVQ    CX, R11
+	ADDQ    BX, AX
+	ADDQ    DI, CX
+	MOVQ    CX, R12
+	CMPQ    DX, $0x01
+	CMOVQEQ R11, R12
+
+vectors3Row:
+	PREFETCHT0 (R12)
+	VMULPS     (R11), Z0, Z2
+	VADDPS     Z1, Z2, Z2
+	VMOVUPS    Z2, (R10)
+	PREFETCHT0 64(R12)
+	VMULPS     64(R11), Z0, Z2
+	VADDPS     Z1, Z2, Z2
+	VMOVUPS    Z2, 64(R10)
+	PREFETCHT0 60(R12)(R9*4)
+	VMULPS     (R11)(R9*4), Z0, Z2
+	VADDPS     Z1, Z2, Z2
+	VMOVUPS    Z2, (R10)(R9*4)
+	ADDQ       SI, R10
+	ADDQ       R8, R11
+	ADDQ       R8, R12
+	DECQ       R13
+	JNZ        vectors3Row
+	DECQ       DX
+	JNZ        vectors3
+	VZEROUPPER
+	RET
+
+vectors4:
+	MOVQ    rows+56(FP), R13
+	MOVQ    AX, R10
+	MOVQ    CX, R11
+	ADDQ    BX, AX
+	ADDQ    DI, CX
+	MOVQ    CX, R12
+	CMPQ    DX, $0x01
+	CMOVQEQ R11, R12
+
+vectors4Row:
+	PREFETCHT0 (R12)
+	VMULPS     (R11), Z0, Z2
+	VADDPS     Z1, Z2, Z2
+	VMOVUPS    Z2, (R10)
+	PREFETCHT0 64(R12)
+	VMULPS     64(R11), Z0, Z2
+	VADDPS     Z1, Z2, Z2
+	VMOVUPS    Z2, 64(R10)
+	PREFETCHT0 128(R12)
+	VMULPS     128(R11), Z0, Z2
+	VADDPS     Z1, Z2, Z2
+	VMOVUPS    Z2, 128(R10)
+	PREFETCHT0 60(R12)(R9*4)
+	VMULPS     (R11)(R9*4), Z0, Z2
+	VADDPS     Z1, Z2, Z2
+	VMOVUPS    Z2, (R10)(R9*4)
+	ADDQ       SI, R10
+	ADDQ       R8, R11
+	ADDQ       R8, R12
+	DECQ       R13
+	JNZ        vectors4Row
+	DECQ       DX
+	JNZ        vectors4
+	VZEROUPPER
+	RET
+
+// func expandBitsAVX512(dst []float32, bits []uint32, off float32, on float32)
+// Requires: AVX, AVX512F
+TEXT ·expandBitsAVX512(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         dst_len+8(FP), CX
+	MOVQ         bits_base+24(FP), DX
+	VBROADCASTSS off+48(FP), Z0
+	VBROADCASTSS on+52(FP), Z1
+
+loop:
+	KMOVW     (DX), K1
+	VBLENDMPS Z1, Z0, K1, Z2
+	VMOVUPS   Z2, (AX)
+	ADDQ      $0x02, DX
+	ADDQ      $0x40, AX
+	SUBQ      $0x10, CX
+	JG        loop
+	VZEROUPPER
+	RET

@@ -69,6 +69,14 @@ func TestExpandBits(t *testing.T) {
 	})
 }
 
+// TestAVX512Moves brings those tests to the emulator.
+func TestAVX512Moves(t *testing.T) {
+	kerneltest.NeedAVX512(t)
+	t.Run("Transpose", TestTransposeMovesBitsAndSparesTheGaps)
+	t.Run("CopyBox", TestCopyBoxScalesAndSparesTheGaps)
+	t.Run("ExpandBits", TestExpandBits)
+}
+
 func TestMovesCheckTheirBounds(t *testing.T) {
 	whole, short := make([]float32, 64), make([]float32, 63)
 	box := Box{Size: [3]int{2, 4, 8}, DstStride: [2]int{32, 8}, SrcStride: [2]int{32, 8}}

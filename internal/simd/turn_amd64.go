@@ -12,7 +12,7 @@ func turnBox(dst, src []float32, box *TurnedBox, scale, shift float32) {
 	case !isa.AVX2 || size[2] < vectorWidth:
 		turnBoxGo(dst, src, box, scale, shift)
 	case from[2] == 1:
-		copyBoxAVX2(dst, src[box.First:], size[0], size[1], size[2], to[0], to[1], from[0], from[1], scale, shift)
+		copyBox(dst, src[box.First:], &Box{size, to, [2]int(from[:2])}, scale, shift)
 	case from[2] == -1:
 		for p := range size[0] {
 			mirrorRowsAVX2(dst[p*to[0]:], src[box.First+p*from[0]-(size[2]-1):], size[1], size[2], to[1], from[1], scale, shift)

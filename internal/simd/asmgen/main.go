@@ -28,7 +28,7 @@ var topics = map[string]func(){
 	"gamma":    inForms(gamma, avx2, avx512),
 	"hadamard": inForms(hadamard, avx2, avx512),
 	"mix":      inForms(mix, avx2),
-	"move":     inForms(move, avx2),
+	"move":     inForms(move, avx2, avx512),
 	"norm":     inForms(norm, avx2, avx512),
 	"product":  inForms(products, avx2, avx512),
 	"special":  inForms(special, avx2, avx512),

@@ -9,9 +9,13 @@ import (
 )
 
 func move() {
-	transposeStrip("transposeStrip", false)
-	transposeStrip("turnStrip", true)
-	mirrorRows()
+	if target == avx2 {
+		transposeStrip("transposeStrip", false)
+		transposeStrip("turnStrip", true)
+		mirrorRows()
+	} else {
+		transposeWideStrip()
+	}
 	copyBox()
 	expandBits()
 }
@@ -33,22 +37,15 @@ func transposeStrip(name string, scaled bool) {
 	col, lowerSrc := zeroed(), build.GP64()
 
 	build.Label("block")
-	from, to := build.GP64(), copyOf(col)
-	build.LEAQ(element(src, col), from)
+	from, to := blockAt(col, src, dst, dstRows)
 	build.LEAQ(srcRows(from, 4), lowerSrc)
-	build.IMULQ(dstRows(dst, 1).Index, to)
-	build.ADDQ(dst, to)
 	for half := range 2 {
 		// Loading rows r and r+4 into one register leaves only shuffles within 128-bit lanes.
 		in := make(bundle, 4).each(func(r int, v reg.VecVirtual) {
 			build.VMOVUPS(srcRows(from, r).Offset(half*vectorBytes/2), v.AsX())
 			build.VINSERTF128(operand.U8(1), srcRows(lowerSrc, r).Offset(half*vectorBytes/2), v, v)
 		})
-		even, odd := bundle{in[0], in[2]}, bundle{in[1], in[3]}
-		low, high := even.binary(build.VUNPCKLPS, odd), even.binary(build.VUNPCKHPS, odd)
-		for c, pair := range []bundle{low, low, high, high} {
-			out := build.YMM()
-			build.VSHUFPS([]operand.U8{0x44, 0xee}[c%2], pair[1], pair[0], out)
+		for c, out := range in.transposedInLanes() {
 			finish(out)
 			build.VMOVUPS(out, dstRows(to, c))
 		}
@@ -56,6 +53,60 @@ func transposeStrip(name string, scaled bool) {
 			build.LEAQ(dstRows(to, 4), to)
 		}
 	}
+	nextBlock(col, last)
+}
+
+// transposeWideStrip is transposeStrip for 16 rows. It reads and writes each cache line once, because rows that are a page
+// apart would push each other out of the first cache between two visits.
+func transposeWideStrip() {
+	begin("transposeStrip", "func(dst, src []float32, cols, dstStride, srcStride int)")
+	dst, src, last := baseOf("dst"), baseOf("src"), intParam("cols")
+	dstRows, srcRows := fourRows(strideParam("dstStride")), fourRows(strideParam("srcStride"))
+	build.SUBQ(operand.U8(vectorWidth), last)
+	col := zeroed()
+
+	build.Label("block")
+	from, to := blockAt(col, src, dst, dstRows)
+	var quads [4]bundle // lane l of quads[q][c] is column 4l+c of rows 4q to 4q+3
+	for q := range quads {
+		quads[q] = make(bundle, 4).each(func(r int, v reg.VecVirtual) { build.VMOVUPS(srcRows(from, r), v) }).transposedInLanes()
+		build.LEAQ(srcRows(from, 4), from)
+	}
+	lanes := func(pick operand.U8, a, b bundle) bundle {
+		return a.each(func(i int, v reg.VecVirtual) { build.VSHUFF32X4(pick, b[i], a[i], v) })
+	}
+	const evenLanes, oddLanes = 0x88, 0xdd
+	upper := []bundle{lanes(evenLanes, quads[0], quads[1]), lanes(oddLanes, quads[0], quads[1])}
+	lower := []bundle{lanes(evenLanes, quads[2], quads[3]), lanes(oddLanes, quads[2], quads[3])}
+	for l := range 4 {
+		for c, out := range lanes([]operand.U8{evenLanes, oddLanes}[l/2], upper[l%2], lower[l%2]) {
+			build.VMOVUPS(out, dstRows(to, c))
+		}
+		build.LEAQ(dstRows(to, 4), to)
+	}
+	nextBlock(col, last)
+}
+
+// transposedInLanes transposes the 4 × 4 matrix that four vectors hold in each of their 128-bit lanes.
+func (b bundle) transposedInLanes() bundle {
+	even, odd := bundle{b[0], b[2]}, bundle{b[1], b[3]}
+	halves := []bundle{even.binary(build.VUNPCKLPS, odd), even.binary(build.VUNPCKHPS, odd)}
+	return b.each(func(c int, v reg.VecVirtual) {
+		build.VSHUFPS([]operand.U8{0x44, 0xee}[c%2], halves[c/2][1], halves[c/2][0], v)
+	})
+}
+
+// blockAt returns where the block of a strip that starts at a column is read and written.
+func blockAt(col, src, dst reg.Register, dstRows func(reg.Register, int) operand.Mem) (from, to reg.GPVirtual) {
+	from, to = build.GP64(), copyOf(col)
+	build.LEAQ(element(src, col), from)
+	build.IMULQ(dstRows(dst, 1).Index, to)
+	build.ADDQ(dst, to)
+	return from, to
+}
+
+// nextBlock ends a strip's loop.
+func nextBlock(col, last reg.Register) {
 	build.CMPQ(col, last)
 	build.JE(label("done"))
 	build.ADDQ(operand.U8(vectorWidth), col)
@@ -123,7 +174,7 @@ func fourRows(stride reg.Register) func(base reg.Register, row int) operand.Mem 
 	}
 }
 
-// copyBox takes rows of at least 8 elements; a row's last vector is moved back to end with it. Short rows far
+// copyBox takes rows of at least a vector; a row's last vector is moved back to end with it. Short rows far
 // apart defeat the hardware's prefetcher, so each row prefetches its counterpart in the next plane.
 func copyBox() {
 	begin("copyBox", "func(dst, src []float32, planes, rows, n, "+
@@ -137,7 +188,7 @@ func copyBox() {
 	to, from, next := build.GP64(), build.GP64(), build.GP64()
 
 	vector := func(to, from operand.Mem) {
-		v := build.YMM()
+		v := newVector()
 		build.VMULPS(from, scale, v)
 		build.VADDPS(shift, v, v)
 		build.VMOVUPS(v, to)
@@ -185,7 +236,7 @@ func copyBox() {
 	for whole := range unrolledVectors {
 		box(fmt.Sprint("vectors", whole+1), func() {
 			for at := 0; at < whole*vectorBytes; at += vectorBytes {
-				if at == lineBytes {
+				if at > 0 && at%lineBytes == 0 {
 					build.PREFETCHT0(operand.Mem{Base: next, Disp: at})
 				}
 				vector(operand.Mem{Base: to, Disp: at}, operand.Mem{Base: from, Disp: at})
@@ -194,21 +245,26 @@ func copyBox() {
 	}
 }
 
-// expandBits takes a length that is a positive multiple of 8. Each lane shifts its bit of a byte into the sign.
+// expandBits takes a positive number of whole vectors. Under AVX2 each lane shifts its bit of a byte into the sign.
 func expandBits() {
 	begin("expandBits", "func(dst []float32, bits []uint32, off, on float32)")
 	dst, left, bytes := baseOf("dst"), lenOf("dst"), baseOf("bits")
 	off, on := broadcastParam("off"), broadcastParam("on")
-	shifts := build.YMM()
-	build.VMOVDQU(table("bitToSign", 31, 30, 29, 28, 27, 26, 25, 24), shifts)
-
+	shifts := newVector()
+	if target == avx2 {
+		build.VMOVDQU(table("bitToSign", 31, 30, 29, 28, 27, 26, 25, 24), shifts)
+	}
 	build.Label("loop")
-	v := build.YMM()
-	build.VPBROADCASTB(operand.Mem{Base: bytes}, v)
-	build.VPSLLVD(shifts, v, v)
-	build.VBLENDVPS(v, on, off, v)
-	build.VMOVUPS(v, operand.Mem{Base: dst})
-	build.INCQ(bytes)
+	set := newMask(1, func(_ int, m reg.Register) {
+		if target == avx512 {
+			build.KMOVW(operand.Mem{Base: bytes}, m)
+			return
+		}
+		build.VPBROADCASTB(operand.Mem{Base: bytes}, m)
+		build.VPSLLVD(shifts, m, m)
+	})
+	build.VMOVUPS(bundle{off}.replace(set, bundle{on})[0], operand.Mem{Base: dst})
+	build.ADDQ(operand.U8(vectorWidth/8), bytes)
 	build.ADDQ(operand.U8(vectorBytes), dst)
 	build.SUBQ(operand.U8(vectorWidth), left)
 	build.JG(label("loop"))
