@@ -41,14 +41,14 @@ func (n *nodes) beginEpisodes(where, rows, symmetry expr.X) episode {
 		symmetry:  symmetry,
 		position:  rows.Columns(columnDrawn, columnDrawn+3),
 		lastMove:  none, steps: none, stalled: none,
-		earned: zero, wallSum: zero, lengthMM: zero,
+		best: zero, earned: zero, wallSum: zero, lengthMM: zero,
 	}
-	fresh.best = n.progress(fresh, fresh.position)
 
 	freshFields := fresh.fields()
 	for i, f := range n.now.fields() {
 		*f.x = freshFields[i].x.Where(where.Expand(len(f.shape)), *f.x)
 	}
+	n.now.best = n.progress(n.now, n.now.position).Where(where, n.now.best)
 	return fresh
 }
 

@@ -34,6 +34,7 @@ func TestGPUPassesTheCPUsTests(t *testing.T) {
 		"LetResult": TestAResultCanBeTheNextInput, "LetAcross": TestAResultCanBeAnotherProgramsInput,
 		"Groups": TestGroups, "RandomGroups": TestRandomBatchesMatchAFunctionalEvaluation, "Folds": TestActivationsFoldIntoProducts,
 		"WrittenInput": TestAKernelThatWritesItsInputIsAnError, "WatchedRuns": TestAWatchedProgramMakesEveryRun,
+		"ConvolutionFolds": TestConvolutionsTakeOverTheirNeighboursWork,
 	} {
 		t.Run(name, test)
 	}

@@ -2,13 +2,16 @@ package graph_test
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/ops"
+	"github.com/clew/clew/ops/expr"
 )
 
 func multiplied(in ...*G.Node) *G.Node {
@@ -61,6 +64,53 @@ func TestActivationsFoldIntoProducts(t *testing.T) {
 			assert.NoError(t, err)
 			return before, mapped(graph.ReLU, before)
 		})
+	}
+}
+
+func TestConvolutionsTakeOverTheirNeighboursWork(t *testing.T) {
+	for _, c := range []struct {
+		x        []int
+		channels []int
+		kernels  []string // of the convolutions, and any other that is not a product or a sum
+	}{
+		{[]int{35, 3, 3, 3, 5}, []int{16}, []string{"conv + ReLU", "convWeightGrad"}},
+		{[]int{2, 2, 3, 4, 3}, []int{35}, []string{"conv + ReLU", "convWeightGrad"}},
+		{[]int{1, 270, 3, 3, 2}, []int{3}, []string{"conv + ReLU", "convWeightGrad"}}, // cut into parts on CUDA
+		{[]int{2, 2, 2, 2, 4}, []int{3}, []string{"conv + ReLU", "layout copy", "convWeightGrad"}},
+		{[]int{3, 2, 4, 4, 5}, []int{20, 5}, []string{"conv + ReLU", "conv + ReLU", "layout copy", "convInputGrad + ReLUGrad", "convWeightGrad", "convWeightGrad"}},
+		{[]int{1, 2, 4, 3, 3}, []int{4, 270}, []string{"conv + ReLU", "conv + ReLU", "layout copy", "convInputGrad + ReLUGrad", "convWeightGrad", "convWeightGrad"}},
+	} {
+		s, seed := expr.In(G.NewGraph()), uint64(0)
+		var parameters []*G.Node
+		parameter := func(shape ...int) *G.Node {
+			seed++
+			parameters = append(parameters, input(s.Graph, f32, random(seed, -1, 1, shape...)))
+			return parameters[len(parameters)-1]
+		}
+		x := s.Wrap(input(s.Graph, f32, random(0, -1, 1, c.x...)))
+		for _, out := range c.channels {
+			x = s.Of(ops.Conv3D(x.Node, parameter(out, x.Shape()[1], 2, 2, 2), parameter(out), [3]int{1, 1, 1}, [3]int{})).Map(graph.ReLU)
+		}
+		loss := s.Of(ops.Dense(x.Node, parameter(4, x.Node.Shape().TotalSize()/c.x[0]), nil)).Square().Total()
+		require.NoError(t, s.Err())
+		gradients, err := graph.Grad(loss.Node, parameters...)
+		require.NoError(t, err)
+
+		var values [2][]float64
+		var kernels []string
+		for i, option := range []graph.Option{graph.NoFusion(), nil} {
+			kernels = nil
+			for _, step := range run(t, s.Graph, graph.Only(gradients...), option).Explain().Steps {
+				if strings.HasPrefix(step.Kernel, "conv") || step.Kernel == "layout copy" || step.Kernel == "ReLUGrad" {
+					kernels = append(kernels, step.Kernel)
+				}
+			}
+			for _, g := range gradients {
+				values[i] = append(values[i], elements(g.Value())...)
+			}
+		}
+		assert.ElementsMatch(t, c.kernels, kernels, c)
+		assert.Equal(t, -1, firstDifference(values[0], values[1], true), c)
 	}
 }
 

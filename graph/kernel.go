@@ -5,6 +5,7 @@ import (
 
 	"github.com/clew/clew/graph/internal/cpu"
 	"github.com/clew/clew/graph/internal/plan"
+	"github.com/clew/clew/internal/fold"
 	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/internal/simd/work"
 )
@@ -79,9 +80,11 @@ var _ cpu.Kernel = cpuKernel{}
 
 func (k cpuKernel) Unwrap() any { return k.kernel }
 
-func (k cpuKernel) WithReLU() plan.Custom {
-	if own, ok := k.kernel.(interface{ WithReLU() Kernel }); ok && !plan.IsUsers(k) {
-		return wrapped(own.WithReLU())
+func (k cpuKernel) Fold(w fold.Work) plan.Custom {
+	if own, ok := k.kernel.(interface{ Fold(fold.Work) Kernel }); ok {
+		if both := own.Fold(w); both != nil {
+			return wrapped(both)
+		}
 	}
 	return nil
 }

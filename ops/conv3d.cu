@@ -19,11 +19,12 @@ struct Phase {
   i64 beginTap, endTap, z, y, x;
 };
 
-// A Result is (parts, samples, sizeZ, sizeY, sizeX, channels). Neighbouring positions are a step apart in it.
+// A Result is (parts, samples, sizeZ, sizeY, sizeX, channels). Neighbouring positions are a step apart in it. If its
+// channels lie a pitch of more than 1 apart, it is (parts, samples, channels, sizeZ, sizeY, sizeX), and has one phase.
 struct Result {
   float* data;
   i64 partFloats;
-  unsigned channels, sizeZ, sizeY, sizeX, stepZ, stepY, stepX;
+  unsigned channels, pitch, sizeZ, sizeY, sizeX, stepZ, stepY, stepX;
 };
 
 struct PackedWeight : tile::Matrix<true> {
@@ -81,30 +82,37 @@ __device__ void convolve(tile::Cut cut, const Sweep& sweep, const Result& out, c
       PatchRows<Wide>{sweep}, PackedWeight(packed, out.channels, depth), band / phaseCount,
       cut.tile() % tilesAcross, cut, __ldg(&phase->beginTap), endTap);
   if (cut.sharer() > 0) return;
-  product.write(out.data + blockIdx.y * out.partFloats, out.channels, finish, [&](i64 index) -> i64 {
+  product.write(out.data + blockIdx.y * out.partFloats, out.channels, out.pitch, finish, [&](i64 index) -> i64 {
     if (index >= sweep.positions) return -1;
-    if (phaseCount == 1) return index;
+    if (phaseCount == 1 && out.pitch == 1) return index * out.channels;
     asm volatile("" : "+l"(index));  // or the positions would be kept in registers since they were first located
+    if (phaseCount == 1) {
+      u64 sample = index;
+      const unsigned voxel = sweep.perSample.split(sample);
+      return sample * (out.channels * out.pitch) + voxel;
+    }
     const Position p = sweep.locate(index);
     const unsigned z = p.z * out.stepZ + __ldg(&phase->z), y = p.y * out.stepY + __ldg(&phase->y),
                    x = p.x * out.stepX + __ldg(&phase->x);
     if (z >= out.sizeZ || y >= out.sizeY || x >= out.sizeX) return -1;
-    return p.sample * (out.sizeZ * out.sizeY * out.sizeX) + ((z * out.sizeY + y) * out.sizeX + x);
+    return (p.sample * (out.sizeZ * out.sizeY * out.sizeX) + ((z * out.sizeY + y) * out.sizeX + x)) * out.channels;
   });
 }
 
-#define CONVOLVE(name, Cols, TF32, Wide)                                                                          \
-  extern "C" __global__ void __launch_bounds__(tile::kThreads, 2)                                                 \
-      name(SWEEP_PARAMETERS, float* out, i64 partFloats, unsigned channels, unsigned outZ, unsigned outY,         \
-           unsigned outX, unsigned stepZ, unsigned stepY, unsigned stepX, const float* packed, const float* bias, \
-           bool relu, const Phase* phases, unsigned phaseCount, int depth) {                                      \
-    convolve<Cols, TF32, Wide>(SWEEP, {out, partFloats, channels, outZ, outY, outX, stepZ, stepY, stepX}, packed, \
-                               {bias, relu}, phases, phaseCount, depth);                                          \
+#define CONVOLVE(name, Cols, TF32, Wide)                                                                           \
+  extern "C" __global__ void __launch_bounds__(tile::kThreads, 2)                                                  \
+      name(SWEEP_PARAMETERS, float* out, i64 partFloats, unsigned channels, unsigned pitch, unsigned outZ,         \
+           unsigned outY, unsigned outX, unsigned stepZ, unsigned stepY, unsigned stepX, const float* packed,      \
+           const float* bias, bool relu, const float* activation, const Phase* phases, unsigned phaseCount,        \
+           int depth) {                                                                                            \
+    convolve<Cols, TF32, Wide>(SWEEP, {out, partFloats, channels, pitch, outZ, outY, outX, stepZ, stepY, stepX},   \
+                               packed, {bias, relu, activation}, phases, phaseCount, depth);                       \
   }
 
 VARIANTS(CONVOLVE, conv)
 
 extern "C" __global__ void __launch_bounds__(tile::kThreads)
-    conv_sum(float* out, const float* partial, const float* bias, bool relu, int parts, i64 size, i64 channels) {
-  tile::sumAndFinish(out, partial, {bias, relu}, parts, size, channels);
+    conv_sum(float* out, const float* partial, const float* bias, bool relu, const float* activation, int parts, i64 size,
+             i64 channels, i64 pitch) {
+  tile::sumAndFinish(out, partial, {bias, relu, activation}, parts, size, channels, pitch);
 }

@@ -4,6 +4,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/fold"
 	"github.com/clew/clew/ops/internal/conv"
 )
 
@@ -98,9 +99,34 @@ type (
 	convWeightGradKernel conv.Spec
 )
 
-// WithReLU lets the compiler fold in the ReLU that follows.
-func (k convKernel) WithReLU() graph.Kernel {
-	k.ReLU = true
+func (k convKernel) Fold(w fold.Work) graph.Kernel {
+	switch {
+	case w == fold.ReLU{}:
+		k.ReLU = true
+	case w == fold.TransposeResult{Matrices: fold.Matrices{Stack: k.N, Rows: boxVoxels(conv.Spec(k).OutSize()), Cols: k.Out}} && !k.PlanarOutput:
+		k.PlanarOutput = true
+	default:
+		return nil
+	}
+	return k
+}
+
+func (k convInputGradKernel) Fold(w fold.Work) graph.Kernel {
+	if w != (fold.ReLUGrad{}) || k.ReLU {
+		return nil
+	}
+	k.ReLU = true // x is a ReLU's output, and its third input
+	return k
+}
+
+// Fold takes a planar dy in a first layer. A later one shares the transposition with its input's gradient. CUDA reads four
+// voxels at once.
+func (k convWeightGradKernel) Fold(w fold.Work) graph.Kernel {
+	voxels := boxVoxels(conv.Spec(k).OutSize())
+	if w != (fold.TransposeInput{Index: 1, Matrices: fold.Matrices{Stack: k.N, Rows: k.Out, Cols: voxels}}) || !k.PlanarInput || voxels%4 != 0 {
+		return nil
+	}
+	k.PlanarOutput = true
 	return k
 }
 
@@ -110,7 +136,8 @@ func (k convKernel) CPU(a graph.Args) []graph.Task {
 }
 
 func (k convInputGradKernel) CPU(a graph.Args) []graph.Task {
-	return fromWork(conv.Spec(k).InputGrad(floats(a.Out[0]), floats(a.In[0]), floats(a.In[1]), floats(a.Out[1])))
+	return fromWork(conv.Spec(k).InputGrad(
+		floats(a.Out[0]), floats(a.In[0]), floats(a.In[1]), optionalFloats(a.In, 2), floats(a.Out[1])))
 }
 
 func (k convWeightGradKernel) CPU(a graph.Args) []graph.Task {

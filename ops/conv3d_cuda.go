@@ -23,10 +23,13 @@ func (k convKernel) CUDA(a graph.CUDAArgs) []graph.Launch {
 	p := patchProduct{
 		patches: inputSweep(s, a.In[0]),
 		weight:  a.In[1], tapChannelFloats: voxels, outChannelFloats: s.In * voxels,
-		out: a.Out[0], outChannels: s.Out, outSize: s.OutSize(), outStep: [3]int{1, 1, 1}, relu: s.ReLU,
+		out: a.Out[0], outChannels: s.Out, outSize: s.OutSize(), outStep: [3]int{1, 1, 1}, outPitch: 1,
 	}
-	if len(a.In) > 2 {
-		p.bias = a.In[2].Address
+	if p.finish.relu = s.ReLU; len(a.In) > 2 {
+		p.finish.bias = a.In[2].Address
+	}
+	if s.PlanarOutput {
+		p.outPitch = boxVoxels(p.outSize)
 	}
 	p.addPhase([3]int{}, s.Kernel, func(tap [3]int) ([3]int, bool) { return lessPad(s, tap), true })
 	return p.launches(a)
@@ -40,7 +43,10 @@ func (k convInputGradKernel) CUDA(a graph.CUDAArgs) []graph.Launch {
 	p := patchProduct{
 		patches: sweep{volumes: a.In[0], samples: s.N, channels: s.Out, size: s.OutSize(), stride: [3]int{1, 1, 1}},
 		weight:  a.In[1], tapChannelFloats: s.In * voxels, outChannelFloats: voxels,
-		out: a.Out[0], outChannels: s.In, outSize: s.Size, outStep: s.Stride,
+		out: a.Out[0], outChannels: s.In, outSize: s.Size, outStep: s.Stride, outPitch: 1,
+	}
+	if len(a.In) > 2 {
+		p.finish.activation = a.In[2].Address
 	}
 	var phases [3]int
 	for axis, stride := range s.Stride {
@@ -87,7 +93,11 @@ func (k convWeightGradKernel) CUDA(a graph.CUDAArgs) []graph.Launch {
 		Params: graph.Slots(a.Out[1], dbias, partial, split.Parts, lines, s.Out, s.In, boxVoxels(s.Kernel)),
 	}
 	sum.Grid, sum.Block = tile.SumLaunch(split.Parts, lines*s.Out)
-	return []graph.Launch{patches.launch(a, convWeightPTX, "conv_weight", split, partial, a.In[1], weightLines, lines, s.Out), sum}
+	kernel := "conv_weight"
+	if s.PlanarOutput {
+		kernel += "_planar"
+	}
+	return []graph.Launch{patches.launch(a, convWeightPTX, kernel, split, partial, a.In[1], weightLines, lines, s.Out), sum}
 }
 
 func lessPad(s conv.Spec, tap [3]int) [3]int {
@@ -101,20 +111,25 @@ func convTile(channels int) tile.Shape {
 	return tile.Shape{Rows: 32, Cols: 32}
 }
 
-// A patchProduct multiplies patches by a weight, into a channels-last volume. In each phase, position q gives
+// A convFinish is a tile::Finish. An address of 0 is none.
+type convFinish struct {
+	bias, activation uint64
+	relu             bool
+}
+
+// A patchProduct multiplies patches by a weight, into a volume. In each phase, position q gives
 // the voxel q·outStep + phase.
 type patchProduct struct {
 	patches sweep
 
 	weight graph.CUDABuffer
-	bias   uint64 // or 0
-	relu   bool
+	finish convFinish
 	// How far apart in the weight are neighbouring channels of the patches, and of the result.
 	tapChannelFloats, outChannelFloats int
 
-	out              graph.CUDABuffer
-	outChannels      int
-	outSize, outStep [3]int
+	out                   graph.CUDABuffer
+	outChannels, outPitch int // the pitch is from one channel to the next
+	outSize, outStep      [3]int
 
 	phases     []uint64 // the Phase structs of conv3d.cu
 	phaseCount int
@@ -175,17 +190,20 @@ func (p *patchProduct) launches(a graph.CUDAArgs) (all []graph.Launch) {
 	shape := convTile(p.outChannels)
 	tiles, size := p.phaseCount*shape.Tiles(p.patches.positions(), p.outChannels), p.out.Bytes/4
 	split := tile.NewSplit(shape, tiles, p.deepest)
-	multiply := func(out, bias uint64, relu bool) graph.Launch {
+	multiply := func(out uint64, f convFinish) graph.Launch {
 		return p.patches.launch(a, convPTX, "conv", split,
-			out, size, p.outChannels, p.outSize[0], p.outSize[1], p.outSize[2], p.outStep[0], p.outStep[1], p.outStep[2],
-			packed, bias, relu, a.Table(p.phases), p.phaseCount, depth)
+			out, size, p.outChannels, p.outPitch, p.outSize[0], p.outSize[1], p.outSize[2], p.outStep[0], p.outStep[1], p.outStep[2],
+			packed, f.bias, f.relu, f.activation, a.Table(p.phases), p.phaseCount, depth)
 	}
 	if split.Parts == 1 {
-		return append(all, multiply(p.out.Address, p.bias, p.relu))
+		return append(all, multiply(p.out.Address, p.finish))
 	}
 
 	partial := a.Scratch(split.Parts * p.out.Bytes)
-	sum := graph.Launch{PTX: convPTX, Entry: "conv_sum", Params: graph.Slots(p.out, partial, p.bias, p.relu, split.Parts, size, p.outChannels)}
+	sum := graph.Launch{
+		PTX: convPTX, Entry: "conv_sum",
+		Params: graph.Slots(p.out, partial, p.finish.bias, p.finish.relu, p.finish.activation, split.Parts, size, p.outChannels, p.outPitch),
+	}
 	sum.Grid, sum.Block = tile.SumLaunch(split.Parts, size)
-	return append(all, multiply(partial, 0, false), sum)
+	return append(all, multiply(partial, convFinish{}), sum)
 }

@@ -120,9 +120,9 @@ func chainCases(r source) []opCase { return []opCase{chainCase(r, 1), chainCase(
 
 func TestLayersShareLayoutAndSteps(t *testing.T) {
 	c := chainCase(newSource(), 3)
-	assert.Len(t, c.instantiate().compile(t, cpu(t, 1)).Explain().Steps, 6, "five layers, and one transpose before Dense")
+	assert.Len(t, c.instantiate().compile(t, cpu(t, 1)).Explain().Steps, 5, "five layers, and no transpose before Dense")
 
-	// Before Dense, 5 steps as above. Then the cost's gradient 1, Dense 3 and its transpose 1, each
+	// Before Dense, 4 steps as above. Then the cost's gradient 1, Dense 3 and its transpose 1, each
 	// convolution 2, GELU 1 and GroupNorm 1; and a transpose for the gradient of x.
-	assert.Len(t, c.differentiated().instantiate().compile(t, cpu(t, 1)).Explain().Steps, 17)
+	assert.Len(t, c.differentiated().instantiate().compile(t, cpu(t, 1)).Explain().Steps, 16)
 }

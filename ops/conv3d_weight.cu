@@ -49,25 +49,62 @@ struct PatchColumns {
   };
 };
 
-// dy: (positions, outs); partial: (parts, lines, outs)
-template <int Cols, bool TF32, bool Wide>
-__device__ void correlate(tile::Cut cut, const Sweep& sweep, float* partial, const float* dy, int weightLines, int lines,
+// A PlanarGradient is dy as (samples, outs, a sample's positions), which are a multiple of 4.
+struct PlanarGradient {
+  static constexpr bool kDepthFast = true, wide = true;
+  const Sweep& sweep;
+  const float* dy;
+  int outs;
+
+  template <class Lines>
+  struct Reader {
+    const PlanarGradient& g;
+    int first;
+    u64 position;
+    int left;
+
+    __device__ Reader(const PlanarGradient& g, int firstLine, u64 position, int left)
+        : g(g), first(firstLine + Lines::at(0)), position(position), left(left) {}
+
+    template <bool>
+    __device__ tile::Fragment<Lines::kSlots> next() {
+      u64 sample = position;
+      const unsigned pitch = g.sweep.perSample.value, voxel = g.sweep.perSample.split(sample);
+      const float* from = g.dy + (sample * g.outs + first) * pitch + voxel;
+      tile::Fragment<Lines::kSlots> f;
+#pragma unroll
+      for (int i = 0; i < Lines::kSlots; i++) {
+        f.setLine(i, left > 0 && first + i < g.outs ? tile::loadRun<4>(from + i * pitch) : tile::Run<4>{});
+      }
+      position += tile::kStep, left -= tile::kStep;
+      return f;
+    }
+  };
+};
+
+// partial: (parts, lines, outs)
+template <int Cols, bool TF32, bool Wide, class Gradient>
+__device__ void correlate(tile::Cut cut, const Sweep& sweep, float* partial, const Gradient& dy, int weightLines, int lines,
                           int outs) {
   const unsigned tilesAcross = (outs + Cols - 1) / Cols;
-  auto product = tile::multiply<kTileRows, Cols, TF32>(
-      PatchColumns<Wide>{sweep, lines, weightLines}, tile::Matrix<false>(dy, outs, sweep.positions),
-      cut.tile() / tilesAcross, cut.tile() % tilesAcross, cut, 0, sweep.positions);
+  auto product = tile::multiply<kTileRows, Cols, TF32>(PatchColumns<Wide>{sweep, lines, weightLines}, dy,
+                                                       cut.tile() / tilesAcross, cut.tile() % tilesAcross, cut, 0, sweep.positions);
   if (cut.sharer() > 0) return;
-  product.write(partial + i64(blockIdx.y) * lines * outs, outs, {}, [=](i64 line) { return line < lines ? line : -1; });
+  product.write(partial + i64(blockIdx.y) * lines * outs, outs, 1, {}, [=](i64 line) { return line < lines ? line * outs : -1; });
 }
 
-#define CORRELATE(name, Cols, TF32, Wide)                                                             \
+#define CORRELATE(name, Cols, TF32, Wide, ...)                                                        \
   extern "C" __global__ void __launch_bounds__(tile::kThreads, 2)                                     \
       name(SWEEP_PARAMETERS, float* partial, const float* dy, int weightLines, int lines, int outs) { \
-    correlate<Cols, TF32, Wide>(SWEEP, partial, dy, weightLines, lines, outs);                        \
+    [&](tile::Cut cut, const Sweep& sweep) {                                                          \
+      correlate<Cols, TF32, Wide>(cut, sweep, partial, __VA_ARGS__, weightLines, lines, outs);        \
+    }(SWEEP);                                                                                         \
   }
+#define CHANNELS_LAST(...) CORRELATE(__VA_ARGS__, tile::Matrix<false>(dy, outs, positions))
+#define PLANAR(...) CORRELATE(__VA_ARGS__, PlanarGradient{sweep, dy, outs})
 
-VARIANTS(CORRELATE, conv_weight)
+VARIANTS(CHANNELS_LAST, conv_weight)
+TILES(PLANAR, conv_weight_planar_single, false)
 
 // conv_weight_sum adds the parts into dweight, (outs, ins, voxels). Its lines are (voxels, ins), and one more
 // for dbias if there is a bias.

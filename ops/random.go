@@ -9,6 +9,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
+	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/internal/rowwise"
 	"github.com/clew/clew/internal/simd/philox"
 )
@@ -97,21 +98,41 @@ func (k shuffleKernel) CPU(args graph.Args) []graph.Task {
 	step, indices, out := stepOf(args.In[0]), ints(args.In[1]), ints(args.Out[0])
 	half := k.halfBits()
 	low := uint32(1)<<half - 1
-	return forEach(len(out), 100, func(i int) {
-		x := uint32(indices[i])
-		if x >= uint32(k.n) {
-			out[i] = -1
-			return
-		}
-		for again := true; again; again = x >= uint32(k.n) {
-			left, right := x>>half, x&low
-			for round := range shuffleRounds {
-				left, right = right, left^k.stream.block(*step, int(right), round)[0]&low
+	// The rounds have few inputs when n is small, so their results are remembered, plus 1.
+	remembered := 0
+	if 1<<half <= len(out) {
+		remembered = shuffleRounds << half
+	}
+	return []graph.Task{{Items: len(out), Cost: 100, Scratch: remembered, Run: func(scratch []float32, lo, hi int) {
+		known := memory.As[uint32](scratch)
+		clear(known)
+		mix := func(round int, right uint32) uint32 {
+			at := round<<half | int(right)
+			if len(known) > 0 && known[at] > 0 {
+				return known[at] - 1
 			}
-			x = left<<half | right
+			mixed := k.stream.block(*step, int(right), round)[0] & low
+			if len(known) > 0 {
+				known[at] = mixed + 1
+			}
+			return mixed
 		}
-		out[i] = int32(x)
-	})
+		for i := lo; i < hi; i++ {
+			x := uint32(indices[i])
+			if x >= uint32(k.n) {
+				out[i] = -1
+				continue
+			}
+			for again := true; again; again = x >= uint32(k.n) {
+				left, right := x>>half, x&low
+				for round := range shuffleRounds {
+					left, right = right, left^mix(round, right)
+				}
+				x = left<<half | right
+			}
+			out[i] = int32(x)
+		}
+	}}}
 }
 
 func (k shuffleKernel) CUDA(args graph.CUDAArgs) []graph.Launch {

@@ -81,8 +81,8 @@ func (l *Learner) readMetrics() (Metrics, error) {
 	// Every epoch takes each transition once, so these are the moments of the whole rollout.
 	var advantage, advantageSquared, returns, returnsSquared float64
 	for _, mean := range [...]*float64{
-		&m.PolicyLoss, &m.ValueLoss, &m.Entropy, &m.Divergence, &m.OldDivergence, &m.ClippedShare, &m.GradNorm, &m.LearningRate,
-		&advantage, &advantageSquared, &returns, &returnsSquared,
+		&m.Divergence, &m.OldDivergence, &m.ClippedShare, &advantage, &advantageSquared, &returns, &returnsSquared,
+		&m.PolicyLoss, &m.ValueLoss, &m.Entropy, &m.GradNorm, &m.LearningRate,
 	} {
 		*mean = next() / float64(p.Epochs*p.transitions())
 	}

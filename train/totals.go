@@ -1,6 +1,8 @@
 package train
 
 import (
+	"slices"
+
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/ops/expr"
@@ -21,16 +23,26 @@ type totals struct {
 }
 
 // add makes the totals, and returns the write that adds to each the sum of its value over some rows. A scalar counts
-// once in every row, so that one launch does all the sums.
+// once in every row.
 func (t *totals) add(s *expr.Scope, rows int, parts ...total) expr.X {
-	var values []expr.X
-	for _, part := range parts {
-		t.names, values = append(t.names, part.name), append(values, part.value.Broadcast(rows))
+	var byRow, scalars []expr.X
+	for i, part := range parts {
+		t.names = append(t.names, part.name)
+		// Those at the end need not be written out for every row.
+		if i == 0 || slices.ContainsFunc(parts[i:], func(p total) bool { return len(p.value.Shape()) > 0 }) {
+			byRow = append(byRow, part.value.Broadcast(rows))
+		} else {
+			scalars = append(scalars, part.value)
+		}
+	}
+	grown := s.Stack(byRow...).Sum(0)
+	if len(scalars) > 0 {
+		grown = s.Concat(0, grown, s.Stack(scalars...).Reshape(len(scalars)).Mul(rows))
 	}
 	n := len(parts)
 	t.state, t.seen = tensor.New(tensor.Of(tensor.Float64), tensor.WithShape(n)), make([]float64, n)
 	sums := s.State("metric totals", t.state)
-	return sums.Assign(sums.Add(s.Stack(values...).Sum(0).Cast(tensor.Float64)))
+	return sums.Assign(sums.Add(grown.Cast(tensor.Float64)))
 }
 
 // appendGrown appends how much each total has grown since the last call.

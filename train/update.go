@@ -50,11 +50,11 @@ func (l *Learner) compileUpdate() (*graph.Program, error) {
 	write, norm := p.descend(s, l.group, loss.total, model.Parameters, rate)
 
 	totals := l.updateTotals.add(s, l.share.minibatch,
-		total{"policy_loss", loss.policy}, total{"value_loss", loss.value}, total{"entropy", loss.entropy},
 		total{"divergence", loss.divergence}, total{"old_divergence", loss.oldDivergence}, total{"clipped_share", loss.clipped},
-		total{"grad_norm", norm}, total{"learning_rate", rate},
 		total{"advantage", b.advantage}, total{"advantage_squared", b.advantage.Square()},
-		total{"returns", b.returns}, total{"returns_squared", b.returns.Square()})
+		total{"returns", b.returns}, total{"returns_squared", b.returns.Square()},
+		total{"policy_loss", loss.policy}, total{"value_loss", loss.value}, total{"entropy", loss.entropy},
+		total{"grad_norm", norm}, total{"learning_rate", rate})
 	writes := expr.Nodes(write, totals, clock.Assign(clock.Add(1)))
 	if l.group.Size() > 1 {
 		return l.compile(s, writes) // Strict would forbid the exchanges

@@ -45,6 +45,7 @@ func TestAVX512TailsStopAtTheEndOfMemory(t *testing.T) {
 	for cols := 1; cols <= 2*PanelWidth; cols++ {
 		p := pairedProduct(t, rng, 1+cols%9, 5, cols)
 		p.B, p.Bias, p.Accumulate = fenced(t, p.B), fenced(t, kerneltest.Random(t, rng, cols)), true
+		p.Activation = fenced(t, kerneltest.Random(t, rng, len(p.C)))
 		kerneltest.RequireAsUnderAVX2(t, fmt.Sprint("a product of ", cols, " columns"), func() []float32 {
 			p := p
 			p.C = fenced(t, p.C)

@@ -184,6 +184,9 @@ func (p Product) runByPanels() {
 		if p.Bias != nil {
 			second.Bias = p.Bias[PanelWidth:]
 		}
+		if p.Activation != nil {
+			second.Activation = p.Activation[PanelWidth+p.CGap:]
+		}
 		second.Run()
 		p.Cols = PanelWidth
 	}
@@ -216,6 +219,7 @@ func TestAVX512ProductHasTheBitsOfAVX2(t *testing.T) {
 				// Where two NaNs meet in the Go code that AVX2 has for a narrow panel, the compiler picks between them.
 				if cols%PanelWidth == 0 && rng.IntN(3) == 0 {
 					p.A, p.B, p.C = spiked(t, rng, len(p.A)), spiked(t, rng, len(p.B)), spiked(t, rng, len(p.C))
+					copy(p.Activation, spiked(t, rng, len(p.C)))
 				}
 				kerneltest.RequireAsUnderAVX2(t, fmt.Sprint(rows, "x", depth, "x", cols), func() []float32 {
 					p := p
@@ -236,12 +240,13 @@ func TestAVX512ProductChecksTheBoundsOfItsSecondPanel(t *testing.T) {
 	}
 	require.NotPanics(t, exact.Run)
 	for name, spoil := range map[string]func(p *Product){
-		"short C":         func(p *Product) { p.C = p.C[:21] },
-		"short B":         func(p *Product) { p.B = p.B[:64] },
-		"short bias":      func(p *Product) { p.Bias = p.Bias[:18] },
-		"negative gap":    func(p *Product) { p.CGap = -1 },
-		"negative stride": func(p *Product) { p.BStride = -1 },
-		"third panel":     func(p *Product) { p.C, p.Bias, p.Cols = make([]float32, 99), nil, 33 },
+		"short C":          func(p *Product) { p.C = p.C[:21] },
+		"short B":          func(p *Product) { p.B = p.B[:64] },
+		"short bias":       func(p *Product) { p.Bias = p.Bias[:18] },
+		"short activation": func(p *Product) { p.Activation = make([]float32, 21) },
+		"negative gap":     func(p *Product) { p.CGap = -1 },
+		"negative stride":  func(p *Product) { p.BStride = -1 },
+		"third panel":      func(p *Product) { p.C, p.Bias, p.Cols = make([]float32, 99), nil, 33 },
 	} {
 		p := exact
 		spoil(&p)

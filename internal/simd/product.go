@@ -68,6 +68,10 @@ type Product struct {
 	Cols int
 	// Accumulate adds the result to C. Each sum starts from zero, so a long one done in blocks rounds less.
 	Accumulate bool
+	// ReLU applies that function to what is stored.
+	ReLU bool
+	// Activation is nil, or the output of a ReLU, laid out as C. What is stored is then 0 where that is not positive.
+	Activation []float32
 	// Ahead is memory that will be needed soon. It is prefetched, as far as time allows, during the product.
 	Ahead []float32
 }
@@ -93,7 +97,10 @@ func (p *Product) Run() {
 	if p.Cols > PanelWidth {
 		lastC, lastB = p.C[p.CGap:], p.B[p.BStride:]
 	}
-	_ = lastC[p.CRows.reach(rows)+p.Cols-1]
+	last := p.CRows.reach(rows) + p.Cols - 1
+	if _ = lastC[last]; p.Activation != nil {
+		_ = p.Activation[len(p.C)-len(lastC)+last]
+	}
 	if k := p.Depth.Len(); k > 0 {
 		_, _ = p.A[p.ARows.reach(rows)+p.Depth.reach(k)], lastB[k*PanelWidth-1]
 	}
@@ -109,6 +116,18 @@ func (p *Product) runPanel() {
 		product(p.C, p.CRows.at, p.A, p.ARows.at, p.Depth.at, p.B, p.Bias, p.Accumulate, p.Ahead)
 	} else {
 		p.runNarrow()
+	}
+	if !p.ReLU && p.Activation == nil {
+		return
+	}
+	for _, at := range p.CRows.at[:p.ARows.Len()] {
+		row := p.C[at:][:p.Cols]
+		if p.ReLU {
+			ReLU(row, row)
+		}
+		if p.Activation != nil {
+			ReLUGrad(row, p.Activation[at:], row)
+		}
 	}
 }
 

@@ -14,14 +14,14 @@ func (p *Product) run() {
 	switch {
 	case isa.AVX512 && p.Cols > PanelWidth:
 		ahead, pace := p.paced(tileRowsAVX512, 2)
-		productPairAVX512(p.C, cRows, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, ahead, pace,
-			p.Cols-PanelWidth, p.BStride, p.CGap)
+		productPairAVX512(p.C, cRows, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, p.ReLU, p.Activation,
+			ahead, pace, p.Cols-PanelWidth, p.BStride, p.CGap)
 	case isa.AVX512:
 		ahead, pace := p.paced(tileRowsAVX512, 1)
-		productAVX512(p.C, cRows, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, ahead, pace, p.Cols)
+		productAVX512(p.C, cRows, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, p.ReLU, p.Activation, ahead, pace, p.Cols)
 	case isa.AVX2 && p.Cols == PanelWidth:
 		ahead, pace := p.paced(tileRowsAVX2, 1)
-		productAVX2(p.C, cRows, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, ahead, pace)
+		productAVX2(p.C, cRows, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, p.ReLU, p.Activation, ahead, pace)
 	default:
 		p.runPanel()
 	}
@@ -44,7 +44,7 @@ func product(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, b
 	accumulate bool, _ []float32,
 ) {
 	if isa.AVX2 {
-		productAVX2(c, cRows, a, aRows, depth, b, bias, accumulate, b, 0)
+		productAVX2(c, cRows, a, aRows, depth, b, bias, accumulate, false, nil, b, 0)
 	} else {
 		productGo(c, cRows, a, aRows, depth, b, bias, accumulate)
 	}

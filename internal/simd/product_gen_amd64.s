@@ -4,13 +4,13 @@
 
 #include "textflag.h"
 
-// func productAVX2(c []float32, cRows []int32, a []float32, aRows []int32, depth []int32, b []float32, bias []float32, accumulate bool, ahead []float32, pace int)
+// func productAVX2(c []float32, cRows []int32, a []float32, aRows []int32, depth []int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·productAVX2(SB), NOSPLIT, $0-208
+TEXT ·productAVX2(SB), NOSPLIT, $0-232
 	MOVQ cRows_base+24(FP), AX
 	MOVQ aRows_base+72(FP), CX
 	MOVQ aRows_len+80(FP), DX
-	MOVQ ahead_base+176(FP), BX
+	MOVQ ahead_base+200(FP), BX
 
 next:
 	CMPQ DX, $0x0a
@@ -100,7 +100,7 @@ rows6Unrolled:
 	VFMADD231PS  Y14, Y12, Y10
 	VFMADD231PS  Y14, Y13, Y11
 	PREFETCHT1   (BX)
-	ADDQ         pace+200(FP), BX
+	ADDQ         pace+224(FP), BX
 	MOVLQSX      4(SI), R15
 	VMOVUPS      64(R14), Y12
 	VMOVUPS      96(R14), Y13
@@ -144,7 +144,7 @@ rows6Unrolled:
 	VFMADD231PS  Y14, Y12, Y10
 	VFMADD231PS  Y14, Y13, Y11
 	PREFETCHT1   (BX)
-	ADDQ         pace+200(FP), BX
+	ADDQ         pace+224(FP), BX
 	MOVLQSX      12(SI), R15
 	VMOVUPS      192(R14), Y12
 	VMOVUPS      224(R14), Y13
@@ -231,7 +231,7 @@ rows6SingleDone:
 
 rows6Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows6Store
+	JE     rows6Summed
 	VADDPS (SI)(DI*4), Y0, Y0
 	VADDPS 32(SI)(DI*4), Y1, Y1
 	VADDPS (SI)(R8*4), Y2, Y2
@@ -244,6 +244,77 @@ rows6Biased:
 	VADDPS 32(SI)(R11*4), Y9, Y9
 	VADDPS (SI)(R12*4), Y10, Y10
 	VADDPS 32(SI)(R12*4), Y11, Y11
+
+rows6Summed:
+	VXORPS Y12, Y12, Y12
+	CMPB   relu+169(FP), $0x00
+	JE     rows6Activated
+	VMAXPS Y0, Y12, Y0
+	VMAXPS Y1, Y12, Y1
+	VMAXPS Y2, Y12, Y2
+	VMAXPS Y3, Y12, Y3
+	VMAXPS Y4, Y12, Y4
+	VMAXPS Y5, Y12, Y5
+	VMAXPS Y6, Y12, Y6
+	VMAXPS Y7, Y12, Y7
+	VMAXPS Y8, Y12, Y8
+	VMAXPS Y9, Y12, Y9
+	VMAXPS Y10, Y12, Y10
+	VMAXPS Y11, Y12, Y11
+
+rows6Activated:
+	MOVQ    activation_len+184(FP), R13
+	CMPQ    R13, $0x00
+	JE      rows6Store
+	MOVQ    activation_base+176(FP), R13
+	VMOVUPS (R13)(DI*4), Y13
+	VCMPPS  $0x1e, Y12, Y13, Y13
+	VANDPS  Y0, Y13, Y0
+	VMOVAPS Y0, Y0
+	VMOVUPS 32(R13)(DI*4), Y13
+	VCMPPS  $0x1e, Y12, Y13, Y13
+	VANDPS  Y1, Y13, Y1
+	VMOVAPS Y1, Y1
+	VMOVUPS (R13)(R8*4), Y13
+	VCMPPS  $0x1e, Y12, Y13, Y13
+	VANDPS  Y2, Y13, Y2
+	VMOVAPS Y2, Y2
+	VMOVUPS 32(R13)(R8*4), Y13
+	VCMPPS  $0x1e, Y12, Y13, Y13
+	VANDPS  Y3, Y13, Y3
+	VMOVAPS Y3, Y3
+	VMOVUPS (R13)(R9*4), Y13
+	VCMPPS  $0x1e, Y12, Y13, Y13
+	VANDPS  Y4, Y13, Y4
+	VMOVAPS Y4, Y4
+	VMOVUPS 32(R13)(R9*4), Y13
+	VCMPPS  $0x1e, Y12, Y13, Y13
+	VANDPS  Y5, Y13, Y5
+	VMOVAPS Y5, Y5
+	VMOVUPS (R13)(R10*4), Y13
+	VCMPPS  $0x1e, Y12, Y13, Y13
+	VANDPS  Y6, Y13, Y6
+	VMOVAPS Y6, Y6
+	VMOVUPS 32(R13)(R10*4), Y13
+	VCMPPS  $0x1e, Y12, Y13, Y13
+	VANDPS  Y7, Y13, Y7
+	VMOVAPS Y7, Y7
+	VMOVUPS (R13)(R11*4), Y13
+	VCMPPS  $0x1e, Y12, Y13, Y13
+	VANDPS  Y8, Y13, Y8
+	VMOVAPS Y8, Y8
+	VMOVUPS 32(R13)(R11*4), Y13
+	VCMPPS  $0x1e, Y12, Y13, Y13
+	VANDPS  Y9, Y13, Y9
+	VMOVAPS Y9, Y9
+	VMOVUPS (R13)(R12*4), Y13
+	VCMPPS  $0x1e, Y12, Y13, Y13
+	VANDPS  Y10, Y13, Y10
+	VMOVAPS Y10, Y10
+	VMOVUPS 32(R13)(R12*4), Y13
+	VCMPPS  $0x1e, Y12, Y13, Y12
+	VANDPS  Y11, Y12, Y11
+	VMOVAPS Y11, Y11
 
 rows6Store:
 	VMOVUPS Y0, (SI)(DI*4)
@@ -322,7 +393,7 @@ rows5Unrolled:
 	VFMADD231PS  Y12, Y10, Y8
 	VFMADD231PS  Y12, Y11, Y9
 	PREFETCHT1   (BX)
-	ADDQ         pace+200(FP), BX
+	ADDQ         pace+224(FP), BX
 	MOVLQSX      4(SI), R14
 	VMOVUPS      64(R13), Y10
 	VMOVUPS      96(R13), Y11
@@ -360,7 +431,7 @@ rows5Unrolled:
 	VFMADD231PS  Y12, Y10, Y8
 	VFMADD231PS  Y12, Y11, Y9
 	PREFETCHT1   (BX)
-	ADDQ         pace+200(FP), BX
+	ADDQ         pace+224(FP), BX
 	MOVLQSX      12(SI), R14
 	VMOVUPS      192(R13), Y10
 	VMOVUPS      224(R13), Y11
@@ -438,7 +509,7 @@ rows5SingleDone:
 
 rows5Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows5Store
+	JE     rows5Summed
 	VADDPS (SI)(DI*4), Y0, Y0
 	VADDPS 32(SI)(DI*4), Y1, Y1
 	VADDPS (SI)(R8*4), Y2, Y2
@@ -449,6 +520,67 @@ rows5Biased:
 	VADDPS 32(SI)(R10*4), Y7, Y7
 	VADDPS (SI)(R11*4), Y8, Y8
 	VADDPS 32(SI)(R11*4), Y9, Y9
+
+rows5Summed:
+	VXORPS Y10, Y10, Y10
+	CMPB   relu+169(FP), $0x00
+	JE     rows5Activated
+	VMAXPS Y0, Y10, Y0
+	VMAXPS Y1, Y10, Y1
+	VMAXPS Y2, Y10, Y2
+	VMAXPS Y3, Y10, Y3
+	VMAXPS Y4, Y10, Y4
+	VMAXPS Y5, Y10, Y5
+	VMAXPS Y6, Y10, Y6
+	VMAXPS Y7, Y10, Y7
+	VMAXPS Y8, Y10, Y8
+	VMAXPS Y9, Y10, Y9
+
+rows5Activated:
+	MOVQ    activation_len+184(FP), R12
+	CMPQ    R12, $0x00
+	JE      rows5Store
+	MOVQ    activation_base+176(FP), R12
+	VMOVUPS (R12)(DI*4), Y11
+	VCMPPS  $0x1e, Y10, Y11, Y11
+	VANDPS  Y0, Y11, Y0
+	VMOVAPS Y0, Y0
+	VMOVUPS 32(R12)(DI*4), Y11
+	VCMPPS  $0x1e, Y10, Y11, Y11
+	VANDPS  Y1, Y11, Y1
+	VMOVAPS Y1, Y1
+	VMOVUPS (R12)(R8*4), Y11
+	VCMPPS  $0x1e, Y10, Y11, Y11
+	VANDPS  Y2, Y11, Y2
+	VMOVAPS Y2, Y2
+	VMOVUPS 32(R12)(R8*4), Y11
+	VCMPPS  $0x1e, Y10, Y11, Y11
+	VANDPS  Y3, Y11, Y3
+	VMOVAPS Y3, Y3
+	VMOVUPS (R12)(R9*4), Y11
+	VCMPPS  $0x1e, Y10, Y11, Y11
+	VANDPS  Y4, Y11, Y4
+	VMOVAPS Y4, Y4
+	VMOVUPS 32(R12)(R9*4), Y11
+	VCMPPS  $0x1e, Y10, Y11, Y11
+	VANDPS  Y5, Y11, Y5
+	VMOVAPS Y5, Y5
+	VMOVUPS (R12)(R10*4), Y11
+	VCMPPS  $0x1e, Y10, Y11, Y11
+	VANDPS  Y6, Y11, Y6
+	VMOVAPS Y6, Y6
+	VMOVUPS 32(R12)(R10*4), Y11
+	VCMPPS  $0x1e, Y10, Y11, Y11
+	VANDPS  Y7, Y11, Y7
+	VMOVAPS Y7, Y7
+	VMOVUPS (R12)(R11*4), Y11
+	VCMPPS  $0x1e, Y10, Y11, Y11
+	VANDPS  Y8, Y11, Y8
+	VMOVAPS Y8, Y8
+	VMOVUPS 32(R12)(R11*4), Y11
+	VCMPPS  $0x1e, Y10, Y11, Y10
+	VANDPS  Y9, Y10, Y9
+	VMOVAPS Y9, Y9
 
 rows5Store:
 	VMOVUPS Y0, (SI)(DI*4)
@@ -516,7 +648,7 @@ rows4Unrolled:
 	VFMADD231PS  Y10, Y8, Y6
 	VFMADD231PS  Y10, Y9, Y7
 	PREFETCHT1   (BX)
-	ADDQ         pace+200(FP), BX
+	ADDQ         pace+224(FP), BX
 	MOVLQSX      4(SI), R13
 	VMOVUPS      64(R12), Y8
 	VMOVUPS      96(R12), Y9
@@ -548,7 +680,7 @@ rows4Unrolled:
 	VFMADD231PS  Y10, Y8, Y6
 	VFMADD231PS  Y10, Y9, Y7
 	PREFETCHT1   (BX)
-	ADDQ         pace+200(FP), BX
+	ADDQ         pace+224(FP), BX
 	MOVLQSX      12(SI), R13
 	VMOVUPS      192(R12), Y8
 	VMOVUPS      224(R12), Y9
@@ -617,7 +749,7 @@ rows4SingleDone:
 
 rows4Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows4Store
+	JE     rows4Summed
 	VADDPS (SI)(DI*4), Y0, Y0
 	VADDPS 32(SI)(DI*4), Y1, Y1
 	VADDPS (SI)(R8*4), Y2, Y2
@@ -626,6 +758,57 @@ rows4Biased:
 	VADDPS 32(SI)(R9*4), Y5, Y5
 	VADDPS (SI)(R10*4), Y6, Y6
 	VADDPS 32(SI)(R10*4), Y7, Y7
+
+rows4Summed:
+	VXORPS Y8, Y8, Y8
+	CMPB   relu+169(FP), $0x00
+	JE     rows4Activated
+	VMAXPS Y0, Y8, Y0
+	VMAXPS Y1, Y8, Y1
+	VMAXPS Y2, Y8, Y2
+	VMAXPS Y3, Y8, Y3
+	VMAXPS Y4, Y8, Y4
+	VMAXPS Y5, Y8, Y5
+	VMAXPS Y6, Y8, Y6
+	VMAXPS Y7, Y8, Y7
+
+rows4Activated:
+	MOVQ    activation_len+184(FP), R11
+	CMPQ    R11, $0x00
+	JE      rows4Store
+	MOVQ    activation_base+176(FP), R11
+	VMOVUPS (R11)(DI*4), Y9
+	VCMPPS  $0x1e, Y8, Y9, Y9
+	VANDPS  Y0, Y9, Y0
+	VMOVAPS Y0, Y0
+	VMOVUPS 32(R11)(DI*4), Y9
+	VCMPPS  $0x1e, Y8, Y9, Y9
+	VANDPS  Y1, Y9, Y1
+	VMOVAPS Y1, Y1
+	VMOVUPS (R11)(R8*4), Y9
+	VCMPPS  $0x1e, Y8, Y9, Y9
+	VANDPS  Y2, Y9, Y2
+	VMOVAPS Y2, Y2
+	VMOVUPS 32(R11)(R8*4), Y9
+	VCMPPS  $0x1e, Y8, Y9, Y9
+	VANDPS  Y3, Y9, Y3
+	VMOVAPS Y3, Y3
+	VMOVUPS (R11)(R9*4), Y9
+	VCMPPS  $0x1e, Y8, Y9, Y9
+	VANDPS  Y4, Y9, Y4
+	VMOVAPS Y4, Y4
+	VMOVUPS 32(R11)(R9*4), Y9
+	VCMPPS  $0x1e, Y8, Y9, Y9
+	VANDPS  Y5, Y9, Y5
+	VMOVAPS Y5, Y5
+	VMOVUPS (R11)(R10*4), Y9
+	VCMPPS  $0x1e, Y8, Y9, Y9
+	VANDPS  Y6, Y9, Y6
+	VMOVAPS Y6, Y6
+	VMOVUPS 32(R11)(R10*4), Y9
+	VCMPPS  $0x1e, Y8, Y9, Y8
+	VANDPS  Y7, Y8, Y7
+	VMOVAPS Y7, Y7
 
 rows4Store:
 	VMOVUPS Y0, (SI)(DI*4)
@@ -682,7 +865,7 @@ rows3Unrolled:
 	VFMADD231PS  Y8, Y6, Y4
 	VFMADD231PS  Y8, Y7, Y5
 	PREFETCHT1   (BX)
-	ADDQ         pace+200(FP), BX
+	ADDQ         pace+224(FP), BX
 	MOVLQSX      4(SI), R12
 	VMOVUPS      64(R11), Y6
 	VMOVUPS      96(R11), Y7
@@ -708,7 +891,7 @@ rows3Unrolled:
 	VFMADD231PS  Y8, Y6, Y4
 	VFMADD231PS  Y8, Y7, Y5
 	PREFETCHT1   (BX)
-	ADDQ         pace+200(FP), BX
+	ADDQ         pace+224(FP), BX
 	MOVLQSX      12(SI), R12
 	VMOVUPS      192(R11), Y6
 	VMOVUPS      224(R11), Y7
@@ -768,13 +951,54 @@ rows3SingleDone:
 
 rows3Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows3Store
+	JE     rows3Summed
 	VADDPS (SI)(DI*4), Y0, Y0
 	VADDPS 32(SI)(DI*4), Y1, Y1
 	VADDPS (SI)(R8*4), Y2, Y2
 	VADDPS 32(SI)(R8*4), Y3, Y3
 	VADDPS (SI)(R9*4), Y4, Y4
 	VADDPS 32(SI)(R9*4), Y5, Y5
+
+rows3Summed:
+	VXORPS Y6, Y6, Y6
+	CMPB   relu+169(FP), $0x00
+	JE     rows3Activated
+	VMAXPS Y0, Y6, Y0
+	VMAXPS Y1, Y6, Y1
+	VMAXPS Y2, Y6, Y2
+	VMAXPS Y3, Y6, Y3
+	VMAXPS Y4, Y6, Y4
+	VMAXPS Y5, Y6, Y5
+
+rows3Activated:
+	MOVQ    activation_len+184(FP), R10
+	CMPQ    R10, $0x00
+	JE      rows3Store
+	MOVQ    activation_base+176(FP), R10
+	VMOVUPS (R10)(DI*4), Y7
+	VCMPPS  $0x1e, Y6, Y7, Y7
+	VANDPS  Y0, Y7, Y0
+	VMOVAPS Y0, Y0
+	VMOVUPS 32(R10)(DI*4), Y7
+	VCMPPS  $0x1e, Y6, Y7, Y7
+	VANDPS  Y1, Y7, Y1
+	VMOVAPS Y1, Y1
+	VMOVUPS (R10)(R8*4), Y7
+	VCMPPS  $0x1e, Y6, Y7, Y7
+	VANDPS  Y2, Y7, Y2
+	VMOVAPS Y2, Y2
+	VMOVUPS 32(R10)(R8*4), Y7
+	VCMPPS  $0x1e, Y6, Y7, Y7
+	VANDPS  Y3, Y7, Y3
+	VMOVAPS Y3, Y3
+	VMOVUPS (R10)(R9*4), Y7
+	VCMPPS  $0x1e, Y6, Y7, Y7
+	VANDPS  Y4, Y7, Y4
+	VMOVAPS Y4, Y4
+	VMOVUPS 32(R10)(R9*4), Y7
+	VCMPPS  $0x1e, Y6, Y7, Y6
+	VANDPS  Y5, Y6, Y5
+	VMOVAPS Y5, Y5
 
 rows3Store:
 	VMOVUPS Y0, (SI)(DI*4)
@@ -820,7 +1044,7 @@ rows2Unrolled:
 	VFMADD231PS  Y6, Y4, Y2
 	VFMADD231PS  Y6, Y5, Y3
 	PREFETCHT1   (BX)
-	ADDQ         pace+200(FP), BX
+	ADDQ         pace+224(FP), BX
 	MOVLQSX      4(SI), R11
 	VMOVUPS      64(R10), Y4
 	VMOVUPS      96(R10), Y5
@@ -840,7 +1064,7 @@ rows2Unrolled:
 	VFMADD231PS  Y6, Y4, Y2
 	VFMADD231PS  Y6, Y5, Y3
 	PREFETCHT1   (BX)
-	ADDQ         pace+200(FP), BX
+	ADDQ         pace+224(FP), BX
 	MOVLQSX      12(SI), R11
 	VMOVUPS      192(R10), Y4
 	VMOVUPS      224(R10), Y5
@@ -891,11 +1115,42 @@ rows2SingleDone:
 
 rows2Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows2Store
+	JE     rows2Summed
 	VADDPS (SI)(DI*4), Y0, Y0
 	VADDPS 32(SI)(DI*4), Y1, Y1
 	VADDPS (SI)(R8*4), Y2, Y2
 	VADDPS 32(SI)(R8*4), Y3, Y3
+
+rows2Summed:
+	VXORPS Y4, Y4, Y4
+	CMPB   relu+169(FP), $0x00
+	JE     rows2Activated
+	VMAXPS Y0, Y4, Y0
+	VMAXPS Y1, Y4, Y1
+	VMAXPS Y2, Y4, Y2
+	VMAXPS Y3, Y4, Y3
+
+rows2Activated:
+	MOVQ    activation_len+184(FP), R9
+	CMPQ    R9, $0x00
+	JE      rows2Store
+	MOVQ    activation_base+176(FP), R9
+	VMOVUPS (R9)(DI*4), Y5
+	VCMPPS  $0x1e, Y4, Y5, Y5
+	VANDPS  Y0, Y5, Y0
+	VMOVAPS Y0, Y0
+	VMOVUPS 32(R9)(DI*4), Y5
+	VCMPPS  $0x1e, Y4, Y5, Y5
+	VANDPS  Y1, Y5, Y1
+	VMOVAPS Y1, Y1
+	VMOVUPS (R9)(R8*4), Y5
+	VCMPPS  $0x1e, Y4, Y5, Y5
+	VANDPS  Y2, Y5, Y2
+	VMOVAPS Y2, Y2
+	VMOVUPS 32(R9)(R8*4), Y5
+	VCMPPS  $0x1e, Y4, Y5, Y4
+	VANDPS  Y3, Y4, Y3
+	VMOVAPS Y3, Y3
 
 rows2Store:
 	VMOVUPS Y0, (SI)(DI*4)
@@ -930,7 +1185,7 @@ rows1Unrolled:
 	VFMADD231PS  Y4, Y2, Y0
 	VFMADD231PS  Y4, Y3, Y1
 	PREFETCHT1   (BX)
-	ADDQ         pace+200(FP), BX
+	ADDQ         pace+224(FP), BX
 	MOVLQSX      4(SI), R10
 	VMOVUPS      64(R9), Y2
 	VMOVUPS      96(R9), Y3
@@ -944,7 +1199,7 @@ rows1Unrolled:
 	VFMADD231PS  Y4, Y2, Y0
 	VFMADD231PS  Y4, Y3, Y1
 	PREFETCHT1   (BX)
-	ADDQ         pace+200(FP), BX
+	ADDQ         pace+224(FP), BX
 	MOVLQSX      12(SI), R10
 	VMOVUPS      192(R9), Y2
 	VMOVUPS      224(R9), Y3
@@ -986,9 +1241,30 @@ rows1SingleDone:
 
 rows1Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows1Store
+	JE     rows1Summed
 	VADDPS (SI)(DI*4), Y0, Y0
 	VADDPS 32(SI)(DI*4), Y1, Y1
+
+rows1Summed:
+	VXORPS Y2, Y2, Y2
+	CMPB   relu+169(FP), $0x00
+	JE     rows1Activated
+	VMAXPS Y0, Y2, Y0
+	VMAXPS Y1, Y2, Y1
+
+rows1Activated:
+	MOVQ    activation_len+184(FP), R8
+	CMPQ    R8, $0x00
+	JE      rows1Store
+	MOVQ    activation_base+176(FP), R8
+	VMOVUPS (R8)(DI*4), Y3
+	VCMPPS  $0x1e, Y2, Y3, Y3
+	VANDPS  Y0, Y3, Y0
+	VMOVAPS Y0, Y0
+	VMOVUPS 32(R8)(DI*4), Y3
+	VCMPPS  $0x1e, Y2, Y3, Y2
+	VANDPS  Y1, Y2, Y1
+	VMOVAPS Y1, Y1
 
 rows1Store:
 	VMOVUPS Y0, (SI)(DI*4)
@@ -998,17 +1274,17 @@ rows1Store:
 	SUBQ    $0x01, DX
 	JMP     next
 
-// func productAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth []int32, b []float32, bias []float32, accumulate bool, ahead []float32, pace int, lastCols int)
+// func productAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth []int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·productAVX512(SB), NOSPLIT, $24-216
+TEXT ·productAVX512(SB), NOSPLIT, $24-240
 	MOVQ  cRows_base+24(FP), AX
 	MOVQ  AX, (SP)
 	MOVQ  aRows_base+72(FP), AX
 	MOVQ  AX, 8(SP)
 	MOVQ  aRows_len+80(FP), AX
 	MOVQ  AX, 16(SP)
-	MOVQ  ahead_base+176(FP), AX
-	MOVQ  lastCols+208(FP), CX
+	MOVQ  ahead_base+200(FP), AX
+	MOVQ  lastCols+232(FP), CX
 	XORQ  DX, DX
 	BTSQ  CX, DX
 	DECQ  DX
@@ -1101,7 +1377,7 @@ rows8Unrolled:
 	VFMADD231PS.BCST (R13)(R14*4), Z8, Z6
 	VFMADD231PS.BCST (DX)(R14*4), Z8, Z7
 	PREFETCHT1       (AX)
-	ADDQ             pace+200(FP), AX
+	ADDQ             pace+224(FP), AX
 	MOVLQSX          4(CX), R14
 	VMOVUPS          64(SI), Z8
 	VFMADD231PS.BCST (DI)(R14*4), Z8, Z0
@@ -1123,7 +1399,7 @@ rows8Unrolled:
 	VFMADD231PS.BCST (R13)(R14*4), Z8, Z6
 	VFMADD231PS.BCST (DX)(R14*4), Z8, Z7
 	PREFETCHT1       (AX)
-	ADDQ             pace+200(FP), AX
+	ADDQ             pace+224(FP), AX
 	MOVLQSX          12(CX), R14
 	VMOVUPS          192(SI), Z8
 	VFMADD231PS.BCST (DI)(R14*4), Z8, Z0
@@ -1187,7 +1463,7 @@ rows8SingleDone:
 
 rows8Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows8Store
+	JE     rows8Summed
 	VADDPS (CX)(BX*4), Z0, K1, Z0
 	VADDPS (CX)(SI*4), Z1, K1, Z1
 	VADDPS (CX)(DI*4), Z2, K1, Z2
@@ -1196,6 +1472,57 @@ rows8Biased:
 	VADDPS (CX)(R10*4), Z5, K1, Z5
 	VADDPS (CX)(R11*4), Z6, K1, Z6
 	VADDPS (CX)(DX*4), Z7, K1, Z7
+
+rows8Summed:
+	VXORPS Z8, Z8, Z8
+	CMPB   relu+169(FP), $0x00
+	JE     rows8Activated
+	VMAXPS Z0, Z8, Z0
+	VMAXPS Z1, Z8, Z1
+	VMAXPS Z2, Z8, Z2
+	VMAXPS Z3, Z8, Z3
+	VMAXPS Z4, Z8, Z4
+	VMAXPS Z5, Z8, Z5
+	VMAXPS Z6, Z8, Z6
+	VMAXPS Z7, Z8, Z7
+
+rows8Activated:
+	MOVQ      activation_len+184(FP), R12
+	CMPQ      R12, $0x00
+	JE        rows8Store
+	MOVQ      activation_base+176(FP), R12
+	VMOVUPS.Z (R12)(BX*4), K1, Z9
+	VCMPPS    $0x1e, Z8, Z9, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVAPS   Z0, Z0
+	VMOVUPS.Z (R12)(SI*4), K1, Z9
+	VCMPPS    $0x1e, Z8, Z9, K2
+	VMOVUPS.Z Z1, K2, Z1
+	VMOVAPS   Z1, Z1
+	VMOVUPS.Z (R12)(DI*4), K1, Z9
+	VCMPPS    $0x1e, Z8, Z9, K2
+	VMOVUPS.Z Z2, K2, Z2
+	VMOVAPS   Z2, Z2
+	VMOVUPS.Z (R12)(R8*4), K1, Z9
+	VCMPPS    $0x1e, Z8, Z9, K2
+	VMOVUPS.Z Z3, K2, Z3
+	VMOVAPS   Z3, Z3
+	VMOVUPS.Z (R12)(R9*4), K1, Z9
+	VCMPPS    $0x1e, Z8, Z9, K2
+	VMOVUPS.Z Z4, K2, Z4
+	VMOVAPS   Z4, Z4
+	VMOVUPS.Z (R12)(R10*4), K1, Z9
+	VCMPPS    $0x1e, Z8, Z9, K2
+	VMOVUPS.Z Z5, K2, Z5
+	VMOVAPS   Z5, Z5
+	VMOVUPS.Z (R12)(R11*4), K1, Z9
+	VCMPPS    $0x1e, Z8, Z9, K2
+	VMOVUPS.Z Z6, K2, Z6
+	VMOVAPS   Z6, Z6
+	VMOVUPS.Z (R12)(DX*4), K1, Z9
+	VCMPPS    $0x1e, Z8, Z9, K2
+	VMOVUPS.Z Z7, K2, Z7
+	VMOVAPS   Z7, Z7
 
 rows8Store:
 	VMOVUPS Z0, K1, (CX)(BX*4)
@@ -1268,7 +1595,7 @@ rows7Unrolled:
 	VFMADD231PS.BCST (R12)(R13*4), Z7, Z5
 	VFMADD231PS.BCST (DX)(R13*4), Z7, Z6
 	PREFETCHT1       (AX)
-	ADDQ             pace+200(FP), AX
+	ADDQ             pace+224(FP), AX
 	MOVLQSX          4(CX), R13
 	VMOVUPS          64(SI), Z7
 	VFMADD231PS.BCST (DI)(R13*4), Z7, Z0
@@ -1288,7 +1615,7 @@ rows7Unrolled:
 	VFMADD231PS.BCST (R12)(R13*4), Z7, Z5
 	VFMADD231PS.BCST (DX)(R13*4), Z7, Z6
 	PREFETCHT1       (AX)
-	ADDQ             pace+200(FP), AX
+	ADDQ             pace+224(FP), AX
 	MOVLQSX          12(CX), R13
 	VMOVUPS          192(SI), Z7
 	VFMADD231PS.BCST (DI)(R13*4), Z7, Z0
@@ -1348,7 +1675,7 @@ rows7SingleDone:
 
 rows7Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows7Store
+	JE     rows7Summed
 	VADDPS (CX)(BX*4), Z0, K1, Z0
 	VADDPS (CX)(SI*4), Z1, K1, Z1
 	VADDPS (CX)(DI*4), Z2, K1, Z2
@@ -1356,6 +1683,52 @@ rows7Biased:
 	VADDPS (CX)(R9*4), Z4, K1, Z4
 	VADDPS (CX)(R10*4), Z5, K1, Z5
 	VADDPS (CX)(DX*4), Z6, K1, Z6
+
+rows7Summed:
+	VXORPS Z7, Z7, Z7
+	CMPB   relu+169(FP), $0x00
+	JE     rows7Activated
+	VMAXPS Z0, Z7, Z0
+	VMAXPS Z1, Z7, Z1
+	VMAXPS Z2, Z7, Z2
+	VMAXPS Z3, Z7, Z3
+	VMAXPS Z4, Z7, Z4
+	VMAXPS Z5, Z7, Z5
+	VMAXPS Z6, Z7, Z6
+
+rows7Activated:
+	MOVQ      activation_len+184(FP), R11
+	CMPQ      R11, $0x00
+	JE        rows7Store
+	MOVQ      activation_base+176(FP), R11
+	VMOVUPS.Z (R11)(BX*4), K1, Z8
+	VCMPPS    $0x1e, Z7, Z8, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVAPS   Z0, Z0
+	VMOVUPS.Z (R11)(SI*4), K1, Z8
+	VCMPPS    $0x1e, Z7, Z8, K2
+	VMOVUPS.Z Z1, K2, Z1
+	VMOVAPS   Z1, Z1
+	VMOVUPS.Z (R11)(DI*4), K1, Z8
+	VCMPPS    $0x1e, Z7, Z8, K2
+	VMOVUPS.Z Z2, K2, Z2
+	VMOVAPS   Z2, Z2
+	VMOVUPS.Z (R11)(R8*4), K1, Z8
+	VCMPPS    $0x1e, Z7, Z8, K2
+	VMOVUPS.Z Z3, K2, Z3
+	VMOVAPS   Z3, Z3
+	VMOVUPS.Z (R11)(R9*4), K1, Z8
+	VCMPPS    $0x1e, Z7, Z8, K2
+	VMOVUPS.Z Z4, K2, Z4
+	VMOVAPS   Z4, Z4
+	VMOVUPS.Z (R11)(R10*4), K1, Z8
+	VCMPPS    $0x1e, Z7, Z8, K2
+	VMOVUPS.Z Z5, K2, Z5
+	VMOVAPS   Z5, Z5
+	VMOVUPS.Z (R11)(DX*4), K1, Z8
+	VCMPPS    $0x1e, Z7, Z8, K2
+	VMOVUPS.Z Z6, K2, Z6
+	VMOVAPS   Z6, Z6
 
 rows7Store:
 	VMOVUPS Z0, K1, (CX)(BX*4)
@@ -1421,7 +1794,7 @@ rows6Unrolled:
 	VFMADD231PS.BCST (R11)(R12*4), Z6, Z4
 	VFMADD231PS.BCST (DX)(R12*4), Z6, Z5
 	PREFETCHT1       (AX)
-	ADDQ             pace+200(FP), AX
+	ADDQ             pace+224(FP), AX
 	MOVLQSX          4(CX), R12
 	VMOVUPS          64(SI), Z6
 	VFMADD231PS.BCST (DI)(R12*4), Z6, Z0
@@ -1439,7 +1812,7 @@ rows6Unrolled:
 	VFMADD231PS.BCST (R11)(R12*4), Z6, Z4
 	VFMADD231PS.BCST (DX)(R12*4), Z6, Z5
 	PREFETCHT1       (AX)
-	ADDQ             pace+200(FP), AX
+	ADDQ             pace+224(FP), AX
 	MOVLQSX          12(CX), R12
 	VMOVUPS          192(SI), Z6
 	VFMADD231PS.BCST (DI)(R12*4), Z6, Z0
@@ -1495,13 +1868,54 @@ rows6SingleDone:
 
 rows6Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows6Store
+	JE     rows6Summed
 	VADDPS (CX)(BX*4), Z0, K1, Z0
 	VADDPS (CX)(SI*4), Z1, K1, Z1
 	VADDPS (CX)(DI*4), Z2, K1, Z2
 	VADDPS (CX)(R8*4), Z3, K1, Z3
 	VADDPS (CX)(R9*4), Z4, K1, Z4
 	VADDPS (CX)(DX*4), Z5, K1, Z5
+
+rows6Summed:
+	VXORPS Z6, Z6, Z6
+	CMPB   relu+169(FP), $0x00
+	JE     rows6Activated
+	VMAXPS Z0, Z6, Z0
+	VMAXPS Z1, Z6, Z1
+	VMAXPS Z2, Z6, Z2
+	VMAXPS Z3, Z6, Z3
+	VMAXPS Z4, Z6, Z4
+	VMAXPS Z5, Z6, Z5
+
+rows6Activated:
+	MOVQ      activation_len+184(FP), R10
+	CMPQ      R10, $0x00
+	JE        rows6Store
+	MOVQ      activation_base+176(FP), R10
+	VMOVUPS.Z (R10)(BX*4), K1, Z7
+	VCMPPS    $0x1e, Z6, Z7, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVAPS   Z0, Z0
+	VMOVUPS.Z (R10)(SI*4), K1, Z7
+	VCMPPS    $0x1e, Z6, Z7, K2
+	VMOVUPS.Z Z1, K2, Z1
+	VMOVAPS   Z1, Z1
+	VMOVUPS.Z (R10)(DI*4), K1, Z7
+	VCMPPS    $0x1e, Z6, Z7, K2
+	VMOVUPS.Z Z2, K2, Z2
+	VMOVAPS   Z2, Z2
+	VMOVUPS.Z (R10)(R8*4), K1, Z7
+	VCMPPS    $0x1e, Z6, Z7, K2
+	VMOVUPS.Z Z3, K2, Z3
+	VMOVAPS   Z3, Z3
+	VMOVUPS.Z (R10)(R9*4), K1, Z7
+	VCMPPS    $0x1e, Z6, Z7, K2
+	VMOVUPS.Z Z4, K2, Z4
+	VMOVAPS   Z4, Z4
+	VMOVUPS.Z (R10)(DX*4), K1, Z7
+	VCMPPS    $0x1e, Z6, Z7, K2
+	VMOVUPS.Z Z5, K2, Z5
+	VMOVAPS   Z5, Z5
 
 rows6Store:
 	VMOVUPS Z0, K1, (CX)(BX*4)
@@ -1560,7 +1974,7 @@ rows5Unrolled:
 	VFMADD231PS.BCST (R10)(R11*4), Z5, Z3
 	VFMADD231PS.BCST (DX)(R11*4), Z5, Z4
 	PREFETCHT1       (AX)
-	ADDQ             pace+200(FP), AX
+	ADDQ             pace+224(FP), AX
 	MOVLQSX          4(CX), R11
 	VMOVUPS          64(SI), Z5
 	VFMADD231PS.BCST (DI)(R11*4), Z5, Z0
@@ -1576,7 +1990,7 @@ rows5Unrolled:
 	VFMADD231PS.BCST (R10)(R11*4), Z5, Z3
 	VFMADD231PS.BCST (DX)(R11*4), Z5, Z4
 	PREFETCHT1       (AX)
-	ADDQ             pace+200(FP), AX
+	ADDQ             pace+224(FP), AX
 	MOVLQSX          12(CX), R11
 	VMOVUPS          192(SI), Z5
 	VFMADD231PS.BCST (DI)(R11*4), Z5, Z0
@@ -1628,12 +2042,48 @@ rows5SingleDone:
 
 rows5Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows5Store
+	JE     rows5Summed
 	VADDPS (CX)(BX*4), Z0, K1, Z0
 	VADDPS (CX)(SI*4), Z1, K1, Z1
 	VADDPS (CX)(DI*4), Z2, K1, Z2
 	VADDPS (CX)(R8*4), Z3, K1, Z3
 	VADDPS (CX)(DX*4), Z4, K1, Z4
+
+rows5Summed:
+	VXORPS Z5, Z5, Z5
+	CMPB   relu+169(FP), $0x00
+	JE     rows5Activated
+	VMAXPS Z0, Z5, Z0
+	VMAXPS Z1, Z5, Z1
+	VMAXPS Z2, Z5, Z2
+	VMAXPS Z3, Z5, Z3
+	VMAXPS Z4, Z5, Z4
+
+rows5Activated:
+	MOVQ      activation_len+184(FP), R9
+	CMPQ      R9, $0x00
+	JE        rows5Store
+	MOVQ      activation_base+176(FP), R9
+	VMOVUPS.Z (R9)(BX*4), K1, Z6
+	VCMPPS    $0x1e, Z5, Z6, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVAPS   Z0, Z0
+	VMOVUPS.Z (R9)(SI*4), K1, Z6
+	VCMPPS    $0x1e, Z5, Z6, K2
+	VMOVUPS.Z Z1, K2, Z1
+	VMOVAPS   Z1, Z1
+	VMOVUPS.Z (R9)(DI*4), K1, Z6
+	VCMPPS    $0x1e, Z5, Z6, K2
+	VMOVUPS.Z Z2, K2, Z2
+	VMOVAPS   Z2, Z2
+	VMOVUPS.Z (R9)(R8*4), K1, Z6
+	VCMPPS    $0x1e, Z5, Z6, K2
+	VMOVUPS.Z Z3, K2, Z3
+	VMOVAPS   Z3, Z3
+	VMOVUPS.Z (R9)(DX*4), K1, Z6
+	VCMPPS    $0x1e, Z5, Z6, K2
+	VMOVUPS.Z Z4, K2, Z4
+	VMOVAPS   Z4, Z4
 
 rows5Store:
 	VMOVUPS Z0, K1, (CX)(BX*4)
@@ -1685,7 +2135,7 @@ rows4Unrolled:
 	VFMADD231PS.BCST (R9)(R10*4), Z4, Z2
 	VFMADD231PS.BCST (DX)(R10*4), Z4, Z3
 	PREFETCHT1       (AX)
-	ADDQ             pace+200(FP), AX
+	ADDQ             pace+224(FP), AX
 	MOVLQSX          4(CX), R10
 	VMOVUPS          64(SI), Z4
 	VFMADD231PS.BCST (DI)(R10*4), Z4, Z0
@@ -1699,7 +2149,7 @@ rows4Unrolled:
 	VFMADD231PS.BCST (R9)(R10*4), Z4, Z2
 	VFMADD231PS.BCST (DX)(R10*4), Z4, Z3
 	PREFETCHT1       (AX)
-	ADDQ             pace+200(FP), AX
+	ADDQ             pace+224(FP), AX
 	MOVLQSX          12(CX), R10
 	VMOVUPS          192(SI), Z4
 	VFMADD231PS.BCST (DI)(R10*4), Z4, Z0
@@ -1747,11 +2197,42 @@ rows4SingleDone:
 
 rows4Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows4Store
+	JE     rows4Summed
 	VADDPS (CX)(BX*4), Z0, K1, Z0
 	VADDPS (CX)(SI*4), Z1, K1, Z1
 	VADDPS (CX)(DI*4), Z2, K1, Z2
 	VADDPS (CX)(DX*4), Z3, K1, Z3
+
+rows4Summed:
+	VXORPS Z4, Z4, Z4
+	CMPB   relu+169(FP), $0x00
+	JE     rows4Activated
+	VMAXPS Z0, Z4, Z0
+	VMAXPS Z1, Z4, Z1
+	VMAXPS Z2, Z4, Z2
+	VMAXPS Z3, Z4, Z3
+
+rows4Activated:
+	MOVQ      activation_len+184(FP), R8
+	CMPQ      R8, $0x00
+	JE        rows4Store
+	MOVQ      activation_base+176(FP), R8
+	VMOVUPS.Z (R8)(BX*4), K1, Z5
+	VCMPPS    $0x1e, Z4, Z5, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVAPS   Z0, Z0
+	VMOVUPS.Z (R8)(SI*4), K1, Z5
+	VCMPPS    $0x1e, Z4, Z5, K2
+	VMOVUPS.Z Z1, K2, Z1
+	VMOVAPS   Z1, Z1
+	VMOVUPS.Z (R8)(DI*4), K1, Z5
+	VCMPPS    $0x1e, Z4, Z5, K2
+	VMOVUPS.Z Z2, K2, Z2
+	VMOVAPS   Z2, Z2
+	VMOVUPS.Z (R8)(DX*4), K1, Z5
+	VCMPPS    $0x1e, Z4, Z5, K2
+	VMOVUPS.Z Z3, K2, Z3
+	VMOVAPS   Z3, Z3
 
 rows4Store:
 	VMOVUPS Z0, K1, (CX)(BX*4)
@@ -1796,7 +2277,7 @@ rows3Unrolled:
 	VFMADD231PS.BCST (R8)(R9*4), Z3, Z1
 	VFMADD231PS.BCST (DX)(R9*4), Z3, Z2
 	PREFETCHT1       (AX)
-	ADDQ             pace+200(FP), AX
+	ADDQ             pace+224(FP), AX
 	MOVLQSX          4(CX), R9
 	VMOVUPS          64(SI), Z3
 	VFMADD231PS.BCST (DI)(R9*4), Z3, Z0
@@ -1808,7 +2289,7 @@ rows3Unrolled:
 	VFMADD231PS.BCST (R8)(R9*4), Z3, Z1
 	VFMADD231PS.BCST (DX)(R9*4), Z3, Z2
 	PREFETCHT1       (AX)
-	ADDQ             pace+200(FP), AX
+	ADDQ             pace+224(FP), AX
 	MOVLQSX          12(CX), R9
 	VMOVUPS          192(SI), Z3
 	VFMADD231PS.BCST (DI)(R9*4), Z3, Z0
@@ -1852,10 +2333,36 @@ rows3SingleDone:
 
 rows3Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows3Store
+	JE     rows3Summed
 	VADDPS (CX)(BX*4), Z0, K1, Z0
 	VADDPS (CX)(SI*4), Z1, K1, Z1
 	VADDPS (CX)(DX*4), Z2, K1, Z2
+
+rows3Summed:
+	VXORPS Z3, Z3, Z3
+	CMPB   relu+169(FP), $0x00
+	JE     rows3Activated
+	VMAXPS Z0, Z3, Z0
+	VMAXPS Z1, Z3, Z1
+	VMAXPS Z2, Z3, Z2
+
+rows3Activated:
+	MOVQ      activation_len+184(FP), DI
+	CMPQ      DI, $0x00
+	JE        rows3Store
+	MOVQ      activation_base+176(FP), DI
+	VMOVUPS.Z (DI)(BX*4), K1, Z4
+	VCMPPS    $0x1e, Z3, Z4, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVAPS   Z0, Z0
+	VMOVUPS.Z (DI)(SI*4), K1, Z4
+	VCMPPS    $0x1e, Z3, Z4, K2
+	VMOVUPS.Z Z1, K2, Z1
+	VMOVAPS   Z1, Z1
+	VMOVUPS.Z (DI)(DX*4), K1, Z4
+	VCMPPS    $0x1e, Z3, Z4, K2
+	VMOVUPS.Z Z2, K2, Z2
+	VMOVAPS   Z2, Z2
 
 rows3Store:
 	VMOVUPS Z0, K1, (CX)(BX*4)
@@ -1893,7 +2400,7 @@ rows2Unrolled:
 	VFMADD231PS.BCST (DI)(R8*4), Z2, Z0
 	VFMADD231PS.BCST (DX)(R8*4), Z2, Z1
 	PREFETCHT1       (AX)
-	ADDQ             pace+200(FP), AX
+	ADDQ             pace+224(FP), AX
 	MOVLQSX          4(CX), R8
 	VMOVUPS          64(SI), Z2
 	VFMADD231PS.BCST (DI)(R8*4), Z2, Z0
@@ -1903,7 +2410,7 @@ rows2Unrolled:
 	VFMADD231PS.BCST (DI)(R8*4), Z2, Z0
 	VFMADD231PS.BCST (DX)(R8*4), Z2, Z1
 	PREFETCHT1       (AX)
-	ADDQ             pace+200(FP), AX
+	ADDQ             pace+224(FP), AX
 	MOVLQSX          12(CX), R8
 	VMOVUPS          192(SI), Z2
 	VFMADD231PS.BCST (DI)(R8*4), Z2, Z0
@@ -1943,9 +2450,30 @@ rows2SingleDone:
 
 rows2Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows2Store
+	JE     rows2Summed
 	VADDPS (CX)(BX*4), Z0, K1, Z0
 	VADDPS (CX)(DX*4), Z1, K1, Z1
+
+rows2Summed:
+	VXORPS Z2, Z2, Z2
+	CMPB   relu+169(FP), $0x00
+	JE     rows2Activated
+	VMAXPS Z0, Z2, Z0
+	VMAXPS Z1, Z2, Z1
+
+rows2Activated:
+	MOVQ      activation_len+184(FP), SI
+	CMPQ      SI, $0x00
+	JE        rows2Store
+	MOVQ      activation_base+176(FP), SI
+	VMOVUPS.Z (SI)(BX*4), K1, Z3
+	VCMPPS    $0x1e, Z2, Z3, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVAPS   Z0, Z0
+	VMOVUPS.Z (SI)(DX*4), K1, Z3
+	VCMPPS    $0x1e, Z2, Z3, K2
+	VMOVUPS.Z Z1, K2, Z1
+	VMOVAPS   Z1, Z1
 
 rows2Store:
 	VMOVUPS Z0, K1, (CX)(BX*4)
@@ -1976,7 +2504,7 @@ rows1Unrolled:
 	VMOVUPS          (SI), Z1
 	VFMADD231PS.BCST (DX)(DI*4), Z1, Z0
 	PREFETCHT1       (AX)
-	ADDQ             pace+200(FP), AX
+	ADDQ             pace+224(FP), AX
 	MOVLQSX          4(CX), DI
 	VMOVUPS          64(SI), Z1
 	VFMADD231PS.BCST (DX)(DI*4), Z1, Z0
@@ -1984,7 +2512,7 @@ rows1Unrolled:
 	VMOVUPS          128(SI), Z1
 	VFMADD231PS.BCST (DX)(DI*4), Z1, Z0
 	PREFETCHT1       (AX)
-	ADDQ             pace+200(FP), AX
+	ADDQ             pace+224(FP), AX
 	MOVLQSX          12(CX), DI
 	VMOVUPS          192(SI), Z1
 	VFMADD231PS.BCST (DX)(DI*4), Z1, Z0
@@ -2020,8 +2548,24 @@ rows1SingleDone:
 
 rows1Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows1Store
+	JE     rows1Summed
 	VADDPS (CX)(DX*4), Z0, K1, Z0
+
+rows1Summed:
+	VXORPS Z1, Z1, Z1
+	CMPB   relu+169(FP), $0x00
+	JE     rows1Activated
+	VMAXPS Z0, Z1, Z0
+
+rows1Activated:
+	MOVQ      activation_len+184(FP), BX
+	CMPQ      BX, $0x00
+	JE        rows1Store
+	MOVQ      activation_base+176(FP), BX
+	VMOVUPS.Z (BX)(DX*4), K1, Z2
+	VCMPPS    $0x1e, Z1, Z2, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVAPS   Z0, Z0
 
 rows1Store:
 	VMOVUPS Z0, K1, (CX)(DX*4)
@@ -2030,17 +2574,17 @@ rows1Store:
 	SUBQ    $0x01, 16(SP)
 	JMP     next
 
-// func productPairAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth []int32, b []float32, bias []float32, accumulate bool, ahead []float32, pace int, lastCols int, bStride int, cGap int)
+// func productPairAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth []int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, bStride int, cGap int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·productPairAVX512(SB), NOSPLIT, $24-232
+TEXT ·productPairAVX512(SB), NOSPLIT, $24-256
 	MOVQ  cRows_base+24(FP), AX
 	MOVQ  AX, (SP)
 	MOVQ  aRows_base+72(FP), AX
 	MOVQ  AX, 8(SP)
 	MOVQ  aRows_len+80(FP), AX
 	MOVQ  AX, 16(SP)
-	MOVQ  ahead_base+176(FP), AX
-	MOVQ  lastCols+208(FP), CX
+	MOVQ  ahead_base+200(FP), AX
+	MOVQ  lastCols+232(FP), CX
 	XORQ  DX, DX
 	BTSQ  CX, DX
 	DECQ  DX
@@ -2073,7 +2617,7 @@ next:
 rows8:
 	MOVQ       a_base+48(FP), CX
 	MOVQ       c_base+0(FP), DX
-	MOVQ       cGap+224(FP), BX
+	MOVQ       cGap+248(FP), BX
 	LEAQ       (DX)(BX*4), BX
 	MOVQ       8(SP), SI
 	MOVQ       (SP), DI
@@ -2136,13 +2680,13 @@ rows8:
 	MOVQ       depth_base+96(FP), CX
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
-	MOVQ       bStride+216(FP), DI
+	MOVQ       bStride+240(FP), DI
 	CMPQ       BX, $0x04
 	JL         rows8UnrolledDone
 
 rows8Unrolled:
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      (CX), R15
 	VMOVUPS      (SI), Z16
 	VMOVUPS      (SI)(DI*4), Z17
@@ -2171,7 +2715,7 @@ rows8Unrolled:
 	VFMADD231PS  Z18, Z16, Z14
 	VFMADD231PS  Z18, Z17, Z15
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      4(CX), R15
 	VMOVUPS      64(SI), Z16
 	VMOVUPS      64(SI)(DI*4), Z17
@@ -2200,7 +2744,7 @@ rows8Unrolled:
 	VFMADD231PS  Z18, Z16, Z14
 	VFMADD231PS  Z18, Z17, Z15
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      8(CX), R15
 	VMOVUPS      128(SI), Z16
 	VMOVUPS      128(SI)(DI*4), Z17
@@ -2229,7 +2773,7 @@ rows8Unrolled:
 	VFMADD231PS  Z18, Z16, Z14
 	VFMADD231PS  Z18, Z17, Z15
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      12(CX), R15
 	VMOVUPS      192(SI), Z16
 	VMOVUPS      192(SI)(DI*4), Z17
@@ -2303,7 +2847,7 @@ rows8Single:
 
 rows8SingleDone:
 	MOVQ    c_base+0(FP), CX
-	MOVQ    cGap+224(FP), DX
+	MOVQ    cGap+248(FP), DX
 	LEAQ    (CX)(DX*4), DX
 	MOVQ    (SP), BX
 	MOVLQSX (BX), SI
@@ -2337,7 +2881,7 @@ rows8SingleDone:
 
 rows8Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows8Store
+	JE     rows8Summed
 	VADDPS (CX)(SI*4), Z0, Z0
 	VADDPS 64(DX)(SI*4), Z1, K1, Z1
 	VADDPS (CX)(DI*4), Z2, Z2
@@ -2354,6 +2898,99 @@ rows8Biased:
 	VADDPS 64(DX)(R12*4), Z13, K1, Z13
 	VADDPS (CX)(BX*4), Z14, Z14
 	VADDPS 64(DX)(BX*4), Z15, K1, Z15
+
+rows8Summed:
+	VXORPS Z16, Z16, Z16
+	CMPB   relu+169(FP), $0x00
+	JE     rows8Activated
+	VMAXPS Z0, Z16, Z0
+	VMAXPS Z1, Z16, Z1
+	VMAXPS Z2, Z16, Z2
+	VMAXPS Z3, Z16, Z3
+	VMAXPS Z4, Z16, Z4
+	VMAXPS Z5, Z16, Z5
+	VMAXPS Z6, Z16, Z6
+	VMAXPS Z7, Z16, Z7
+	VMAXPS Z8, Z16, Z8
+	VMAXPS Z9, Z16, Z9
+	VMAXPS Z10, Z16, Z10
+	VMAXPS Z11, Z16, Z11
+	VMAXPS Z12, Z16, Z12
+	VMAXPS Z13, Z16, Z13
+	VMAXPS Z14, Z16, Z14
+	VMAXPS Z15, Z16, Z15
+
+rows8Activated:
+	MOVQ      activation_len+184(FP), R13
+	CMPQ      R13, $0x00
+	JE        rows8Store
+	MOVQ      activation_base+176(FP), R13
+	MOVQ      cGap+248(FP), R14
+	LEAQ      (R13)(R14*4), R14
+	VMOVUPS   (R13)(SI*4), Z17
+	VCMPPS    $0x1e, Z16, Z17, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVAPS   Z0, Z0
+	VMOVUPS.Z 64(R14)(SI*4), K1, Z17
+	VCMPPS    $0x1e, Z16, Z17, K2
+	VMOVUPS.Z Z1, K2, Z1
+	VMOVAPS   Z1, Z1
+	VMOVUPS   (R13)(DI*4), Z17
+	VCMPPS    $0x1e, Z16, Z17, K2
+	VMOVUPS.Z Z2, K2, Z2
+	VMOVAPS   Z2, Z2
+	VMOVUPS.Z 64(R14)(DI*4), K1, Z17
+	VCMPPS    $0x1e, Z16, Z17, K2
+	VMOVUPS.Z Z3, K2, Z3
+	VMOVAPS   Z3, Z3
+	VMOVUPS   (R13)(R8*4), Z17
+	VCMPPS    $0x1e, Z16, Z17, K2
+	VMOVUPS.Z Z4, K2, Z4
+	VMOVAPS   Z4, Z4
+	VMOVUPS.Z 64(R14)(R8*4), K1, Z17
+	VCMPPS    $0x1e, Z16, Z17, K2
+	VMOVUPS.Z Z5, K2, Z5
+	VMOVAPS   Z5, Z5
+	VMOVUPS   (R13)(R9*4), Z17
+	VCMPPS    $0x1e, Z16, Z17, K2
+	VMOVUPS.Z Z6, K2, Z6
+	VMOVAPS   Z6, Z6
+	VMOVUPS.Z 64(R14)(R9*4), K1, Z17
+	VCMPPS    $0x1e, Z16, Z17, K2
+	VMOVUPS.Z Z7, K2, Z7
+	VMOVAPS   Z7, Z7
+	VMOVUPS   (R13)(R10*4), Z17
+	VCMPPS    $0x1e, Z16, Z17, K2
+	VMOVUPS.Z Z8, K2, Z8
+	VMOVAPS   Z8, Z8
+	VMOVUPS.Z 64(R14)(R10*4), K1, Z17
+	VCMPPS    $0x1e, Z16, Z17, K2
+	VMOVUPS.Z Z9, K2, Z9
+	VMOVAPS   Z9, Z9
+	VMOVUPS   (R13)(R11*4), Z17
+	VCMPPS    $0x1e, Z16, Z17, K2
+	VMOVUPS.Z Z10, K2, Z10
+	VMOVAPS   Z10, Z10
+	VMOVUPS.Z 64(R14)(R11*4), K1, Z17
+	VCMPPS    $0x1e, Z16, Z17, K2
+	VMOVUPS.Z Z11, K2, Z11
+	VMOVAPS   Z11, Z11
+	VMOVUPS   (R13)(R12*4), Z17
+	VCMPPS    $0x1e, Z16, Z17, K2
+	VMOVUPS.Z Z12, K2, Z12
+	VMOVAPS   Z12, Z12
+	VMOVUPS.Z 64(R14)(R12*4), K1, Z17
+	VCMPPS    $0x1e, Z16, Z17, K2
+	VMOVUPS.Z Z13, K2, Z13
+	VMOVAPS   Z13, Z13
+	VMOVUPS   (R13)(BX*4), Z17
+	VCMPPS    $0x1e, Z16, Z17, K2
+	VMOVUPS.Z Z14, K2, Z14
+	VMOVAPS   Z14, Z14
+	VMOVUPS.Z 64(R14)(BX*4), K1, Z17
+	VCMPPS    $0x1e, Z16, Z17, K2
+	VMOVUPS.Z Z15, K2, Z15
+	VMOVAPS   Z15, Z15
 
 rows8Store:
 	VMOVUPS Z0, (CX)(SI*4)
@@ -2380,7 +3017,7 @@ rows8Store:
 rows7:
 	MOVQ       a_base+48(FP), CX
 	MOVQ       c_base+0(FP), DX
-	MOVQ       cGap+224(FP), BX
+	MOVQ       cGap+248(FP), BX
 	LEAQ       (DX)(BX*4), BX
 	MOVQ       8(SP), SI
 	MOVQ       (SP), DI
@@ -2436,13 +3073,13 @@ rows7:
 	MOVQ       depth_base+96(FP), CX
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
-	MOVQ       bStride+216(FP), DI
+	MOVQ       bStride+240(FP), DI
 	CMPQ       BX, $0x04
 	JL         rows7UnrolledDone
 
 rows7Unrolled:
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      (CX), R14
 	VMOVUPS      (SI), Z14
 	VMOVUPS      (SI)(DI*4), Z15
@@ -2468,7 +3105,7 @@ rows7Unrolled:
 	VFMADD231PS  Z16, Z14, Z12
 	VFMADD231PS  Z16, Z15, Z13
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      4(CX), R14
 	VMOVUPS      64(SI), Z14
 	VMOVUPS      64(SI)(DI*4), Z15
@@ -2494,7 +3131,7 @@ rows7Unrolled:
 	VFMADD231PS  Z16, Z14, Z12
 	VFMADD231PS  Z16, Z15, Z13
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      8(CX), R14
 	VMOVUPS      128(SI), Z14
 	VMOVUPS      128(SI)(DI*4), Z15
@@ -2520,7 +3157,7 @@ rows7Unrolled:
 	VFMADD231PS  Z16, Z14, Z12
 	VFMADD231PS  Z16, Z15, Z13
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      12(CX), R14
 	VMOVUPS      192(SI), Z14
 	VMOVUPS      192(SI)(DI*4), Z15
@@ -2588,7 +3225,7 @@ rows7Single:
 
 rows7SingleDone:
 	MOVQ    c_base+0(FP), CX
-	MOVQ    cGap+224(FP), DX
+	MOVQ    cGap+248(FP), DX
 	LEAQ    (CX)(DX*4), DX
 	MOVQ    (SP), BX
 	MOVLQSX (BX), SI
@@ -2619,7 +3256,7 @@ rows7SingleDone:
 
 rows7Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows7Store
+	JE     rows7Summed
 	VADDPS (CX)(SI*4), Z0, Z0
 	VADDPS 64(DX)(SI*4), Z1, K1, Z1
 	VADDPS (CX)(DI*4), Z2, Z2
@@ -2634,6 +3271,89 @@ rows7Biased:
 	VADDPS 64(DX)(R11*4), Z11, K1, Z11
 	VADDPS (CX)(BX*4), Z12, Z12
 	VADDPS 64(DX)(BX*4), Z13, K1, Z13
+
+rows7Summed:
+	VXORPS Z14, Z14, Z14
+	CMPB   relu+169(FP), $0x00
+	JE     rows7Activated
+	VMAXPS Z0, Z14, Z0
+	VMAXPS Z1, Z14, Z1
+	VMAXPS Z2, Z14, Z2
+	VMAXPS Z3, Z14, Z3
+	VMAXPS Z4, Z14, Z4
+	VMAXPS Z5, Z14, Z5
+	VMAXPS Z6, Z14, Z6
+	VMAXPS Z7, Z14, Z7
+	VMAXPS Z8, Z14, Z8
+	VMAXPS Z9, Z14, Z9
+	VMAXPS Z10, Z14, Z10
+	VMAXPS Z11, Z14, Z11
+	VMAXPS Z12, Z14, Z12
+	VMAXPS Z13, Z14, Z13
+
+rows7Activated:
+	MOVQ      activation_len+184(FP), R12
+	CMPQ      R12, $0x00
+	JE        rows7Store
+	MOVQ      activation_base+176(FP), R12
+	MOVQ      cGap+248(FP), R13
+	LEAQ      (R12)(R13*4), R13
+	VMOVUPS   (R12)(SI*4), Z15
+	VCMPPS    $0x1e, Z14, Z15, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVAPS   Z0, Z0
+	VMOVUPS.Z 64(R13)(SI*4), K1, Z15
+	VCMPPS    $0x1e, Z14, Z15, K2
+	VMOVUPS.Z Z1, K2, Z1
+	VMOVAPS   Z1, Z1
+	VMOVUPS   (R12)(DI*4), Z15
+	VCMPPS    $0x1e, Z14, Z15, K2
+	VMOVUPS.Z Z2, K2, Z2
+	VMOVAPS   Z2, Z2
+	VMOVUPS.Z 64(R13)(DI*4), K1, Z15
+	VCMPPS    $0x1e, Z14, Z15, K2
+	VMOVUPS.Z Z3, K2, Z3
+	VMOVAPS   Z3, Z3
+	VMOVUPS   (R12)(R8*4), Z15
+	VCMPPS    $0x1e, Z14, Z15, K2
+	VMOVUPS.Z Z4, K2, Z4
+	VMOVAPS   Z4, Z4
+	VMOVUPS.Z 64(R13)(R8*4), K1, Z15
+	VCMPPS    $0x1e, Z14, Z15, K2
+	VMOVUPS.Z Z5, K2, Z5
+	VMOVAPS   Z5, Z5
+	VMOVUPS   (R12)(R9*4), Z15
+	VCMPPS    $0x1e, Z14, Z15, K2
+	VMOVUPS.Z Z6, K2, Z6
+	VMOVAPS   Z6, Z6
+	VMOVUPS.Z 64(R13)(R9*4), K1, Z15
+	VCMPPS    $0x1e, Z14, Z15, K2
+	VMOVUPS.Z Z7, K2, Z7
+	VMOVAPS   Z7, Z7
+	VMOVUPS   (R12)(R10*4), Z15
+	VCMPPS    $0x1e, Z14, Z15, K2
+	VMOVUPS.Z Z8, K2, Z8
+	VMOVAPS   Z8, Z8
+	VMOVUPS.Z 64(R13)(R10*4), K1, Z15
+	VCMPPS    $0x1e, Z14, Z15, K2
+	VMOVUPS.Z Z9, K2, Z9
+	VMOVAPS   Z9, Z9
+	VMOVUPS   (R12)(R11*4), Z15
+	VCMPPS    $0x1e, Z14, Z15, K2
+	VMOVUPS.Z Z10, K2, Z10
+	VMOVAPS   Z10, Z10
+	VMOVUPS.Z 64(R13)(R11*4), K1, Z15
+	VCMPPS    $0x1e, Z14, Z15, K2
+	VMOVUPS.Z Z11, K2, Z11
+	VMOVAPS   Z11, Z11
+	VMOVUPS   (R12)(BX*4), Z15
+	VCMPPS    $0x1e, Z14, Z15, K2
+	VMOVUPS.Z Z12, K2, Z12
+	VMOVAPS   Z12, Z12
+	VMOVUPS.Z 64(R13)(BX*4), K1, Z15
+	VCMPPS    $0x1e, Z14, Z15, K2
+	VMOVUPS.Z Z13, K2, Z13
+	VMOVAPS   Z13, Z13
 
 rows7Store:
 	VMOVUPS Z0, (CX)(SI*4)
@@ -2658,7 +3378,7 @@ rows7Store:
 rows6:
 	MOVQ       a_base+48(FP), CX
 	MOVQ       c_base+0(FP), DX
-	MOVQ       cGap+224(FP), BX
+	MOVQ       cGap+248(FP), BX
 	LEAQ       (DX)(BX*4), BX
 	MOVQ       8(SP), SI
 	MOVQ       (SP), DI
@@ -2707,13 +3427,13 @@ rows6:
 	MOVQ       depth_base+96(FP), CX
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
-	MOVQ       bStride+216(FP), DI
+	MOVQ       bStride+240(FP), DI
 	CMPQ       BX, $0x04
 	JL         rows6UnrolledDone
 
 rows6Unrolled:
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      (CX), R13
 	VMOVUPS      (SI), Z12
 	VMOVUPS      (SI)(DI*4), Z13
@@ -2736,7 +3456,7 @@ rows6Unrolled:
 	VFMADD231PS  Z14, Z12, Z10
 	VFMADD231PS  Z14, Z13, Z11
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      4(CX), R13
 	VMOVUPS      64(SI), Z12
 	VMOVUPS      64(SI)(DI*4), Z13
@@ -2759,7 +3479,7 @@ rows6Unrolled:
 	VFMADD231PS  Z14, Z12, Z10
 	VFMADD231PS  Z14, Z13, Z11
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      8(CX), R13
 	VMOVUPS      128(SI), Z12
 	VMOVUPS      128(SI)(DI*4), Z13
@@ -2782,7 +3502,7 @@ rows6Unrolled:
 	VFMADD231PS  Z14, Z12, Z10
 	VFMADD231PS  Z14, Z13, Z11
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      12(CX), R13
 	VMOVUPS      192(SI), Z12
 	VMOVUPS      192(SI)(DI*4), Z13
@@ -2844,7 +3564,7 @@ rows6Single:
 
 rows6SingleDone:
 	MOVQ    c_base+0(FP), CX
-	MOVQ    cGap+224(FP), DX
+	MOVQ    cGap+248(FP), DX
 	LEAQ    (CX)(DX*4), DX
 	MOVQ    (SP), BX
 	MOVLQSX (BX), SI
@@ -2872,7 +3592,7 @@ rows6SingleDone:
 
 rows6Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows6Store
+	JE     rows6Summed
 	VADDPS (CX)(SI*4), Z0, Z0
 	VADDPS 64(DX)(SI*4), Z1, K1, Z1
 	VADDPS (CX)(DI*4), Z2, Z2
@@ -2885,6 +3605,79 @@ rows6Biased:
 	VADDPS 64(DX)(R10*4), Z9, K1, Z9
 	VADDPS (CX)(BX*4), Z10, Z10
 	VADDPS 64(DX)(BX*4), Z11, K1, Z11
+
+rows6Summed:
+	VXORPS Z12, Z12, Z12
+	CMPB   relu+169(FP), $0x00
+	JE     rows6Activated
+	VMAXPS Z0, Z12, Z0
+	VMAXPS Z1, Z12, Z1
+	VMAXPS Z2, Z12, Z2
+	VMAXPS Z3, Z12, Z3
+	VMAXPS Z4, Z12, Z4
+	VMAXPS Z5, Z12, Z5
+	VMAXPS Z6, Z12, Z6
+	VMAXPS Z7, Z12, Z7
+	VMAXPS Z8, Z12, Z8
+	VMAXPS Z9, Z12, Z9
+	VMAXPS Z10, Z12, Z10
+	VMAXPS Z11, Z12, Z11
+
+rows6Activated:
+	MOVQ      activation_len+184(FP), R11
+	CMPQ      R11, $0x00
+	JE        rows6Store
+	MOVQ      activation_base+176(FP), R11
+	MOVQ      cGap+248(FP), R12
+	LEAQ      (R11)(R12*4), R12
+	VMOVUPS   (R11)(SI*4), Z13
+	VCMPPS    $0x1e, Z12, Z13, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVAPS   Z0, Z0
+	VMOVUPS.Z 64(R12)(SI*4), K1, Z13
+	VCMPPS    $0x1e, Z12, Z13, K2
+	VMOVUPS.Z Z1, K2, Z1
+	VMOVAPS   Z1, Z1
+	VMOVUPS   (R11)(DI*4), Z13
+	VCMPPS    $0x1e, Z12, Z13, K2
+	VMOVUPS.Z Z2, K2, Z2
+	VMOVAPS   Z2, Z2
+	VMOVUPS.Z 64(R12)(DI*4), K1, Z13
+	VCMPPS    $0x1e, Z12, Z13, K2
+	VMOVUPS.Z Z3, K2, Z3
+	VMOVAPS   Z3, Z3
+	VMOVUPS   (R11)(R8*4), Z13
+	VCMPPS    $0x1e, Z12, Z13, K2
+	VMOVUPS.Z Z4, K2, Z4
+	VMOVAPS   Z4, Z4
+	VMOVUPS.Z 64(R12)(R8*4), K1, Z13
+	VCMPPS    $0x1e, Z12, Z13, K2
+	VMOVUPS.Z Z5, K2, Z5
+	VMOVAPS   Z5, Z5
+	VMOVUPS   (R11)(R9*4), Z13
+	VCMPPS    $0x1e, Z12, Z13, K2
+	VMOVUPS.Z Z6, K2, Z6
+	VMOVAPS   Z6, Z6
+	VMOVUPS.Z 64(R12)(R9*4), K1, Z13
+	VCMPPS    $0x1e, Z12, Z13, K2
+	VMOVUPS.Z Z7, K2, Z7
+	VMOVAPS   Z7, Z7
+	VMOVUPS   (R11)(R10*4), Z13
+	VCMPPS    $0x1e, Z12, Z13, K2
+	VMOVUPS.Z Z8, K2, Z8
+	VMOVAPS   Z8, Z8
+	VMOVUPS.Z 64(R12)(R10*4), K1, Z13
+	VCMPPS    $0x1e, Z12, Z13, K2
+	VMOVUPS.Z Z9, K2, Z9
+	VMOVAPS   Z9, Z9
+	VMOVUPS   (R11)(BX*4), Z13
+	VCMPPS    $0x1e, Z12, Z13, K2
+	VMOVUPS.Z Z10, K2, Z10
+	VMOVAPS   Z10, Z10
+	VMOVUPS.Z 64(R12)(BX*4), K1, Z13
+	VCMPPS    $0x1e, Z12, Z13, K2
+	VMOVUPS.Z Z11, K2, Z11
+	VMOVAPS   Z11, Z11
 
 rows6Store:
 	VMOVUPS Z0, (CX)(SI*4)
@@ -2907,7 +3700,7 @@ rows6Store:
 rows5:
 	MOVQ       a_base+48(FP), CX
 	MOVQ       c_base+0(FP), DX
-	MOVQ       cGap+224(FP), BX
+	MOVQ       cGap+248(FP), BX
 	LEAQ       (DX)(BX*4), BX
 	MOVQ       8(SP), SI
 	MOVQ       (SP), DI
@@ -2949,13 +3742,13 @@ rows5:
 	MOVQ       depth_base+96(FP), CX
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
-	MOVQ       bStride+216(FP), DI
+	MOVQ       bStride+240(FP), DI
 	CMPQ       BX, $0x04
 	JL         rows5UnrolledDone
 
 rows5Unrolled:
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      (CX), R12
 	VMOVUPS      (SI), Z10
 	VMOVUPS      (SI)(DI*4), Z11
@@ -2975,7 +3768,7 @@ rows5Unrolled:
 	VFMADD231PS  Z12, Z10, Z8
 	VFMADD231PS  Z12, Z11, Z9
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      4(CX), R12
 	VMOVUPS      64(SI), Z10
 	VMOVUPS      64(SI)(DI*4), Z11
@@ -2995,7 +3788,7 @@ rows5Unrolled:
 	VFMADD231PS  Z12, Z10, Z8
 	VFMADD231PS  Z12, Z11, Z9
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      8(CX), R12
 	VMOVUPS      128(SI), Z10
 	VMOVUPS      128(SI)(DI*4), Z11
@@ -3015,7 +3808,7 @@ rows5Unrolled:
 	VFMADD231PS  Z12, Z10, Z8
 	VFMADD231PS  Z12, Z11, Z9
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      12(CX), R12
 	VMOVUPS      192(SI), Z10
 	VMOVUPS      192(SI)(DI*4), Z11
@@ -3071,7 +3864,7 @@ rows5Single:
 
 rows5SingleDone:
 	MOVQ    c_base+0(FP), CX
-	MOVQ    cGap+224(FP), DX
+	MOVQ    cGap+248(FP), DX
 	LEAQ    (CX)(DX*4), DX
 	MOVQ    (SP), BX
 	MOVLQSX (BX), SI
@@ -3096,7 +3889,7 @@ rows5SingleDone:
 
 rows5Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows5Store
+	JE     rows5Summed
 	VADDPS (CX)(SI*4), Z0, Z0
 	VADDPS 64(DX)(SI*4), Z1, K1, Z1
 	VADDPS (CX)(DI*4), Z2, Z2
@@ -3107,6 +3900,69 @@ rows5Biased:
 	VADDPS 64(DX)(R9*4), Z7, K1, Z7
 	VADDPS (CX)(BX*4), Z8, Z8
 	VADDPS 64(DX)(BX*4), Z9, K1, Z9
+
+rows5Summed:
+	VXORPS Z10, Z10, Z10
+	CMPB   relu+169(FP), $0x00
+	JE     rows5Activated
+	VMAXPS Z0, Z10, Z0
+	VMAXPS Z1, Z10, Z1
+	VMAXPS Z2, Z10, Z2
+	VMAXPS Z3, Z10, Z3
+	VMAXPS Z4, Z10, Z4
+	VMAXPS Z5, Z10, Z5
+	VMAXPS Z6, Z10, Z6
+	VMAXPS Z7, Z10, Z7
+	VMAXPS Z8, Z10, Z8
+	VMAXPS Z9, Z10, Z9
+
+rows5Activated:
+	MOVQ      activation_len+184(FP), R10
+	CMPQ      R10, $0x00
+	JE        rows5Store
+	MOVQ      activation_base+176(FP), R10
+	MOVQ      cGap+248(FP), R11
+	LEAQ      (R10)(R11*4), R11
+	VMOVUPS   (R10)(SI*4), Z11
+	VCMPPS    $0x1e, Z10, Z11, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVAPS   Z0, Z0
+	VMOVUPS.Z 64(R11)(SI*4), K1, Z11
+	VCMPPS    $0x1e, Z10, Z11, K2
+	VMOVUPS.Z Z1, K2, Z1
+	VMOVAPS   Z1, Z1
+	VMOVUPS   (R10)(DI*4), Z11
+	VCMPPS    $0x1e, Z10, Z11, K2
+	VMOVUPS.Z Z2, K2, Z2
+	VMOVAPS   Z2, Z2
+	VMOVUPS.Z 64(R11)(DI*4), K1, Z11
+	VCMPPS    $0x1e, Z10, Z11, K2
+	VMOVUPS.Z Z3, K2, Z3
+	VMOVAPS   Z3, Z3
+	VMOVUPS   (R10)(R8*4), Z11
+	VCMPPS    $0x1e, Z10, Z11, K2
+	VMOVUPS.Z Z4, K2, Z4
+	VMOVAPS   Z4, Z4
+	VMOVUPS.Z 64(R11)(R8*4), K1, Z11
+	VCMPPS    $0x1e, Z10, Z11, K2
+	VMOVUPS.Z Z5, K2, Z5
+	VMOVAPS   Z5, Z5
+	VMOVUPS   (R10)(R9*4), Z11
+	VCMPPS    $0x1e, Z10, Z11, K2
+	VMOVUPS.Z Z6, K2, Z6
+	VMOVAPS   Z6, Z6
+	VMOVUPS.Z 64(R11)(R9*4), K1, Z11
+	VCMPPS    $0x1e, Z10, Z11, K2
+	VMOVUPS.Z Z7, K2, Z7
+	VMOVAPS   Z7, Z7
+	VMOVUPS   (R10)(BX*4), Z11
+	VCMPPS    $0x1e, Z10, Z11, K2
+	VMOVUPS.Z Z8, K2, Z8
+	VMOVAPS   Z8, Z8
+	VMOVUPS.Z 64(R11)(BX*4), K1, Z11
+	VCMPPS    $0x1e, Z10, Z11, K2
+	VMOVUPS.Z Z9, K2, Z9
+	VMOVAPS   Z9, Z9
 
 rows5Store:
 	VMOVUPS Z0, (CX)(SI*4)
@@ -3127,7 +3983,7 @@ rows5Store:
 rows4:
 	MOVQ       a_base+48(FP), CX
 	MOVQ       c_base+0(FP), DX
-	MOVQ       cGap+224(FP), BX
+	MOVQ       cGap+248(FP), BX
 	LEAQ       (DX)(BX*4), BX
 	MOVQ       8(SP), SI
 	MOVQ       (SP), DI
@@ -3162,13 +4018,13 @@ rows4:
 	MOVQ       depth_base+96(FP), CX
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
-	MOVQ       bStride+216(FP), DI
+	MOVQ       bStride+240(FP), DI
 	CMPQ       BX, $0x04
 	JL         rows4UnrolledDone
 
 rows4Unrolled:
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      (CX), R11
 	VMOVUPS      (SI), Z8
 	VMOVUPS      (SI)(DI*4), Z9
@@ -3185,7 +4041,7 @@ rows4Unrolled:
 	VFMADD231PS  Z10, Z8, Z6
 	VFMADD231PS  Z10, Z9, Z7
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      4(CX), R11
 	VMOVUPS      64(SI), Z8
 	VMOVUPS      64(SI)(DI*4), Z9
@@ -3202,7 +4058,7 @@ rows4Unrolled:
 	VFMADD231PS  Z10, Z8, Z6
 	VFMADD231PS  Z10, Z9, Z7
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      8(CX), R11
 	VMOVUPS      128(SI), Z8
 	VMOVUPS      128(SI)(DI*4), Z9
@@ -3219,7 +4075,7 @@ rows4Unrolled:
 	VFMADD231PS  Z10, Z8, Z6
 	VFMADD231PS  Z10, Z9, Z7
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      12(CX), R11
 	VMOVUPS      192(SI), Z8
 	VMOVUPS      192(SI)(DI*4), Z9
@@ -3269,7 +4125,7 @@ rows4Single:
 
 rows4SingleDone:
 	MOVQ    c_base+0(FP), CX
-	MOVQ    cGap+224(FP), DX
+	MOVQ    cGap+248(FP), DX
 	LEAQ    (CX)(DX*4), DX
 	MOVQ    (SP), BX
 	MOVLQSX (BX), SI
@@ -3291,7 +4147,7 @@ rows4SingleDone:
 
 rows4Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows4Store
+	JE     rows4Summed
 	VADDPS (CX)(SI*4), Z0, Z0
 	VADDPS 64(DX)(SI*4), Z1, K1, Z1
 	VADDPS (CX)(DI*4), Z2, Z2
@@ -3300,6 +4156,59 @@ rows4Biased:
 	VADDPS 64(DX)(R8*4), Z5, K1, Z5
 	VADDPS (CX)(BX*4), Z6, Z6
 	VADDPS 64(DX)(BX*4), Z7, K1, Z7
+
+rows4Summed:
+	VXORPS Z8, Z8, Z8
+	CMPB   relu+169(FP), $0x00
+	JE     rows4Activated
+	VMAXPS Z0, Z8, Z0
+	VMAXPS Z1, Z8, Z1
+	VMAXPS Z2, Z8, Z2
+	VMAXPS Z3, Z8, Z3
+	VMAXPS Z4, Z8, Z4
+	VMAXPS Z5, Z8, Z5
+	VMAXPS Z6, Z8, Z6
+	VMAXPS Z7, Z8, Z7
+
+rows4Activated:
+	MOVQ      activation_len+184(FP), R9
+	CMPQ      R9, $0x00
+	JE        rows4Store
+	MOVQ      activation_base+176(FP), R9
+	MOVQ      cGap+248(FP), R10
+	LEAQ      (R9)(R10*4), R10
+	VMOVUPS   (R9)(SI*4), Z9
+	VCMPPS    $0x1e, Z8, Z9, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVAPS   Z0, Z0
+	VMOVUPS.Z 64(R10)(SI*4), K1, Z9
+	VCMPPS    $0x1e, Z8, Z9, K2
+	VMOVUPS.Z Z1, K2, Z1
+	VMOVAPS   Z1, Z1
+	VMOVUPS   (R9)(DI*4), Z9
+	VCMPPS    $0x1e, Z8, Z9, K2
+	VMOVUPS.Z Z2, K2, Z2
+	VMOVAPS   Z2, Z2
+	VMOVUPS.Z 64(R10)(DI*4), K1, Z9
+	VCMPPS    $0x1e, Z8, Z9, K2
+	VMOVUPS.Z Z3, K2, Z3
+	VMOVAPS   Z3, Z3
+	VMOVUPS   (R9)(R8*4), Z9
+	VCMPPS    $0x1e, Z8, Z9, K2
+	VMOVUPS.Z Z4, K2, Z4
+	VMOVAPS   Z4, Z4
+	VMOVUPS.Z 64(R10)(R8*4), K1, Z9
+	VCMPPS    $0x1e, Z8, Z9, K2
+	VMOVUPS.Z Z5, K2, Z5
+	VMOVAPS   Z5, Z5
+	VMOVUPS   (R9)(BX*4), Z9
+	VCMPPS    $0x1e, Z8, Z9, K2
+	VMOVUPS.Z Z6, K2, Z6
+	VMOVAPS   Z6, Z6
+	VMOVUPS.Z 64(R10)(BX*4), K1, Z9
+	VCMPPS    $0x1e, Z8, Z9, K2
+	VMOVUPS.Z Z7, K2, Z7
+	VMOVAPS   Z7, Z7
 
 rows4Store:
 	VMOVUPS Z0, (CX)(SI*4)
@@ -3318,7 +4227,7 @@ rows4Store:
 rows3:
 	MOVQ       a_base+48(FP), CX
 	MOVQ       c_base+0(FP), DX
-	MOVQ       cGap+224(FP), BX
+	MOVQ       cGap+248(FP), BX
 	LEAQ       (DX)(BX*4), BX
 	MOVQ       8(SP), SI
 	MOVQ       (SP), DI
@@ -3346,13 +4255,13 @@ rows3:
 	MOVQ       depth_base+96(FP), CX
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
-	MOVQ       bStride+216(FP), DI
+	MOVQ       bStride+240(FP), DI
 	CMPQ       BX, $0x04
 	JL         rows3UnrolledDone
 
 rows3Unrolled:
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      (CX), R10
 	VMOVUPS      (SI), Z6
 	VMOVUPS      (SI)(DI*4), Z7
@@ -3366,7 +4275,7 @@ rows3Unrolled:
 	VFMADD231PS  Z8, Z6, Z4
 	VFMADD231PS  Z8, Z7, Z5
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      4(CX), R10
 	VMOVUPS      64(SI), Z6
 	VMOVUPS      64(SI)(DI*4), Z7
@@ -3380,7 +4289,7 @@ rows3Unrolled:
 	VFMADD231PS  Z8, Z6, Z4
 	VFMADD231PS  Z8, Z7, Z5
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      8(CX), R10
 	VMOVUPS      128(SI), Z6
 	VMOVUPS      128(SI)(DI*4), Z7
@@ -3394,7 +4303,7 @@ rows3Unrolled:
 	VFMADD231PS  Z8, Z6, Z4
 	VFMADD231PS  Z8, Z7, Z5
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      12(CX), R10
 	VMOVUPS      192(SI), Z6
 	VMOVUPS      192(SI)(DI*4), Z7
@@ -3438,7 +4347,7 @@ rows3Single:
 
 rows3SingleDone:
 	MOVQ    c_base+0(FP), CX
-	MOVQ    cGap+224(FP), DX
+	MOVQ    cGap+248(FP), DX
 	LEAQ    (CX)(DX*4), DX
 	MOVQ    (SP), BX
 	MOVLQSX (BX), SI
@@ -3457,13 +4366,56 @@ rows3SingleDone:
 
 rows3Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows3Store
+	JE     rows3Summed
 	VADDPS (CX)(SI*4), Z0, Z0
 	VADDPS 64(DX)(SI*4), Z1, K1, Z1
 	VADDPS (CX)(DI*4), Z2, Z2
 	VADDPS 64(DX)(DI*4), Z3, K1, Z3
 	VADDPS (CX)(BX*4), Z4, Z4
 	VADDPS 64(DX)(BX*4), Z5, K1, Z5
+
+rows3Summed:
+	VXORPS Z6, Z6, Z6
+	CMPB   relu+169(FP), $0x00
+	JE     rows3Activated
+	VMAXPS Z0, Z6, Z0
+	VMAXPS Z1, Z6, Z1
+	VMAXPS Z2, Z6, Z2
+	VMAXPS Z3, Z6, Z3
+	VMAXPS Z4, Z6, Z4
+	VMAXPS Z5, Z6, Z5
+
+rows3Activated:
+	MOVQ      activation_len+184(FP), R8
+	CMPQ      R8, $0x00
+	JE        rows3Store
+	MOVQ      activation_base+176(FP), R8
+	MOVQ      cGap+248(FP), R9
+	LEAQ      (R8)(R9*4), R9
+	VMOVUPS   (R8)(SI*4), Z7
+	VCMPPS    $0x1e, Z6, Z7, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVAPS   Z0, Z0
+	VMOVUPS.Z 64(R9)(SI*4), K1, Z7
+	VCMPPS    $0x1e, Z6, Z7, K2
+	VMOVUPS.Z Z1, K2, Z1
+	VMOVAPS   Z1, Z1
+	VMOVUPS   (R8)(DI*4), Z7
+	VCMPPS    $0x1e, Z6, Z7, K2
+	VMOVUPS.Z Z2, K2, Z2
+	VMOVAPS   Z2, Z2
+	VMOVUPS.Z 64(R9)(DI*4), K1, Z7
+	VCMPPS    $0x1e, Z6, Z7, K2
+	VMOVUPS.Z Z3, K2, Z3
+	VMOVAPS   Z3, Z3
+	VMOVUPS   (R8)(BX*4), Z7
+	VCMPPS    $0x1e, Z6, Z7, K2
+	VMOVUPS.Z Z4, K2, Z4
+	VMOVAPS   Z4, Z4
+	VMOVUPS.Z 64(R9)(BX*4), K1, Z7
+	VCMPPS    $0x1e, Z6, Z7, K2
+	VMOVUPS.Z Z5, K2, Z5
+	VMOVAPS   Z5, Z5
 
 rows3Store:
 	VMOVUPS Z0, (CX)(SI*4)
@@ -3480,7 +4432,7 @@ rows3Store:
 rows2:
 	MOVQ       a_base+48(FP), CX
 	MOVQ       c_base+0(FP), DX
-	MOVQ       cGap+224(FP), BX
+	MOVQ       cGap+248(FP), BX
 	LEAQ       (DX)(BX*4), BX
 	MOVQ       8(SP), SI
 	MOVQ       (SP), DI
@@ -3501,13 +4453,13 @@ rows2:
 	MOVQ       depth_base+96(FP), CX
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
-	MOVQ       bStride+216(FP), DI
+	MOVQ       bStride+240(FP), DI
 	CMPQ       BX, $0x04
 	JL         rows2UnrolledDone
 
 rows2Unrolled:
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      (CX), R9
 	VMOVUPS      (SI), Z4
 	VMOVUPS      (SI)(DI*4), Z5
@@ -3518,7 +4470,7 @@ rows2Unrolled:
 	VFMADD231PS  Z6, Z4, Z2
 	VFMADD231PS  Z6, Z5, Z3
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      4(CX), R9
 	VMOVUPS      64(SI), Z4
 	VMOVUPS      64(SI)(DI*4), Z5
@@ -3529,7 +4481,7 @@ rows2Unrolled:
 	VFMADD231PS  Z6, Z4, Z2
 	VFMADD231PS  Z6, Z5, Z3
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      8(CX), R9
 	VMOVUPS      128(SI), Z4
 	VMOVUPS      128(SI)(DI*4), Z5
@@ -3540,7 +4492,7 @@ rows2Unrolled:
 	VFMADD231PS  Z6, Z4, Z2
 	VFMADD231PS  Z6, Z5, Z3
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      12(CX), R9
 	VMOVUPS      192(SI), Z4
 	VMOVUPS      192(SI)(DI*4), Z5
@@ -3578,7 +4530,7 @@ rows2Single:
 
 rows2SingleDone:
 	MOVQ    c_base+0(FP), CX
-	MOVQ    cGap+224(FP), DX
+	MOVQ    cGap+248(FP), DX
 	LEAQ    (CX)(DX*4), DX
 	MOVQ    (SP), BX
 	MOVLQSX (BX), SI
@@ -3594,11 +4546,44 @@ rows2SingleDone:
 
 rows2Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows2Store
+	JE     rows2Summed
 	VADDPS (CX)(SI*4), Z0, Z0
 	VADDPS 64(DX)(SI*4), Z1, K1, Z1
 	VADDPS (CX)(BX*4), Z2, Z2
 	VADDPS 64(DX)(BX*4), Z3, K1, Z3
+
+rows2Summed:
+	VXORPS Z4, Z4, Z4
+	CMPB   relu+169(FP), $0x00
+	JE     rows2Activated
+	VMAXPS Z0, Z4, Z0
+	VMAXPS Z1, Z4, Z1
+	VMAXPS Z2, Z4, Z2
+	VMAXPS Z3, Z4, Z3
+
+rows2Activated:
+	MOVQ      activation_len+184(FP), DI
+	CMPQ      DI, $0x00
+	JE        rows2Store
+	MOVQ      activation_base+176(FP), DI
+	MOVQ      cGap+248(FP), R8
+	LEAQ      (DI)(R8*4), R8
+	VMOVUPS   (DI)(SI*4), Z5
+	VCMPPS    $0x1e, Z4, Z5, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVAPS   Z0, Z0
+	VMOVUPS.Z 64(R8)(SI*4), K1, Z5
+	VCMPPS    $0x1e, Z4, Z5, K2
+	VMOVUPS.Z Z1, K2, Z1
+	VMOVAPS   Z1, Z1
+	VMOVUPS   (DI)(BX*4), Z5
+	VCMPPS    $0x1e, Z4, Z5, K2
+	VMOVUPS.Z Z2, K2, Z2
+	VMOVAPS   Z2, Z2
+	VMOVUPS.Z 64(R8)(BX*4), K1, Z5
+	VCMPPS    $0x1e, Z4, Z5, K2
+	VMOVUPS.Z Z3, K2, Z3
+	VMOVAPS   Z3, Z3
 
 rows2Store:
 	VMOVUPS Z0, (CX)(SI*4)
@@ -3613,7 +4598,7 @@ rows2Store:
 rows1:
 	MOVQ       a_base+48(FP), CX
 	MOVQ       c_base+0(FP), DX
-	MOVQ       cGap+224(FP), BX
+	MOVQ       cGap+248(FP), BX
 	LEAQ       (DX)(BX*4), BX
 	MOVQ       8(SP), SI
 	MOVQ       (SP), DI
@@ -3627,13 +4612,13 @@ rows1:
 	MOVQ       depth_base+96(FP), CX
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
-	MOVQ       bStride+216(FP), DI
+	MOVQ       bStride+240(FP), DI
 	CMPQ       BX, $0x04
 	JL         rows1UnrolledDone
 
 rows1Unrolled:
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      (CX), R8
 	VMOVUPS      (SI), Z2
 	VMOVUPS      (SI)(DI*4), Z3
@@ -3641,7 +4626,7 @@ rows1Unrolled:
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      4(CX), R8
 	VMOVUPS      64(SI), Z2
 	VMOVUPS      64(SI)(DI*4), Z3
@@ -3649,7 +4634,7 @@ rows1Unrolled:
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      8(CX), R8
 	VMOVUPS      128(SI), Z2
 	VMOVUPS      128(SI)(DI*4), Z3
@@ -3657,7 +4642,7 @@ rows1Unrolled:
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
 	PREFETCHT1   (AX)
-	ADDQ         pace+200(FP), AX
+	ADDQ         pace+224(FP), AX
 	MOVLQSX      12(CX), R8
 	VMOVUPS      192(SI), Z2
 	VMOVUPS      192(SI)(DI*4), Z3
@@ -3689,7 +4674,7 @@ rows1Single:
 
 rows1SingleDone:
 	MOVQ    c_base+0(FP), CX
-	MOVQ    cGap+224(FP), DX
+	MOVQ    cGap+248(FP), DX
 	LEAQ    (CX)(DX*4), DX
 	MOVQ    (SP), BX
 	MOVLQSX (BX), BX
@@ -3702,9 +4687,32 @@ rows1SingleDone:
 
 rows1Biased:
 	CMPB   accumulate+168(FP), $0x00
-	JE     rows1Store
+	JE     rows1Summed
 	VADDPS (CX)(BX*4), Z0, Z0
 	VADDPS 64(DX)(BX*4), Z1, K1, Z1
+
+rows1Summed:
+	VXORPS Z2, Z2, Z2
+	CMPB   relu+169(FP), $0x00
+	JE     rows1Activated
+	VMAXPS Z0, Z2, Z0
+	VMAXPS Z1, Z2, Z1
+
+rows1Activated:
+	MOVQ      activation_len+184(FP), SI
+	CMPQ      SI, $0x00
+	JE        rows1Store
+	MOVQ      activation_base+176(FP), SI
+	MOVQ      cGap+248(FP), DI
+	LEAQ      (SI)(DI*4), DI
+	VMOVUPS   (SI)(BX*4), Z3
+	VCMPPS    $0x1e, Z2, Z3, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVAPS   Z0, Z0
+	VMOVUPS.Z 64(DI)(BX*4), K1, Z3
+	VCMPPS    $0x1e, Z2, Z3, K2
+	VMOVUPS.Z Z1, K2, Z1
+	VMOVAPS   Z1, Z1
 
 rows1Store:
 	VMOVUPS Z0, (CX)(BX*4)

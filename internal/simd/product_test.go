@@ -33,6 +33,9 @@ func randomProduct(t *testing.T, rng *rand.Rand, rows, depth, cols int) Product 
 	if rng.IntN(2) == 0 {
 		p.Bias = kerneltest.Random(t, rng, cols)
 	}
+	if p.ReLU = rng.IntN(4) == 0; rng.IntN(4) == 0 {
+		p.Activation = kerneltest.Random(t, rng, len(p.C))
+	}
 	return p
 }
 
@@ -53,6 +56,9 @@ func (p *Product) reference() []float64 {
 			for k, offset := range p.Depth.at {
 				*c += float64(p.A[start+offset]) * float64(p.B[k*PanelWidth+j])
 			}
+			if p.ReLU && *c < 0 || p.Activation != nil && p.Activation[int(p.CRows.at[i])+j] <= 0 {
+				*c = 0
+			}
 		}
 	}
 	return want
@@ -66,7 +72,7 @@ func TestProductMatchesFloat64(t *testing.T) {
 				name := fmt.Sprint(rows, "x", depth, "x", cols)
 				p := randomProduct(t, rng, rows, depth, cols)
 				want, before := p.reference(), slices.Clone(p.C)
-				if cols == PanelWidth {
+				if cols == PanelWidth && !p.ReLU && p.Activation == nil {
 					twin := slices.Clone(before)
 					productGo(twin, p.CRows.at, p.A, p.ARows.at, p.Depth.at, p.B, p.Bias, p.Accumulate)
 					kerneltest.RequireClose(t, want, twin, 2e-6, name+" twin")
@@ -91,11 +97,12 @@ func TestProductChecksItsBounds(t *testing.T) {
 		return Product{
 			C: make([]float32, 32), CRows: NewOffsets([]int{16, 0}), Bias: make([]float32, 16), Cols: 16,
 			A: make([]float32, 6), ARows: Strided(2, 3), Depth: NewOffsets([]int{1, 2, 0}), B: make([]float32, 48),
+			Activation: make([]float32, 32),
 		}
 	}
 	p := exact()
 	require.NotPanics(t, p.Run)
-	for _, operand := range []*[]float32{&p.C, &p.A, &p.B, &p.Bias} {
+	for _, operand := range []*[]float32{&p.C, &p.A, &p.B, &p.Bias, &p.Activation} {
 		p = exact()
 		*operand = (*operand)[:len(*operand)-1]
 		require.Panics(t, p.Run)

@@ -61,8 +61,8 @@ func (s Spec) transposeA(dst, a []float32) work.Task {
 	}
 }
 
-// blockSize returns the rows and columns of a block of C. It narrows blocks before it lowers them, because only
-// the latter repeats the packing of B.
+// blockSize returns the rows and columns of a block of C. It narrows blocks, to what one product takes, before it lowers
+// them, because only the latter repeats the packing of B.
 func (s Spec) blockSize() (rows, cols int) {
 	down, panels := ceilDiv(s.M, maxBlockRows), min(simd.Panels(s.N), maxBlockPanels)
 	// Where A and C outweigh B, two halves let threads keep to the rows of a batch that they have in their caches.
@@ -70,7 +70,7 @@ func (s Spec) blockSize() (rows, cols int) {
 		down += down % 2
 	}
 	tooFew := func() bool { return down*ceilDiv(simd.Panels(s.N), panels) < wantedBlocks }
-	for tooFew() && panels > 1 {
+	for tooFew() && panels > simd.Panels(simd.ProductCols()) {
 		panels /= 2
 	}
 	for tooFew() && s.M/(2*down) >= minBlockRows {
@@ -93,21 +93,17 @@ func (s Spec) multiply(c, a, b, bias []float32) work.Task {
 			depth := min(blockDepth, s.K-k)
 			s.packB(panels, b, k, depth, col, cols)
 			p.A, p.Depth, p.Accumulate = a[row*s.K+k:], depths.Slice(0, depth), k > 0
-			p.BStride = depth * simd.PanelWidth
+			last := k+depth == s.K
+			p.BStride, p.ReLU = depth*simd.PanelWidth, s.ReLU && last
 			for j := 0; j < cols; j += p.Cols {
 				p.C, p.B, p.Cols = c[row*s.N+col+j:], panels[j*depth:], min(simd.ProductCols(), cols-j)
-				p.Bias = nil
-				if bias != nil && k == 0 && !s.ReLUGrad {
+				switch p.Bias = nil; {
+				case s.ReLUGrad && last:
+					p.Activation = bias[row*s.N+col+j:]
+				case !s.ReLUGrad && bias != nil && k == 0:
 					p.Bias = bias[col+j:]
 				}
 				p.Run()
-			}
-		}
-		for i := row; (s.ReLU || s.ReLUGrad) && i < row+p.ARows.Len(); i++ {
-			if part := c[i*s.N+col:][:cols]; s.ReLU {
-				simd.ReLU(part, part)
-			} else {
-				simd.ReLUGrad(part, bias[i*s.N+col:], part)
 			}
 		}
 	}

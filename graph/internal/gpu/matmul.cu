@@ -10,7 +10,7 @@ __device__ void matmul(tile::Cut cut, float* c, const float* a, const float* b, 
   const unsigned tilesAcross = (n + Cols - 1) / Cols;
   auto product = tile::multiply<Rows, Cols, TF32>(tile::Matrix<!TransA>(a, m, k), tile::Matrix<TransB>(b, n, k),
                                                   cut.tile() / tilesAcross, cut.tile() % tilesAcross, cut, 0, k);
-  if (cut.sharer() == 0) product.write(c + blockIdx.y * m * n, n, finish, [=](i64 row) { return row < m ? row : -1; });
+  if (cut.sharer() == 0) product.write(c + blockIdx.y * m * n, n, 1, finish, [=](i64 row) { return row < m ? row * n : -1; });
 }
 
 #define MATMUL(name, Rows, Cols, ...)                                                                  \
@@ -36,7 +36,7 @@ TILES(tt, true, true)
 extern "C" __global__ void __launch_bounds__(tile::kThreads)
     matmul_sum(float* c, const float* partial, int parts, i64 size, i64 n, const float* bias, bool relu,
                const float* activation) {
-  tile::sumAndFinish(c, partial, {bias, relu, activation}, parts, size, n);
+  tile::sumAndFinish(c, partial, {bias, relu, activation}, parts, size, n, 1);
 }
 
 // matmul_f64 gives each element of c a thread. Element (i, p) of a is at i*aDown + p*aAcross, and so for b.

@@ -53,6 +53,8 @@ type Builder struct {
 	arrays    int
 	known     map[stepKey]*Step
 	constants map[constantKey]*Array
+	// transposed has the arrays of which there is a transposed copy.
+	transposed map[*Array]bool
 }
 
 type stepKey struct {
@@ -71,7 +73,7 @@ type constantKey struct {
 
 // NewBuilder returns a builder with no steps.
 func NewBuilder() *Builder {
-	return &Builder{known: map[stepKey]*Step{}, constants: map[constantKey]*Array{}}
+	return &Builder{known: map[stepKey]*Step{}, constants: map[constantKey]*Array{}, transposed: map[*Array]bool{}}
 }
 
 // failure carries a failed check up to try.

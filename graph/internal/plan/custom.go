@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"github.com/clew/clew/graph/internal/node"
+	"github.com/clew/clew/internal/fold"
 )
 
 // A Custom is an op's own kernel, in a wrapper that is a cpu.Kernel and may be a gpu.Kernel.
 type Custom interface {
 	// Unwrap returns the kernel as the op gave it.
 	Unwrap() any
-	// WithReLU returns a kernel that also applies that function to its first result, or nil if there is none.
-	WithReLU() Custom
+	// Fold returns a kernel that does more work too, or nil if there is none.
+	Fold(fold.Work) Custom
 }
 
 func unwrapped(k any) any {

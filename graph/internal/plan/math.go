@@ -50,12 +50,15 @@ func (b *Builder) elementwise(fn elementwise.Fn, dtype tensor.Dtype, operands []
 		return b.Broadcast(b.fold(fn, dtype, operands), shape...)
 	}
 
-	// Work in the memory order of a transposed operand, and leave the result in that order.
+	// Work in the memory order of a transposed operand, and leave the result in that order. Beside an operand in C order,
+	// one that has been copied to that order does not count.
 	in := make([]Value, len(operands))
-	var order []int
 	for i, v := range operands {
 		in[i] = b.Broadcast(v, shape...)
-		if own, ok := in[i].memoryOrder(); ok && order == nil {
+	}
+	var order []int
+	for _, v := range in {
+		if own, ok := v.memoryOrder(); ok && order == nil && !(b.transposed[v.Array] && slices.ContainsFunc(in, Value.Contiguous)) {
 			order = own
 		}
 	}

@@ -33,7 +33,7 @@ func New(b *Builder, inputs []*Array, outputs []Output, s Options) (*Plan, error
 	}
 	p := &Plan{Launches: makeLaunches(steps, outputs, !s.NoFusion), Inputs: inputs, Outputs: outputs, Resident: s.Resident, Strict: s.Strict}
 	if !s.NoFusion {
-		p.Launches = groupLaunches(foldActivations(p.Launches, outputs))
+		p.Launches = groupLaunches(foldLaunches(p.Launches, outputs))
 	}
 	p.Arena = planArena(p.Launches, outputs, !s.NoReuse)
 	return p, nil

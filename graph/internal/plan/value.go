@@ -111,6 +111,11 @@ func (v Value) transposed(order []int) Value {
 	return t
 }
 
+// isZeros reports whether v repeats a constant whose bits are all 0.
+func (v Value) isZeros() bool {
+	return v.Array.Constant != nil && v.Array.Size == 1 && !slices.ContainsFunc(v.Array.Constant, func(b byte) bool { return b != 0 })
+}
+
 // memoryOrder returns the order of axes in which a value that is not contiguous would be, if there is one.
 func (v Value) memoryOrder() (order []int, ok bool) {
 	if v.Contiguous() {

@@ -107,6 +107,7 @@ func (b *Builder) Contiguous(v Value) Value {
 	}
 	reason := fmt.Sprintf("it needs a transposed, sliced or broadcast value of shape %v in C order", v.Shape)
 	if k, ok := asTranspose(v); ok {
+		b.transposed[v.Array] = true
 		source := Value{Array: v.Array, Shape: []int{v.Size()}, Strides: []int{1}, Offset: v.Offset}
 		return Costing(b.CallOne(k, v.Dtype(), v.Shape, source), LayoutCopy, reason)
 	}
@@ -127,6 +128,15 @@ func (b *Builder) Concat(axis int, values ...Value) Value {
 		return values[0]
 	}
 	shape[axis] = length
+	// One value among zeros, as in the gradient of a slice, needs no copy of those.
+	notZeros := func(v Value) bool { return !v.isZeros() }
+	if i := slices.IndexFunc(values, notZeros); i >= 0 && !slices.ContainsFunc(values[i+1:], notZeros) {
+		start := 0
+		for _, v := range values[:i] {
+			start += v.Shape[axis]
+		}
+		return b.Embed(values[i], shape, axis, start, 1)
+	}
 	return b.CallOne(Concat{Outer: Size(shape[:axis])}, dtype, shape, values...)
 }
 

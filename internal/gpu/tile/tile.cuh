@@ -125,7 +125,8 @@ __device__ inline unsigned roundToTF32(float x) {
 struct Finish {
   const float* bias;        // or null
   bool relu;                // which keeps a NaN
-  const float* activation;  // or null: the result is the gradient of this ReLU's output, and becomes that of its input
+  // Or null. The result, whose pitch must be 1, is the gradient of this ReLU's output, and becomes that of its input.
+  const float* activation;
 
   // activated takes an element that has its bias.
   __device__ float activated(float x, i64 at) const {
@@ -175,13 +176,13 @@ struct Product {
     if (cut.sharerBits > 0) addSharers(cut);
   }
 
-  // write stores the tile in a matrix of cols columns. Row m goes to row place(m) of c, or nowhere if that is
-  // negative. It is for a tile's first sharer.
+  // write stores the tile in a matrix of cols columns, which lie a pitch apart. Row m starts at element place(m) of c, or
+  // goes nowhere if that is negative. It is for a tile's first sharer.
   template <class Place>
-  __device__ void write(float* c, i64 cols, Finish finish, Place place) {
+  __device__ void write(float* c, i64 cols, unsigned pitch, Finish finish, Place place) {
     const i64 first = left + threadIdx.x % 4 * 2 * kAcross;
     const int room = int(min(cols - first, i64(Cols)));
-    const bool wide = cols % 4 == 0 && reinterpret_cast<size_t>(c) % 16 == 0;
+    const bool wide = pitch == 1 && cols % 4 == 0 && reinterpret_cast<size_t>(c) % 16 == 0;
     float shift[2 * kAcross] = {};
 #pragma unroll
     for (int j = 0; j < 2 * kAcross; j++) {
@@ -189,10 +190,10 @@ struct Product {
     }
 #pragma unroll
     for (int i = 0; i < kDown; i++) {
-      const i64 row = place(top + LinesA::at(i));
+      const i64 row = place(top + LinesA::at(i)), at = row + first * pitch;
       if (row < 0) continue;
-      float* out = c + row * cols + first;
-      const auto value = [&](int j) { return finish.activated(sum[i][j] + shift[j], row * cols + first + j); };
+      float* out = c + at;
+      const auto value = [&](int j) { return finish.activated(sum[i][j] + shift[j], at + j); };
       if (wide) {
 #pragma unroll
         for (int j = 0; j < 2 * kAcross; j += 4) {
@@ -201,7 +202,7 @@ struct Product {
       } else {
 #pragma unroll
         for (int j = 0; j < 2 * kAcross; j++) {
-          if (j < room) out[j] = value(j);
+          if (j < room) out[j * pitch] = value(j);
         }
       }
     }
@@ -310,10 +311,10 @@ __device__ void sumParts(const float* partial, int parts, i64 size, Put put) {
   put(i, sum);
 }
 
-// sumAndFinish is sumParts for a matrix of cols columns.
-__device__ inline void sumAndFinish(float* c, const float* partial, Finish finish, int parts, i64 size, i64 cols) {
+// sumAndFinish is sumParts for matrices of cols columns, which lie a pitch apart.
+__device__ inline void sumAndFinish(float* c, const float* partial, Finish finish, int parts, i64 size, i64 cols, i64 pitch) {
   sumParts(partial, parts, size, [=](i64 i, double sum) {
-    c[i] = finish.activated(float(finish.bias ? sum + __ldg(finish.bias + i % cols) : sum), i);
+    c[i] = finish.activated(float(finish.bias ? sum + __ldg(finish.bias + i / pitch % cols) : sum), i);
   });
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -18,7 +19,7 @@ const (
 	panelRowBytes = panelWidth * floatBytes
 
 	productArguments = "c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32, " +
-		"accumulate bool, ahead []float32, pace int"
+		"accumulate, relu bool, activation, ahead []float32, pace int"
 )
 
 // products writes the micro-kernels. Those of AVX-512 store only lastCols columns of their last panel.
@@ -105,9 +106,9 @@ func loadOffset(table reg.Register, i int) reg.GPVirtual {
 	return offset
 }
 
-// results returns a way to address a vector of the row of C that has the given offset.
-func (w rowWalk) results() func(offset reg.Register, vector int) operand.Mem {
-	c := baseOf("c")
+// results returns a way to address a vector of the row that has the given offset, in a slice that is laid out as C.
+func (w rowWalk) results(slice string) func(offset reg.Register, vector int) operand.Mem {
+	c := baseOf(slice)
 	bases := []reg.Register{c, c}
 	if w.panels == 2 {
 		bases[1] = intParam("cGap")
@@ -120,7 +121,7 @@ func (w rowWalk) results() func(offset reg.Register, vector int) operand.Mem {
 
 // multiply returns the sums of the next tile, a bundle to a row.
 func (w rowWalk) multiply(name string, rows int) []bundle {
-	a, c, aRows, cRows := baseOf("a"), w.results(), unparked(w.aRows), unparked(w.cRows)
+	a, c, aRows, cRows := baseOf("a"), w.results("c"), unparked(w.aRows), unparked(w.cRows)
 	starts, sums := make([]reg.GPVirtual, rows), make([]bundle, rows)
 	for r := range rows {
 		offset := loadOffset(cRows, r)
@@ -179,9 +180,9 @@ func (b bundle) addMultiple(x bundle, value operand.Mem) {
 	b.addProduct(x, uniform{factor})
 }
 
-// store adds the bias or the tile's old contents to the sums, and writes them.
+// store adds the bias or the tile's old contents to the sums, applies a ReLU or its gradient, and writes them.
 func (w rowWalk) store(name string, sums []bundle) {
-	c, cRows := w.results(), unparked(w.cRows)
+	c, cRows := w.results("c"), unparked(w.cRows)
 	offsets := make([]reg.Register, len(sums))
 	for r := range offsets {
 		offsets[r] = loadOffset(cRows, r)
@@ -205,8 +206,29 @@ func (w rowWalk) store(name string, sums []bundle) {
 	build.Label(name + "Biased")
 
 	build.CMPB(paramAddr("accumulate"), operand.U8(0))
-	build.JE(label(name + "Store"))
+	build.JE(label(name + "Summed"))
 	add(c)
+	build.Label(name + "Summed")
+
+	zero := newVector()
+	build.VXORPS(zero, zero, zero)
+	build.CMPB(paramAddr("relu"), operand.U8(0))
+	build.JE(label(name + "Activated"))
+	for _, v := range slices.Concat(sums...) {
+		build.VMAXPS(v, zero, v)
+	}
+	build.Label(name + "Activated")
+
+	build.CMPQ(lenOf("activation"), operand.U8(0))
+	build.JE(label(name + "Store"))
+	activation := w.results("activation")
+	for r, row := range sums {
+		for j, v := range row {
+			y := newVector()
+			loadLanes(activation(offsets[r], j), w.lanes[j], y)
+			build.VMOVAPS(bundle{y}.is(greater, uniform{zero}).keep(bundle{v})[0], v)
+		}
+	}
 	build.Label(name + "Store")
 	for r, row := range sums {
 		for j, v := range row {

@@ -13,6 +13,8 @@ type Spec struct {
 	Size, Kernel, Stride, Pad [3]int
 	// PlanarInput says that x is (N,C,D,H,W). It does not apply to dx.
 	PlanarInput bool
+	// PlanarOutput says that y, and the dy of WeightGrad, are (N,C,D,H,W).
+	PlanarOutput bool
 	// ReLU makes Forward apply that function to y.
 	ReLU bool
 }
@@ -31,16 +33,17 @@ func (s Spec) ForwardWorkspace() int { return packedLen(s.taps(), s.In, s.Out) }
 // Forward returns the tasks that set y. The bias is nil or Out long.
 func (s Spec) Forward(y, x, w, bias, workspace []float32) []work.Task {
 	sw := s.forwardSweep()
-	return []work.Task{sw.pack(workspace, w, s.taps(), s.In*s.taps()), sw.correlate(y, x, workspace, bias, s.ReLU)}
+	return []work.Task{sw.pack(workspace, w, s.taps(), s.In*s.taps()), sw.correlate(y, x, workspace, finish{bias: bias, relu: s.ReLU})}
 }
 
 // InputGradWorkspace returns the number of float32 values that InputGrad needs.
 func (s Spec) InputGradWorkspace() int { return packedLen(s.taps(), s.Out, s.In) }
 
-// InputGrad returns the tasks that set dx, the gradient of x, from dy, the gradient of y.
-func (s Spec) InputGrad(dx, dy, w, workspace []float32) []work.Task {
+// InputGrad returns the tasks that set dx, the gradient of x, from dy, the gradient of y. If x is a ReLU's
+// output it may be given, with channels last, and dx is then the gradient of that ReLU's input.
+func (s Spec) InputGrad(dx, dy, w, x, workspace []float32) []work.Task {
 	sw := s.backwardSweep()
-	return []work.Task{sw.pack(workspace, w, s.In*s.taps(), s.taps()), sw.correlate(dx, dy, workspace, nil, false)}
+	return []work.Task{sw.pack(workspace, w, s.In*s.taps(), s.taps()), sw.correlate(dx, dy, workspace, finish{activation: x})}
 }
 
 // WeightGradWorkspace returns the number of float32 values that WeightGrad needs.
@@ -67,7 +70,7 @@ func (s Spec) forwardSweep() *sweep {
 		}
 		axes[a] = axis{kernel: s.Kernel[a], srcStep: s.Stride[a], dstStep: 1, phases: []axisPhase{run}}
 	}
-	return newSweep(s.N, layout{s.Size, s.In, s.PlanarInput}, layout{s.OutSize(), s.Out, false}, axes)
+	return newSweep(s.N, layout{s.Size, s.In, s.PlanarInput}, layout{s.OutSize(), s.Out, s.PlanarOutput}, axes)
 }
 
 // backwardSweep leads from dy to dx: input first + q*stride meets output q + (first + pad - t)/stride through the

@@ -65,6 +65,18 @@ func reference(s Spec, x, w, bias, dy []float32) (y, dx, dw, dbias []float64) {
 	return y, dx, dw, dbias
 }
 
+// asOutput lays out values that have their channels last as s wants its output.
+func asOutput[T any](s Spec, values []T) []T {
+	if !s.PlanarOutput {
+		return values
+	}
+	planar, voxels := make([]T, len(values)), volume(s.OutSize())
+	for i, v := range values {
+		planar[(i/s.Out/voxels*s.Out+i%s.Out)*voxels+i/s.Out%voxels] = v
+	}
+	return planar
+}
+
 func check(t *testing.T, rng *rand.Rand, s Spec, withBias bool) {
 	poisoned := func(n int) []float32 { return kerneltest.Poisoned(t, n) }
 	xLen, yLen, wLen := s.lengths()
@@ -77,20 +89,36 @@ func check(t *testing.T, rng *rand.Rand, s Spec, withBias bool) {
 	forwardSpace, inputSpace := poisoned(s.ForwardWorkspace()), poisoned(s.InputGradWorkspace())
 	weightSpace := poisoned(s.WeightGradWorkspace())
 	forward := s.Forward(y, x, w, bias, forwardSpace)
-	inputGrad := s.InputGrad(dx, dy, w, inputSpace)
-	weightGrad := s.WeightGrad(dw, dbias, x, dy, weightSpace)
+	var activation []float32
+	if s.ReLU {
+		activation = poisoned(xLen)
+	}
+	storedDy := poisoned(yLen)
+	inputGrad := s.InputGrad(dx, dy, w, activation, inputSpace)
+	weightGrad := s.WeightGrad(dw, dbias, x, storedDy, weightSpace)
 
 	// The operands get their values only after the tasks are built.
-	for _, operand := range [][]float32{x, w, bias, dy} {
+	for _, operand := range [][]float32{x, w, bias, dy, activation} {
 		kerneltest.Randomize(rng, operand)
 	}
+	copy(storedDy, asOutput(s, dy))
 	kerneltest.Run(t, forward, forwardSpace, y)
 	kerneltest.Run(t, inputGrad, inputSpace, dx)
 	kerneltest.Run(t, weightGrad, weightSpace, dw, dbias)
 
 	tolerance := func(terms int) float64 { return 2e-6 * math.Sqrt(float64(terms+1)) }
 	wantY, wantDx, wantDw, wantDbias := reference(s, x, w, bias, dy)
-	kerneltest.RequireClose(t, wantY, y, tolerance(s.In*s.taps()), "y")
+	if s.ReLU {
+		for i, v := range wantY {
+			wantY[i] = max(v, 0)
+		}
+		for i, v := range activation {
+			if v <= 0 {
+				wantDx[i] = 0
+			}
+		}
+	}
+	kerneltest.RequireClose(t, asOutput(s, wantY), y, tolerance(s.In*s.taps()), "y")
 	kerneltest.RequireClose(t, wantDx, dx, tolerance(s.Out*s.taps()), "dx")
 	kerneltest.RequireClose(t, wantDw, dw, tolerance(yLen/s.Out), "dw")
 	if withBias {
@@ -135,6 +163,8 @@ func TestSamplesOfSeveralSlabsMatchReference(t *testing.T) {
 			require.Greater(t, s.forwardSweep().slabs, 1)
 			require.Greater(t, s.backwardSweep().slabs, 1)
 			check(t, rng, s, true)
+			s.PlanarOutput, s.ReLU = true, true
+			check(t, rng, s, true)
 		})
 	}
 }
@@ -143,7 +173,10 @@ func TestRandomShapesMatchReference(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
 	for range 200 {
 		s := Spec{N: 1 + rng.IntN(3), In: 1 + rng.IntN(1+rng.IntN(20)), Out: 1 + rng.IntN(20)}
-		s.PlanarInput = rng.IntN(2) == 0
+		s.PlanarInput, s.PlanarOutput, s.ReLU = rng.IntN(2) == 0, rng.IntN(2) == 0, rng.IntN(2) == 0
+		if rng.IntN(8) == 0 {
+			s.N += 2*fewSlabs + rng.IntN(2*fewSlabs) // so that samples share slabs
+		}
 		for a := range 3 {
 			s.Size[a], s.Stride[a], s.Pad[a] = 1+rng.IntN(7), 1+rng.IntN(3), rng.IntN(1+rng.IntN(4))
 			s.Kernel[a] = 1 + rng.IntN(min(4, s.Size[a]+2*s.Pad[a]))
@@ -216,7 +249,7 @@ func BenchmarkLayers(b *testing.B) {
 			})
 			if !l.PlanarInput {
 				b.Run("dx", func(b *testing.B) {
-					kerneltest.Bench(b, l.InputGrad(x, y, w, operand(l.InputGradWorkspace())), flops, "GFLOP/s")
+					kerneltest.Bench(b, l.InputGrad(x, y, w, nil, operand(l.InputGradWorkspace())), flops, "GFLOP/s")
 				})
 			}
 		})

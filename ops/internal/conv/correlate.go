@@ -34,31 +34,45 @@ func (s *sweep) pack(packed, w []float32, srcStride, dstStride int) work.Task {
 	}
 }
 
-// correlate returns the task that sets dst from src and the packed weights. The bias may be nil.
-func (s *sweep) correlate(dst, src, packed, bias []float32, relu bool) work.Task {
+// A finish is what is done to the sums before they are stored, as in a simd.Product.
+type finish struct {
+	bias, activation []float32
+	relu             bool
+}
+
+// correlate returns the task that sets dst from src and the packed weights.
+func (s *sweep) correlate(dst, src, packed []float32, f finish) work.Task {
 	return work.Task{
 		Items:   s.units(),
 		Cost:    s.slabNanos(),
-		Scratch: s.window.scratch(),
+		Scratch: s.stageLen() + s.windowsLen(),
 		Run: func(scratch []float32, lo, hi int) {
-			clear(scratch)
+			stage, windows := scratch[:s.stageLen()], scratch[s.stageLen():]
+			clear(windows)
 			var p simd.Product
 			var ahead readAhead
 			for unit := lo; unit < hi; unit++ {
-				slabDst := s.slabDst(dst, unit)
-				p.A = s.slabSrc(scratch, src, unit)
-				ahead.aim(s, dst, src, unit, hi)
+				at, own := s.slab(unit), f
+				slabDst := s.slabDst(dst, at)
+				if s.planarDst {
+					slabDst = stage[:len(slabDst)]
+				}
+				if f.activation != nil {
+					own.activation = s.slabDst(f.activation, at)
+				}
+				p.A = s.slabSrc(windows, src, at)
+				ahead.aim(s, dst, src, f.activation, unit, hi)
 				for i := range s.phases {
 					ph := &s.phases[i]
-					voxels := s.voxels(ph, unit)
+					voxels := s.voxels(ph, at)
 					for row := 0; row < voxels; row += blockRows {
 						end := min(row+blockRows, voxels)
 						p.ARows, p.CRows = ph.srcAt.Slice(row, end), ph.dstAt.Slice(row, end)
-						s.correlateRows(&p, slabDst, packed, bias, ph, &ahead)
+						s.correlateRows(&p, slabDst, packed, &own, ph, &ahead)
 					}
 				}
-				if relu {
-					simd.ReLU(slabDst, slabDst)
+				if s.planarDst {
+					s.toPlanar(dst, slabDst, at)
 				}
 			}
 		},
@@ -66,7 +80,7 @@ func (s *sweep) correlate(dst, src, packed, bias []float32, relu bool) work.Task
 }
 
 // correlateRows runs a product, whose source and rows are set, over all the terms and channels of a phase.
-func (s *sweep) correlateRows(p *simd.Product, dst, packed, bias []float32, ph *phase, ahead *readAhead) {
+func (s *sweep) correlateRows(p *simd.Product, dst, packed []float32, f *finish, ph *phase, ahead *readAhead) {
 	channels, terms := s.window.src.channels, ph.terms.Len()
 	p.BStride = len(s.taps) * channels * simd.PanelWidth
 	for first := 0; first < s.dst.channels; first += p.Cols {
@@ -74,10 +88,14 @@ func (s *sweep) correlateRows(p *simd.Product, dst, packed, bias []float32, ph *
 		p.C, p.Cols = dst[first:], min(simd.ProductCols(), s.dst.channels-first)
 		// A phase that no tap reaches still takes one turn, to write its zeros.
 		for k := 0; k < max(terms, 1); k += ph.termBlock {
-			p.Depth, p.B = ph.terms.Slice(k, min(k+ph.termBlock, terms)), weights[k*simd.PanelWidth:]
-			p.Bias, p.Accumulate = nil, k > 0
-			if bias != nil && k == 0 {
-				p.Bias = bias[first:]
+			end := min(k+ph.termBlock, terms)
+			p.Depth, p.B = ph.terms.Slice(k, end), weights[k*simd.PanelWidth:]
+			p.Bias, p.Activation, p.Accumulate, p.ReLU = nil, nil, k > 0, f.relu && end == terms
+			if f.bias != nil && k == 0 {
+				p.Bias = f.bias[first:]
+			}
+			if f.activation != nil && end == terms {
+				p.Activation = f.activation[first:]
 			}
 			p.Ahead = ahead.take(p.ARows.Len() * p.Depth.Len() * simd.Panels(p.Cols))
 			p.Run()

@@ -8,8 +8,8 @@
 // gradient swaps the tables. The input gradient is a forward pass over dy, once for each phase of the stride, with
 // the taps that reach that phase.
 //
-// The unit of work is a slab: a few planes of one sample, whose padded copy fits the second cache. While one slab
-// is computed, the next is prefetched.
+// The unit of work is a slab: a few planes of one sample, or a few small samples, whose padded copy fits the second
+// cache. While one slab is computed, the next is prefetched.
 //
 // Results must not overlap operands or the workspace.
 package conv

@@ -5,10 +5,11 @@ package conv
 type readAhead struct {
 	// span is what remains of the stretch being handed out.
 	span []float32
-	// The source has stretches stretches left, each of srcLen values, srcStride apart. The destination follows.
+	// The source has stretches stretches left, each of srcLen values, srcStride apart. The destination follows, and
+	// then its activation.
 	src                          []float32
 	stretches, srcLen, srcStride int
-	dst                          []float32
+	dst, activation              []float32
 	// perStep is the number of values to hand out for each row, term and panel of a product.
 	perStep float32
 }
@@ -17,22 +18,25 @@ type readAhead struct {
 const aheadMargin = 1.25
 
 // aim turns to the slab after unit, or to nothing if that slab is at end and so belongs to another thread.
-func (r *readAhead) aim(s *sweep, dst, src []float32, unit, end int) {
-	r.span, r.dst, r.stretches = nil, nil, 0
+func (r *readAhead) aim(s *sweep, dst, src, activation []float32, unit, end int) {
+	r.span, r.dst, r.activation, r.stretches = nil, nil, nil, 0
 	if unit+1 >= end {
 		return
 	}
-	in := &s.window.src
-	r.src, r.dst = src[(unit+1)/s.slabs*in.len():], s.slabDst(dst, unit+1)
-	r.stretches, r.srcLen = 1, in.len()
+	in, next := &s.window.src, s.slab(unit+1)
+	r.src, r.dst = src[next.first*in.len():], s.slabDst(dst, next)
+	if activation != nil {
+		r.activation = s.slabDst(activation, next)
+	}
+	r.stretches, r.srcLen = 1, next.samples*in.len()
 	if s.slabs > 1 {
-		first, last := s.window.planes((unit + 1) % s.slabs)
+		first, last := s.window.planes(next.part)
 		r.src, r.srcLen = r.src[in.at(first, 0, 0, 0):], in.at(last-first, 0, 0, 0)
 		if in.planar {
 			r.stretches, r.srcStride = in.channels, in.at(0, 0, 0, 1)
 		}
 	}
-	r.perStep = aheadMargin * float32(r.stretches*r.srcLen+len(r.dst)) / float32(max(s.slabSteps, 1))
+	r.perStep = aheadMargin * float32(r.stretches*r.srcLen+len(r.dst)+len(r.activation)) / float32(max(s.slabSteps, 1))
 }
 
 // take returns the share of a product with the given number of rows times terms times panels.
@@ -45,7 +49,7 @@ func (r *readAhead) take(steps int) []float32 {
 			r.src = r.src[r.srcStride:]
 		}
 	default:
-		r.span, r.dst = r.dst, nil
+		r.span, r.dst, r.activation = r.dst, r.activation, nil
 	}
 	piece := r.span[:min(int(r.perStep*float32(steps)), len(r.span))]
 	r.span = r.span[len(piece):]

@@ -6,8 +6,12 @@ import (
 	"github.com/clew/clew/internal/simd"
 )
 
-// slabValues bounds what a slab reads and writes, at 256 KB: half of a small second-level cache.
-const slabValues = 64 << 10
+const (
+	// slabValues bounds what a slab reads and writes, at 256 KB: half of a small second-level cache.
+	slabValues = 64 << 10
+	// Small samples share a slab, up to slabVoxels in all, while that leaves fewSlabs for the threads.
+	slabVoxels, fewSlabs = 512, 16
+)
 
 // An axis says how the destination depends on the source in one dimension. Position q of a phase is destination
 // first + q*dstStep, and each tap takes it to source q*srcStep + offset.
@@ -47,9 +51,12 @@ func (x axis) reach(n int) (origin, span int) {
 type sweep struct {
 	samples int
 	window  window
-	dst     layout
-	// A sample has slabs slabs of slabPlanes positions in depth; the last may have fewer.
-	slabs, slabPlanes int
+	// dst has channels last. With planarDst that holds only for a slab's stage in the scratch.
+	dst       layout
+	planarDst bool
+	// A sample has slabs slabs of slabPlanes positions in depth; the last may have fewer. If it has one, that holds
+	// slabSamples samples.
+	slabs, slabPlanes, slabSamples int
 	// dstStep is the number of values from one slab's destination to the next.
 	dstStep int
 	// slabSteps is the number of rows times terms in all the products of a slab.
@@ -76,19 +83,25 @@ type phase struct {
 }
 
 func newSweep(samples int, src, dst layout, axes [3]axis) *sweep {
-	planes := 1
+	planes, planarDst := 1, dst.planar
+	dst.planar = false
 	for planes < axes[0].positions() && slabLen(src, dst, axes, planes+1) <= slabValues {
 		planes++
 	}
 	planes = evenBlock(axes[0].positions(), planes)
 	s := &sweep{
-		samples:    samples,
-		window:     newWindow(src, axes, planes),
-		dst:        dst,
-		slabs:      ceilDiv(axes[0].positions(), planes),
-		slabPlanes: planes,
-		kernelLen:  axes[0].kernel * axes[1].kernel * axes[2].kernel,
-		dstStep:    dst.at(planes*axes[0].dstStep, 0, 0, 0),
+		samples:     samples,
+		window:      newWindow(src, axes, planes),
+		dst:         dst,
+		planarDst:   planarDst,
+		slabSamples: 1,
+		slabs:       ceilDiv(axes[0].positions(), planes),
+		slabPlanes:  planes,
+		kernelLen:   axes[0].kernel * axes[1].kernel * axes[2].kernel,
+		dstStep:     dst.at(planes*axes[0].dstStep, 0, 0, 0),
+	}
+	if s.slabs == 1 {
+		s.slabSamples = max(min(slabValues/slabLen(src, dst, axes, planes), slabVoxels/volume(dst.size), samples/fewSlabs), 1)
 	}
 	for _, d := range axes[0].phases {
 		for _, h := range axes[1].phases {
@@ -126,11 +139,13 @@ func (s *sweep) addPhase(axes [3]axis, d, h, w axisPhase) {
 	view, origin := s.window.view, s.window.origin
 	first := s.dst.at(d.first, h.first, w.first, 0)
 	var srcAt, dstAt, terms []int
-	for i := range s.slabPlanes {
-		for j := range h.count {
-			for k := range w.count {
-				srcAt = append(srcAt, view.at(i*axes[0].srcStep, j*axes[1].srcStep, k*axes[2].srcStep, 0))
-				dstAt = append(dstAt, first+s.dst.at(i*axes[0].dstStep, j*axes[1].dstStep, k*axes[2].dstStep, 0))
+	for n := range s.slabSamples {
+		for i := range min(s.slabPlanes, d.count) {
+			for j := range h.count {
+				for k := range w.count {
+					srcAt = append(srcAt, n*view.len()+view.at(i*axes[0].srcStep, j*axes[1].srcStep, k*axes[2].srcStep, 0))
+					dstAt = append(dstAt, n*s.dst.len()+first+s.dst.at(i*axes[0].dstStep, j*axes[1].dstStep, k*axes[2].dstStep, 0))
+				}
 			}
 		}
 	}
@@ -155,27 +170,6 @@ func (s *sweep) addPhase(axes [3]axis, d, h, w axisPhase) {
 		termBlock: evenBlock(len(terms), blockTerms),
 		firstTap:  firstTap,
 	})
-}
-
-// units returns the number of slabs in all samples.
-func (s *sweep) units() int { return s.samples * s.slabs }
-
-// slabSrc returns the window of a slab, counted over all samples.
-func (s *sweep) slabSrc(scratch, src []float32, unit int) []float32 {
-	n, size := unit/s.slabs, s.window.src.len()
-	return s.window.load(scratch, src[n*size:(n+1)*size], unit%s.slabs)
-}
-
-// slabDst returns the planes of dst that belong to a slab, counted over all samples.
-func (s *sweep) slabDst(dst []float32, unit int) []float32 {
-	n, size := unit/s.slabs, s.dst.len()
-	start := n*size + unit%s.slabs*s.dstStep
-	return dst[start:min(start+s.dstStep, (n+1)*size)]
-}
-
-// voxels returns how many voxels of a phase lie in a slab, counted over all samples.
-func (s *sweep) voxels(p *phase, unit int) int {
-	return min(s.slabPlanes, p.planes-unit%s.slabs*s.slabPlanes) * p.perPlane
 }
 
 // slabNanos returns a rough time for the products of one slab.

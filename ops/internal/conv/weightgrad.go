@@ -58,17 +58,23 @@ func (g *weightGrad) accumulate(parts, x, dy []float32, withBias bool) work.Task
 	return work.Task{
 		Items:   g.parts,
 		Cost:    g.slabNanos() * g.units() / g.parts,
-		Scratch: dyLen + g.window.scratch(),
+		Scratch: dyLen + g.stageLen() + g.windowsLen(),
 		Run: func(scratch []float32, lo, hi int) {
 			sum := g.newSummer(scratch[:dyLen], withBias)
-			padded := scratch[dyLen:]
+			stage, padded := scratch[dyLen:][:g.stageLen()], scratch[dyLen+g.stageLen():]
 			clear(padded)
 			for i := lo; i < hi; i++ {
 				part := parts[i*g.partLen():][:g.partLen()]
 				clear(part)
 				for unit := g.firstUnit(i); unit < g.firstUnit(i+1); unit++ {
-					sum.ahead.aim(g.sweep, dy, x, unit, g.firstUnit(hi))
-					sum.addSlab(part, g.slabSrc(padded, x, unit), g.slabDst(dy, unit))
+					at := g.slab(unit)
+					slabDy := g.slabDst(dy, at)
+					if g.planarDst {
+						slabDy = stage[:len(slabDy)]
+						g.fromPlanar(slabDy, dy, at)
+					}
+					sum.ahead.aim(g.sweep, dy, x, nil, unit, g.firstUnit(hi))
+					sum.addSlab(part, g.slabSrc(padded, x, at), slabDy)
 				}
 			}
 		},
