@@ -15,6 +15,8 @@ func turnBox(dst, src []float32, box *TurnedBox, scale, shift float32) {
 	turnBoxGo(dst, src, box, scale, shift)
 }
 
+func prefetchBox([]float32, *TurnedBox) {}
+
 func (p *Product) run() { p.runPanel() }
 
 func wide(fn wideFn, dst, a []float64) { wideGo(fn, dst, a) }

@@ -14,6 +14,9 @@ func turnStripAVX2(dst []float32, src []float32, cols int, dstStride int, srcStr
 func mirrorRowsAVX2(dst []float32, src []float32, rows int, n int, dstRow int, srcRow int, scale float32, shift float32)
 
 //go:noescape
+func prefetchBoxAVX2(src []float32, planes int, rows int, last int, srcPlane int, srcRow int)
+
+//go:noescape
 func copyBoxAVX2(dst []float32, src []float32, planes int, rows int, n int, dstPlane int, dstRow int, srcPlane int, srcRow int, scale float32, shift float32)
 
 //go:noescape

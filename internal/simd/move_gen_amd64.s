@@ -221,6 +221,32 @@ DATA reversed<>+24(SB)/4, $0x00000001
 DATA reversed<>+28(SB)/4, $0x00000000
 GLOBL reversed<>(SB), RODATA|NOPTR, $32
 
+// func prefetchBoxAVX2(src []float32, planes int, rows int, last int, srcPlane int, srcRow int)
+// Requires: MMX+
+TEXT ·prefetchBoxAVX2(SB), NOSPLIT, $0-64
+	MOVQ src_base+0(FP), AX
+	MOVQ planes+24(FP), CX
+	MOVQ last+40(FP), DX
+	MOVQ srcPlane+48(FP), BX
+	SHLQ $0x02, BX
+	MOVQ srcRow+56(FP), SI
+	SHLQ $0x02, SI
+
+plane:
+	MOVQ AX, DI
+	MOVQ rows+32(FP), R8
+
+row:
+	PREFETCHT0 (DI)
+	PREFETCHT0 (DI)(DX*4)
+	ADDQ       SI, DI
+	DECQ       R8
+	JNZ        row
+	ADDQ       BX, AX
+	DECQ       CX
+	JNZ        plane
+	RET
+
 // func copyBoxAVX2(dst []float32, src []float32, planes int, rows int, n int, dstPlane int, dstRow int, srcPlane int, srcRow int, scale float32, shift float32)
 // Requires: AVX, CMOV, MMX+
 TEXT ·copyBoxAVX2(SB), NOSPLIT, $0-112

@@ -24,6 +24,7 @@ func TurnBox(dst, src []float32, box *TurnedBox, scale, shift float32) {
 	}
 	_, _, _ = src[lowest], src[highest], dst[(size[0]-1)*box.DstStride[0]+(size[1]-1)*box.DstStride[1]+size[2]-1]
 
+	prefetchBox(src, box)
 	if from := box.SrcStride; from[2] == 1 && from[0]|from[1] >= 0 {
 		copyBox(dst, src[box.First:], &Box{size, box.DstStride, [2]int(from[:2])}, scale, shift)
 	} else {

@@ -4,6 +4,19 @@ package simd
 
 import "github.com/clew/clew/internal/simd/internal/isa"
 
+// prefetchBox asks for all of a small box at once. Its rows are too short to keep memory busy while they are copied.
+func prefetchBox(src []float32, box *TurnedBox) {
+	const mostRows, longestRow = 256, 16
+	size, from := box.Size, box.SrcStride
+	for axis, stride := range from {
+		a, b := (axis+1)%3, (axis+2)%3
+		if isa.AVX2 && (stride == 1 || stride == -1) && size[axis] <= longestRow && size[a]*size[b] <= mostRows {
+			prefetchBoxAVX2(src[box.First:], size[a], size[b], (size[axis]-1)*stride, from[a], from[b])
+			return
+		}
+	}
+}
+
 // turnBox gives the assembly negative strides, which lead it to before the slices that it is given.
 func turnBox(dst, src []float32, box *TurnedBox, scale, shift float32) {
 	size, to, from := box.Size, box.DstStride, box.SrcStride

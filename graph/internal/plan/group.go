@@ -8,6 +8,9 @@ import (
 // maxGroupLaunches bounds the code of one CUDA kernel, which the driver has to compile.
 const maxGroupLaunches = 256
 
+// sharedOperations is the work, in functions of one element, for which a group of several rows is worth one more launch.
+const sharedOperations = 1 << 15
+
 // A Group is a run of small launches that a device does as one. No row of it touches what another row writes, so a
 // thread of the CPU, or a block of a GPU, takes some rows through all the launches and waits for no other.
 // A group of one row can hold any small launches, such as a sum over a batch.
@@ -41,8 +44,9 @@ func groupLaunches(launches []*Launch) (ordered []*Launch) {
 		}
 
 		members, rows := []*pending{next}, 0
+		// One row can take in more launches, but keeps them all to one thread.
 		for _, n := range []int{next.natural, 1} {
-			if next.small && next.fits(n) {
+			if next.small && next.fits(n) && operations(members) < sharedOperations {
 				if joined := gather(next, left, n); len(joined) > len(members) {
 					members, rows = joined, n
 				}
@@ -57,6 +61,14 @@ func groupLaunches(launches []*Launch) (ordered []*Launch) {
 		left = slices.DeleteFunc(left, func(p *pending) bool { return p.placed })
 	}
 	return ordered
+}
+
+// operations leaves out the first member, which any group would have.
+func operations(members []*pending) (sum int) {
+	for _, p := range members[1:] {
+		sum += p.elements * max(len(p.Fused), 1)
+	}
+	return sum
 }
 
 // dependencies puts each launch after the last write of what it touches, and a write after the reads before it too.

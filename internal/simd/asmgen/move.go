@@ -13,6 +13,7 @@ func move() {
 		transposeStrip("transposeStrip", false)
 		transposeStrip("turnStrip", true)
 		mirrorRows()
+		prefetchBox()
 	} else {
 		transposeWideStrip()
 	}
@@ -243,6 +244,25 @@ func copyBox() {
 			}
 		})
 	}
+}
+
+// prefetchBox asks for both ends of each row.
+func prefetchBox() {
+	begin("prefetchBox", "func(src []float32, planes, rows, last, srcPlane, srcRow int)")
+	src, planes, last := baseOf("src"), intParam("planes"), intParam("last")
+	srcPlane, srcRow := strideParam("srcPlane"), strideParam("srcRow")
+	build.Label("plane")
+	from, rows := copyOf(src), intParam("rows")
+	build.Label("row")
+	build.PREFETCHT0(operand.Mem{Base: from})
+	build.PREFETCHT0(element(from, last))
+	build.ADDQ(srcRow, from)
+	build.DECQ(rows)
+	build.JNZ(label("row"))
+	build.ADDQ(srcPlane, src)
+	build.DECQ(planes)
+	build.JNZ(label("plane"))
+	build.RET()
 }
 
 // expandBits takes a positive number of whole vectors. Under AVX2 each lane shifts its bit of a byte into the sign.
