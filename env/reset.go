@@ -24,13 +24,13 @@ func (n *nodes) randomStarts() (rows, symmetry expr.X) {
 // restart begins the episodes of the given rows, in the lanes where a condition holds.
 func (n *nodes) restart(where, rows, symmetry expr.X) {
 	lanes, columns := n.env.lanes, n.env.startColumns()
-	fresh := n.beginEpisodes(where, rows, symmetry)
+	n.beginEpisodes(where, rows, symmetry)
 	n.path, n.peaks = n.mask(ops.ClearMask(n.path, where.Node)), n.mask(ops.ClearMask(n.peaks, where.Node))
-	n.drawPath(fresh, rows.Columns(columnDrawn, columns).Reshape(lanes, (columns-columnDrawn)/3, 3), where)
+	n.drawPath(n.now, rows.Columns(columnDrawn, columns).Reshape(lanes, (columns-columnDrawn)/3, 3), where)
 }
 
-// beginEpisodes is restart for all but the masks. It returns the episodes of the rows.
-func (n *nodes) beginEpisodes(where, rows, symmetry expr.X) episode {
+// beginEpisodes is restart for all but the masks.
+func (n *nodes) beginEpisodes(where, rows, symmetry expr.X) {
 	zero, none := n.Number(tensor.Float32, 0), n.Number(tensor.Int32, 0)
 	fresh := episode{
 		caseIndex: rows.Column(columnCase),
@@ -49,7 +49,6 @@ func (n *nodes) beginEpisodes(where, rows, symmetry expr.X) episode {
 		*f.x = freshFields[i].x.Where(where.Expand(len(f.shape)), *f.x)
 	}
 	n.now.best = n.progress(n.now, n.now.position).Where(where, n.now.best)
-	return fresh
 }
 
 // restartAll is Env.Reset.

@@ -57,6 +57,14 @@ func TestGroups(t *testing.T) {
 			y := mapped(graph.Abs, slice(x, 0, 0, 100))
 			return mapped(graph.Div, y, reshape(reduce(graph.Max, y), 1, 1))
 		}, []string{"3×1"}},
+		"a sum after much work on the rows": {func(x *G.Node) *G.Node {
+			y := mapped(graph.Abs, slice(x, 0, 0, 1000))
+			y = mapped(graph.Div, y, reshape(reduce(graph.Max, y, 1), 1000, 1))
+			for range 8 {
+				y = mapped(graph.Neg, y)
+			}
+			return mapped(graph.Div, y, reshape(reduce(graph.Max, y), 1, 1))
+		}, []string{"3×1000", "2×1"}},
 	} {
 		values := func(options ...graph.Option) (*graph.Program, []float64) {
 			g := G.NewGraph()

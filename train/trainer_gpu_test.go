@@ -145,7 +145,7 @@ func TestGPUProgramsOfTheDefaultRecipeAssemble(t *testing.T) {
 	var recorder gputest.Recorder
 	iterate(t, trainerOn(t, DefaultConfig(), recorder.Device()), 1)
 	last := recorder.Captures[len(recorder.Captures)-2:]
-	assert.Equal(t, []int{18, 29}, []int{len(last[0]), len(last[1])}, "the launches of a rollout step and of an update")
+	assert.Equal(t, []int{16, 27}, []int{len(last[0]), len(last[1])}, "the launches of a rollout step and of an update")
 	recorder.Assemble(t)
 }
 
