@@ -27,7 +27,7 @@ const (
 
 	// No rules give these. Package track does, to a path or to one end of a streamline.
 
-	DeadEnd     // a policy's critic had long expected little more
+	DeadEnd     // a policy's critic had long expected little more, or a trace lost its tube
 	LeftImage   // a getter's next point was outside the image
 	LeftMask    // a getter's next point was too low on the stopping map
 	NoDirection // a getter saw no way on

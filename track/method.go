@@ -15,7 +15,7 @@ type Method string
 
 const (
 	// ByAuto is ByGeodesic where the mask is a clean tube, and BySearch where loops are fused in it, or ByPolicy if the
-	// Tracker has a Policy.
+	// Tracker has a Policy. With no mask and no Policy, its paths are Traced.
 	ByAuto Method = "auto"
 	// BySearch finds the tube's axis all through the mask with a built-in network, and takes the route between the ends that
 	// goes once along all of it.
@@ -31,6 +31,9 @@ const (
 
 // Given is the method of a path that another program found, which [Judge] scores. No Tracker has it.
 const Given Method = "given"
+
+// Traced is the method of a path that ByAuto finds in a case with no mask, by fitting cylinders to the image. No Tracker has it.
+const Traced Method = "traced"
 
 // A finding is a method's path from the start, and its path from the end.
 type finding struct {

@@ -19,7 +19,8 @@ type Path struct {
 	// Steps are the voxels that the agent stood on, or that the search went through, from which Points were made.
 	Steps []volume.Point
 	// Stretches are the centrelines of the tube that BySearch found and could not join to Points. If it stopped short, the
-	// first of them is the one that leads from the other end, unless none does.
+	// first of them is the one that leads from the other end, unless none does. A Traced path has one if its tube also leads the
+	// other way from the start.
 	Stretches [][]volume.Point
 	// Method found the steps, and is never ByAuto. Why says in words why it was used.
 	Method Method

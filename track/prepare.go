@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/clew/clew/track/internal/tracer"
 	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/prepare"
 )
@@ -28,6 +29,8 @@ func (t Tracker) PrepareOptions(spacingMM float64) prepare.Options {
 type ScanOptions struct {
 	Label, Series string
 	SpacingMM     float64
+	// Window is the range of intensities that is seen of a scan with no mask, or zero to have it chosen.
+	Window [2]float64
 }
 
 // ErrNeedsMask is in the error of a tracker that cannot take a scan with no mask.
@@ -35,11 +38,15 @@ var ErrNeedsMask = errors.New("cannot track without a mask")
 
 // Prepare makes a subject's case for this tracker, and returns what the user should be told of it.
 //
-// A subject with no mask is prepared as the policy's training cases were. Its case is for [Tracker.Explore], from the
-// case's Start if the subject has one, or for [NewPolicyGetter].
+// A subject with no mask is prepared as the policy's training cases were. If its path will be [Traced], it keeps its own
+// spacing and gets the window that suits its start. Its case is for [Tracker.Explore], from the case's Start if the subject
+// has one, or for [NewPolicyGetter].
 func (t Tracker) Prepare(ctx context.Context, s prepare.Subject, o ScanOptions) (c *volume.Case, warnings []string, err error) {
 	if !hasMask(s) {
 		return t.prepareScan(ctx, s, o)
+	}
+	if o.Window != [2]float64{} {
+		return nil, nil, errors.New("a window is for a scan with no mask")
 	}
 	options := t.PrepareOptions(o.SpacingMM)
 	options.Label, options.Series = o.Label, o.Series
@@ -72,6 +79,15 @@ func (t Tracker) prepareScan(ctx context.Context, s prepare.Subject, o ScanOptio
 	for _, warning := range scan.Warnings {
 		warnings = append(warnings, name+": "+warning)
 	}
+	if t.traces() && s.Start != nil && scan.Validate() == nil {
+		like.SpacingMM = cmp.Or(o.SpacingMM, tracer.Spacing(scan))
+		if at := scan.Affine.ToVoxel(*s.Start).Voxel(); scan.Shape.Contains(at) && o.Window == [2]float64{} {
+			if like.Window = tracer.Window(scan, at); like.Window[0] == like.Window[1] {
+				return nil, warnings, fmt.Errorf("%s: the scan is blank around the start", name)
+			}
+		}
+	}
+	like.Window = cmp.Or(o.Window, like.Window)
 	if c, err = prepare.Scan(scan, like); err != nil {
 		return nil, warnings, fmt.Errorf("%s: %w", name, err)
 	}

@@ -50,8 +50,11 @@ func (t Tracker) Name() Method {
 
 func (t Tracker) rollouts() int { return cmp.Or(t.Rollouts, DefaultRollouts) }
 
+// traces reports whether a path with no mask is Traced.
+func (t Tracker) traces() bool { return t.Policy == nil && t.Name() == ByAuto }
+
 func (t Tracker) policy() (*agent.Policy, error) {
-	if t.Policy == nil && t.Name() == ByAuto {
+	if t.traces() {
 		return agent.BuiltIn()
 	}
 	return t.Policy, nil
@@ -96,15 +99,22 @@ func (t Tracker) find(ctx context.Context, c *volume.Case) (finding, error) {
 	return t.Name().entry().find(t, ctx, tube)
 }
 
-// Explore tracks from a voxel with no goal, until the tube seems to end. Only a policy can, so ByAuto takes one, by default
-// the built-in one. The case needs no mask unless the policy does.
-// The first attempt is the forward half of a streamline from that seed.
+// Explore tracks from a voxel with no goal, until the tube seems to end. ByAuto takes a policy, by default the built-in one,
+// but with neither a Policy nor a mask the path is [Traced]. A policy's case needs no mask unless the policy does.
+// Its first attempt is the forward half of a streamline from that seed.
 func (t Tracker) Explore(ctx context.Context, c *volume.Case, from volume.Voxel) (p Path, err error) {
 	if err := t.Validate(); err != nil {
 		return p, err
 	}
 	if !t.Name().UsesPolicy() {
 		return p, fmt.Errorf("the %s method needs a mask and both ends", t.Name())
+	}
+	if c.Seg == nil && t.traces() {
+		k, err := route.Trace(ctx, c, from)
+		if err != nil {
+			return p, err
+		}
+		return pathOf(k, c, Traced, "there is no mask"), nil
 	}
 	policy, err := t.policy()
 	if err != nil {

@@ -31,20 +31,23 @@ func addScanFlags(cmd *cobra.Command) *scanFlags {
 	flags.StringVar(&f.options.Label, "label", "", "the tube's label in --seg, by `NAME|N`")
 	flags.Var(positionValue{&f.subject.Start}, "start", "where the path begins, in RAS mm")
 	flags.Var(positionValue{&f.subject.End}, "end", "where it is to end, in RAS mm; needs --seg")
-	flags.Float64Var(&f.options.SpacingMM, "spacing", 0, "voxel size in `MM` (default: picked from the mask, or the policy's)")
+	flags.Float64Var(&f.options.SpacingMM, "spacing", 0, "voxel size in `MM` (default: picked from the mask or the scan, or the policy's)")
+	flags.Var(windowValue{&f.options.Window}, "window", "with no mask, see only this range of intensities (default: picked around --start, or the policy's)")
 	return f
 }
 
 func (f *scanFlags) check(cmd *cobra.Command, args []string) error {
 	if len(args) == 1 {
 		reason := fmt.Sprintf("is for a scan, and %s is a case: give one or the other", args[0])
-		return refuseFlags(cmd, reason, "ct", "series", "seg", "label", "start", "end", "spacing")
+		return refuseFlags(cmd, reason, "ct", "series", "seg", "label", "start", "end", "spacing", "window")
 	}
 	switch s := f.subject; {
 	case s.CT == "" || s.Seg == "" && s.Start == nil && !hasSeeds(cmd):
 		return usageErrorf("give a CASE, or --ct with --seg, --start or --seeds")
 	case s.Seg == "" && (s.End != nil || f.options.Label != ""):
 		return usageErrorf("--end and --label need --seg")
+	case s.Seg != "" && cmd.Flags().Changed("window"):
+		return usageErrorf("--window is for a scan with no mask: with --seg it is picked from the tube")
 	case cmd.Flags().Changed("spacing") && (f.options.SpacingMM == 0 || prepare.Options{SpacingMM: f.options.SpacingMM}.Validate() != nil):
 		return usageErrorf("--spacing %v is not a positive number of millimetres", f.options.SpacingMM)
 	}

@@ -36,9 +36,9 @@ func apartMM(a, b volume.World) float64 {
 	return math.Hypot(math.Hypot(a[0]-b[0], a[1]-b[1]), a[2]-b[2])
 }
 
-func TestTheBuiltInPolicyTracksAScanFromOnePoint(t *testing.T) {
+func TestAScanIsTrackedFromOnePoint(t *testing.T) {
 	start, end := writePhantomScan(t, phantom.Standard)
-	for _, extra := range [][]string{{}, {"--method=policy", "--seg=seg.nii"}, {"--seg", "seg.nii", "--end", formatRAS(end)}} {
+	for _, extra := range [][]string{{}, {"--window=-100,200"}, {"--method=policy"}, {"--method=policy", "--seg=seg.nii"}, {"--seg", "seg.nii", "--end", formatRAS(end)}} {
 		var result struct{ Stop string }
 		args := []string{"track", "--ct", "ct.nii", "--start", formatRAS(start), "--out", "path.csv", "--json"}
 		clew(t, append(args, extra...)...).decode(t, &result)
@@ -79,6 +79,8 @@ func TestTrackRefusesAScanThatItCannotUse(t *testing.T) {
 	track("case.npz", "--ct", "ct.nii").fails(t, exitUsage, "--ct is for a scan")
 	track("--ct", "ct.nii", "--start", "0,0,0").fails(t, exitError, "ct.nii: the start 0.0,0.0,0.0 is outside the scan")
 	track("--ct", "ct.nii", "--start", formatRAS(start), "--end", "1,2,3").fails(t, exitUsage, "need --seg")
+	track("--ct", "ct.nii", "--start", formatRAS(start), "--window", "400,40").fails(t, exitUsage, "two rising numbers")
+	track("--ct", "ct.nii", "--seg", "seg.nii", "--window", "0,400").fails(t, exitUsage, "--window is for a scan with no mask")
 	track("--ct", "ct.nii", "--start", formatRAS(start), "--method", "geodesic").fails(t, exitUsage, "needs --seg")
 	track("--ct", "ct.nii", "--start", formatRAS(start), "--policy", "masked.safetensors").fails(t, exitUsage, "reads the mask")
 	assert.NoFileExists(t, "path.csv")

@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/clew/clew/internal/checks/acceptance/internal/synthetic"
+	"github.com/clew/clew/internal/imaging/curve"
 	"github.com/clew/clew/internal/testkit/fixture"
 	"github.com/clew/clew/track"
 	"github.com/clew/clew/volume"
@@ -43,19 +44,21 @@ func files(t *testing.T, ct, seg string) prepare.Subject {
 	return prepare.Subject{CT: fixture.Path(t, ct+".nii.gz"), Seg: fixture.Path(t, seg+".nii.gz")}
 }
 
+var realTubes = []struct {
+	name, ct, seg, label string
+	radiusMM             float64
+}{
+	{"abdominal-aorta", "ct/abdomen/ct", "ct/abdomen/labels", "52", 8.2},
+	{"duodenum", "ct/abdomen/ct", "ct/abdomen/labels", "19", 6.6},
+	{"rib", "ct/abdomen/ct", "ct/abdomen/labels", "100", 2.8},
+	{"chest-aorta", "ct/aorta/ct", "ct/aorta/aorta", "", 12.6},
+	{"dissection", "ct/aorta/ct", "tubes/dissection/mask", "", 9.7},
+	{"spinal-cord", "tubes/spinal-cord/image", "tubes/spinal-cord/mask", "", 3.5},
+}
+
 func TestRealTubesMatchAnotherProgramsCentreline(t *testing.T) {
 	var means []float64
-	for _, tube := range []struct {
-		name, ct, seg, label string
-		radiusMM             float64
-	}{
-		{"abdominal-aorta", "ct/abdomen/ct", "ct/abdomen/labels", "52", 8.2},
-		{"duodenum", "ct/abdomen/ct", "ct/abdomen/labels", "19", 6.6},
-		{"rib", "ct/abdomen/ct", "ct/abdomen/labels", "100", 2.8},
-		{"chest-aorta", "ct/aorta/ct", "ct/aorta/aorta", "", 12.6},
-		{"dissection", "ct/aorta/ct", "tubes/dissection/mask", "", 9.7},
-		{"spinal-cord", "tubes/spinal-cord/image", "tubes/spinal-cord/mask", "", 3.5},
-	} {
+	for _, tube := range realTubes {
 		reference, s := readTube(t, "tubes/"+tube.name+"/reference.csv"), files(t, tube.ct, tube.seg)
 		s.Start, s.End = reference.Ends()
 		r := byDefault(t, s, tube.label)
@@ -72,6 +75,31 @@ func TestRealTubesMatchAnotherProgramsCentreline(t *testing.T) {
 	}
 	slices.Sort(means)
 	assert.LessOrEqual(t, (means[2]+means[3])/2, 0.12)
+}
+
+func TestHalfOfTheRealTubesAreTracedWithNoMask(t *testing.T) {
+	var covered [2]int // from the first point, and from the last
+	for _, tube := range realTubes {
+		reference := readTube(t, "tubes/"+tube.name+"/reference.csv")
+		first, last := reference.Ends()
+		for end, start := range []*volume.World{first, last} {
+			c, _, err := track.Tracker{}.Prepare(t.Context(), prepare.Subject{CT: files(t, tube.ct, tube.seg).CT, Start: start}, track.ScanOptions{})
+			require.NoError(t, err)
+			path, err := track.Tracker{}.Explore(t.Context(), c, c.Start)
+			require.NoError(t, err)
+			line := curve.Of(path.World(c.Affine))
+			apart := distances(reference.Axis, line)
+			slices.Sort(apart)
+			share := stat.CDF(tube.radiusMM, stat.Empirical, apart, nil)
+			t.Logf("%s from end %d: %.3f covered by %.0f mm, with %d stretches", tube.name, end, share, line.Length(), len(path.Stretches))
+			if share >= 0.8 {
+				covered[end]++
+			}
+			assert.Equal(t, track.Traced, path.Method)
+			assert.Equal(t, track.Doubtful, path.Verdict)
+		}
+	}
+	assert.GreaterOrEqual(t, min(covered[0], covered[1]), len(realTubes)/2)
 }
 
 func TestARealMaskWithBlankSlicesGivesTheSamePath(t *testing.T) {

@@ -22,6 +22,13 @@
 //	dissected aorta      9.7         0.05             325         328
 //	spinal cord, in MRI  3.5         0.08             54          55
 //
+// With no mask, this is the share of each reference that the path comes within a radius of. A star marks a path that goes on
+// along its tube the other way, and has the reference in its stretch. In the chest aorta it keeps to the true lumen.
+//
+//	from the     abdominal aorta  duodenum  rib    chest aorta  dissected aorta  spinal cord
+//	first point  1.00             0.04      0.92   0.80         0.96             1.00
+//	last point   0.06*            0.03      0.03*  1.00         0.84             1.00
+//
 // # Real bowel
 //
 // The scan is a CT at 3 mm, and the ends are those of the longest geodesic in each mask's largest piece. The colon takes the

@@ -34,25 +34,6 @@ type Lumen struct {
 // New measures the mask of a valid case, whose image and wall map are in 0..1.
 func New(c *volume.Case) *Lumen { return measure(c, mask.Crop(c.Shape, c.Seg)) }
 
-// Along stands in for the mask that a case lacks, with the voxels near a path that the wall map leaves clear.
-func Along(c *volume.Case, path []volume.Point) *Lumen {
-	const reach = 7 // the widest tube that a policy follows
-	seg := make([]bool, c.Shape.Len())
-	for _, p := range curve.Of(path).Resampled(0.5) {
-		centre := volume.Point{p.X, p.Y, p.Z}.Voxel()
-		for k := range (2*reach + 1) * (2*reach + 1) * (2*reach + 1) {
-			d := volume.Shape{2*reach + 1, 2*reach + 1, 2*reach + 1}.Voxel(k)
-			v := volume.Voxel{centre[0] + d[0] - reach, centre[1] + d[1] - reach, centre[2] + d[2] - reach}
-			if c.Shape.Contains(v) && (v == centre || c.Wall[c.Shape.Index(v)] < wallLevel) {
-				seg[c.Shape.Index(v)] = true
-			}
-		}
-	}
-	l := measure(c, mask.Crop(c.Shape, seg))
-	l.Fused = true
-	return l
-}
-
 func measure(c *volume.Case, m *mask.Mask) *Lumen {
 	l := &Lumen{Mask: m, c: c, spacing: c.Affine.SpacingMM()}
 	l.UnitMM = slices.Min(l.spacing[:])

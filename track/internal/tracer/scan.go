@@ -1,0 +1,39 @@
+package tracer
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/clew/clew/volume"
+)
+
+// Spacing returns the side of the voxels in which to trace a scan: its finest, unless that makes very many.
+func Spacing(scan *volume.Volume) float64 {
+	const mostVoxels = 1 << 25
+	sides := scan.Affine.SpacingMM()
+	return max(slices.Min(sides[:]), math.Cbrt(sides[0]*sides[1]*sides[2]*float64(scan.Shape.Len())/mostVoxels))
+}
+
+// Window returns the values that hold any tube through a voxel of a scan, and its surroundings. They are equal if the scan is
+// blank there.
+func Window(scan *volume.Volume, at volume.Voxel) [2]float64 {
+	const outliers = 0.001
+	var lo, size volume.Voxel
+	for axis, side := range scan.Affine.SpacingMM() {
+		reach := int(math.Ceil(min(MaxRadiusMM*rayRadii[len(rayRadii)-1]/side, float64(scan.Shape[axis]))))
+		lo[axis] = max(at[axis]-reach, 0)
+		size[axis] = min(at[axis]+reach+1, scan.Shape[axis]) - lo[axis]
+	}
+	box := volume.Shape(size)
+	values := make([]float64, box.Len())
+	for i := range values {
+		v := box.Voxel(i)
+		values[i] = float64(scan.Data[scan.Shape.Index(volume.Voxel{lo[0] + v[0], lo[1] + v[1], lo[2] + v[2]})])
+	}
+	slices.Sort(values)
+	// The start's own value counts, since a thin tube may be all outliers.
+	own := float64(scan.Data[scan.Shape.Index(at)])
+	return [2]float64{min(stat.Quantile(outliers, stat.Empirical, values, nil), own), max(stat.Quantile(1-outliers, stat.Empirical, values, nil), own)}
+}
