@@ -88,14 +88,6 @@ func (im *image) adapt(s *step, first levels) {
 	s.outside = s.inside - first.contrast()*max(s.contrast()/first.contrast(), 0.5)
 }
 
-// worth is a trace's gain with each step weighed by its length, or else too thin a seed would win by taking more steps.
-func (s *step) worth() (sum float64) {
-	for ; s.before != nil; s = s.before {
-		sum += (s.gain - s.before.gain) * s.radius
-	}
-	return sum
-}
-
 func (s *step) isLike(other *step) bool {
 	return curve.Distance(s.centre, other.centre) < 0.15*s.radius && r3.Dot(s.heading, other.heading) > 0.98 &&
 		math.Abs(s.radius/other.radius-1) < 0.15

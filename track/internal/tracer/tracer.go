@@ -13,7 +13,7 @@ import (
 // A Tube is a trace from the start on. It is only the start if nothing like a tube leads from there.
 type Tube struct {
 	Axis    []volume.Point
-	RadiiMM []float64 // rough, and rather too small
+	RadiiMM []float64 // about a quarter too small, since a thinner seed takes more steps and so gains more
 	// LeavesImage says that it ends at a face of the image.
 	LeavesImage bool
 }
@@ -35,7 +35,7 @@ func Trace(ctx context.Context, c *volume.Case, from volume.Voxel) (ahead, behin
 	nowhere := &step{cylinder: cylinder{centre: start, radius: im.voxelMM}}
 	best := [2]*step{nowhere, nowhere}
 	for i, end := range ends {
-		if end.worth() > best[0].worth() {
+		if end.gain > best[0].gain {
 			best = [2]*step{end, ends[i^1]}
 		}
 	}

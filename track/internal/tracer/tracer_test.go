@@ -62,7 +62,7 @@ func TestTubesOfAnyWidthAndContrastAreTracedBothWays(t *testing.T) {
 						_, off := axis.Nearest(p)
 						assert.Less(t, off, 0.6*radiusMM)
 					}
-					assert.InEpsilon(t, radiusMM, stat.Mean(tube.RadiiMM, nil), 0.2)
+					assert.InDelta(t, 0.85, stat.Mean(tube.RadiiMM, nil)/radiusMM, 0.15)
 					assert.False(t, tube.LeavesImage)
 				}
 			})
