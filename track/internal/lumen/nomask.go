@@ -26,9 +26,10 @@ func Along(c *volume.Case, path []volume.Point) *Lumen {
 func Around(c *volume.Case, path []volume.Point, radiiMM []float64) *Lumen {
 	seg, spacing := make([]bool, c.Shape.Len()), c.Affine.SpacingMM()
 	for i, radius := range radiiMM {
-		for _, p := range curve.Of(path[i:min(i+2, len(path))]).Resampled(1) {
+		reach := radius / slices.Min(spacing[:])
+		for _, p := range curve.Of(path[i:min(i+2, len(path))]).Resampled(max(reach/2, 1)) {
 			centre := curve.Vec(c.Affine.ToWorld(volume.Point{p.X, p.Y, p.Z}))
-			markNear(seg, c.Shape, p, int(radius/slices.Min(spacing[:]))+1, func(v volume.Voxel) bool {
+			markNear(seg, c.Shape, p, int(reach)+1, func(v volume.Voxel) bool {
 				return curve.Distance(curve.Vec(c.Affine.ToWorld(v.Point())), centre) <= radius
 			})
 		}

@@ -19,18 +19,23 @@ func Spacing(scan *volume.Volume) float64 {
 // Window returns the values that hold any tube through a voxel of a scan, and its surroundings. They are equal if the scan is
 // blank there.
 func Window(scan *volume.Volume, at volume.Voxel) [2]float64 {
-	const outliers = 0.001
-	var lo, size volume.Voxel
+	const outliers, mostAlongAxis = 0.001, 96
+	var lo, size, stride volume.Voxel
 	for axis, side := range scan.Affine.SpacingMM() {
 		reach := int(math.Ceil(min(MaxRadiusMM*rayRadii[len(rayRadii)-1]/side, float64(scan.Shape[axis]))))
 		lo[axis] = max(at[axis]-reach, 0)
-		size[axis] = min(at[axis]+reach+1, scan.Shape[axis]) - lo[axis]
+		span := min(at[axis]+reach, scan.Shape[axis]-1) - lo[axis]
+		stride[axis] = span/mostAlongAxis + 1
+		size[axis] = span/stride[axis] + 1
 	}
 	box := volume.Shape(size)
 	values := make([]float64, box.Len())
 	for i := range values {
 		v := box.Voxel(i)
-		values[i] = float64(scan.Data[scan.Shape.Index(volume.Voxel{lo[0] + v[0], lo[1] + v[1], lo[2] + v[2]})])
+		for axis := range v {
+			v[axis] = lo[axis] + v[axis]*stride[axis]
+		}
+		values[i] = float64(scan.Data[scan.Shape.Index(v)])
 	}
 	slices.Sort(values)
 	// The start's own value counts, since a thin tube may be all outliers.
