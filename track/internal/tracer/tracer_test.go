@@ -51,6 +51,9 @@ func TestTubesOfAnyWidthAndContrastAreTracedBothWays(t *testing.T) {
 	} {
 		for _, radiusMM := range []float64{1.5, 14} {
 			t.Run(fmt.Sprint(name, radiusMM), func(t *testing.T) {
+				if testing.Short() && (name != "bright" || radiusMM < 2) {
+					t.Skip("one tube is enough for the race detector")
+				}
 				axis := helix(radiusMM)
 				c, quarter := scanned(axis, radiusMM, value), len(axis)/4
 				ahead, behind, err := Trace(t.Context(), c, c.Affine.ToVoxel(curve.World(axis[quarter])).Voxel())
