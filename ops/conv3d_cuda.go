@@ -22,10 +22,10 @@ func (k convKernel) CUDA(a graph.CUDAArgs) []graph.Launch {
 	voxels := boxVoxels(s.Kernel)
 	p := patchProduct{
 		patches: inputSweep(s, a.In[0]),
-		weight:  a.In[1], tapChannelFloats: voxels, outChannelFloats: s.In * voxels,
+		weight:  a.In[1], tapChannelFloats: voxels, outChannelFloats: s.In * voxels, finish: convFinish{relu: s.ReLU},
 		out: a.Out[0], outChannels: s.Out, outSize: s.OutSize(), outStep: [3]int{1, 1, 1}, outPitch: 1,
 	}
-	if p.finish.relu = s.ReLU; len(a.In) > 2 {
+	if len(a.In) > 2 {
 		p.finish.bias = a.In[2].Address
 	}
 	if s.PlanarOutput {

@@ -99,3 +99,20 @@ func TestTrackingFetchesOnceABurstAndNotAtEachStep(t *testing.T) {
 	require.Len(t, path.Steps, 28)
 	assert.Equal(t, rodFetches+1, device.fetches+device.waits)
 }
+
+func TestTracingRefusesWhatIsNoScan(t *testing.T) {
+	bare := func() *volume.Case {
+		c := rod()
+		return &volume.Case{Shape: c.Shape, Affine: c.Affine, Image: c.Image, Wall: c.Wall}
+	}
+	_, err := Tracker{}.Explore(t.Context(), bare(), rod().Start)
+	require.NoError(t, err)
+	_, err = Tracker{}.Explore(t.Context(), bare(), volume.Voxel{-1, 0, 0})
+	assert.ErrorContains(t, err, "is outside")
+	short := bare()
+	short.Wall = short.Wall[1:]
+	for _, c := range []*volume.Case{nil, short} {
+		_, err = Tracker{}.Explore(t.Context(), c, rod().Start)
+		assert.Error(t, err)
+	}
+}

@@ -109,7 +109,7 @@ func (t Tracker) Explore(ctx context.Context, c *volume.Case, from volume.Voxel)
 	if !t.Name().UsesPolicy() {
 		return p, fmt.Errorf("the %s method needs a mask and both ends", t.Name())
 	}
-	if c.Seg == nil && t.traces() {
+	if c != nil && c.Seg == nil && t.traces() {
 		k, err := route.Trace(ctx, c, from)
 		if err != nil {
 			return p, err

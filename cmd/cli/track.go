@@ -27,8 +27,8 @@ that could not be joined. A doubtful path is written all the same.
 PATHFILE ends in one of ` + strings.Join(pathfile.WriteExtensions(), ", ") + `. Use .mrk.json for 3D Slicer.
 
 With --ct and --seg it first prepares the scan, as 'clew prepare' does. With no mask it traces
-the tube in the image from --start, the way that runs farther, until the tube seems to end. So does a
-policy with no mask, or with --method policy and no --end.
+the tube in the image from --start, the way that runs farther, until the tube seems to end. With
+--method policy, and no mask or no --end, a policy tracks from --start until then.
 
 With --seeds or --seed-mask in place of a start, the policy tracks both ways from every seed.`,
 		Example: `  clew track aorta.npz --out aorta.mrk.json --picture aorta.png

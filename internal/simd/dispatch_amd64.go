@@ -273,7 +273,6 @@ func moments(sum, dot []float64, a, b []float32, center []float64) {
 	momentsGo(sum[n:], dot[n:], a[n:], b[n:], center[n:])
 }
 
-// transpose moves its last strip and block back to end at the edge, which writes some elements twice.
 func blend(dst, src []float32, starts *[8]int, weights *[8]float32) {
 	switch {
 	case isa.AVX512 && len(dst)%vectorWidth512 == 0:

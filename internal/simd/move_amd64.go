@@ -18,6 +18,7 @@ func widestFor(n int) int {
 	return 0
 }
 
+// transpose moves its last strip and block back to end at the edge, which writes some elements twice.
 func transpose(dst, src []float32, rows, cols, dstStride, srcStride int) {
 	side := widestFor(min(rows, cols))
 	if side == 0 {

@@ -97,7 +97,8 @@ func (s Spec) multiply(c, a, b, bias []float32) work.Task {
 			p.BStride, p.ReLU = depth*simd.PanelWidth, s.ReLU && last
 			for j := 0; j < cols; j += p.Cols {
 				p.C, p.B, p.Cols = c[row*s.N+col+j:], panels[j*depth:], min(simd.ProductCols(), cols-j)
-				switch p.Bias = nil; {
+				p.Bias = nil
+				switch {
 				case s.ReLUGrad && last:
 					p.Activation = bias[row*s.N+col+j:]
 				case !s.ReLUGrad && bias != nil && k == 0:

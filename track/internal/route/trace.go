@@ -18,11 +18,11 @@ const leastStepsBehind = 6
 
 // Trace returns the tube that the image of a case with no mask shows from a voxel on. What leads the other way is its stretch.
 func Trace(ctx context.Context, c *volume.Case, from volume.Voxel) (*Candidate, error) {
-	if err := cmp.Or(c.Affine.Validate(), checkRoom(c)); err != nil {
+	if err := cmp.Or(c.ValidateScan(), checkRoom(c)); err != nil {
 		return nil, err
 	}
-	if n := c.Shape.Len(); len(c.Image) != n || len(c.Wall) != n || !c.Shape.Contains(from) {
-		return nil, fmt.Errorf("case %s must have an image and a wall map of shape %v, which hold the start %v", c.Name, c.Shape, from)
+	if !c.Shape.Contains(from) {
+		return nil, fmt.Errorf("the start %v is outside case %s, of shape %v", from, c.Name, c.Shape)
 	}
 	scaled := unitscale.Of(c)
 	tube, behind, err := tracer.Trace(ctx, scaled, from)

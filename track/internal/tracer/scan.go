@@ -22,7 +22,7 @@ func Window(scan *volume.Volume, at volume.Voxel) [2]float64 {
 	const outliers, mostAlongAxis = 0.001, 96
 	var lo, size, stride volume.Voxel
 	for axis, side := range scan.Affine.SpacingMM() {
-		reach := int(math.Ceil(min(MaxRadiusMM*rayRadii[len(rayRadii)-1]/side, float64(scan.Shape[axis]))))
+		reach := int(math.Ceil(min(maxRadiusMM*rayRadii[len(rayRadii)-1]/side, float64(scan.Shape[axis]))))
 		lo[axis] = max(at[axis]-reach, 0)
 		span := min(at[axis]+reach, scan.Shape[axis]-1) - lo[axis]
 		stride[axis] = span/mostAlongAxis + 1

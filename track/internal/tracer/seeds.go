@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// MaxRadiusMM is that of the widest tube that is looked for at a start.
-	MaxRadiusMM = 25
+	// maxRadiusMM is that of the widest tube that is looked for at a start.
+	maxRadiusMM = 25
 	// leastRadiusVox is that of the thinnest, and radiusGrowth leads from one radius to the next.
 	leastRadiusVox, radiusGrowth = 0.9, 1.25
 	headings                     = 40
@@ -29,7 +29,7 @@ type seed struct {
 
 // seeds returns the best of these: for each radius, the bright tube and the dark one that fit best.
 func (im *image) seeds(start r3.Vec) (all []seed) {
-	for radius := leastRadiusVox * im.voxelMM; radius <= MaxRadiusMM; radius *= radiusGrowth {
+	for radius := leastRadiusVox * im.voxelMM; radius <= maxRadiusMM; radius *= radiusGrowth {
 		var bright, dark seed
 		for i := range headings {
 			heading := onHemisphere(i, headings)
@@ -40,8 +40,11 @@ func (im *image) seeds(start r3.Vec) (all []seed) {
 				if l.contrast() < 0 {
 					best = &dark
 				}
-				if math.Abs(l.contrast()) > leastContrast && s.fit(l) > best.fit {
-					*best = seed{c, l, s.fit(l)}
+				if math.Abs(l.contrast()) <= leastContrast {
+					continue
+				}
+				if fit := s.fit(l); fit > best.fit {
+					*best = seed{c, l, fit}
 				}
 			}
 		}
