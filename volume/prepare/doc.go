@@ -70,8 +70,8 @@
 // own, and subjects that are prepared together get their median. Two details make it finer:
 //
 //   - Walls between loops, if the mask holds over 1.25 times a tube along its geodesic: at most 1.8 mm, but no finer for
-//     that than the scan's finest voxel side, or a seventh of the radius, which is the most that the built-in policy
-//     follows.
+//     that than the scan's finest voxel side, or a fourteenth of the radius, since a solid mass of loops seems far
+//     wider than they are.
 //   - The thinnest part, and the narrowest gap between loops that are not fused: at most two thirds of that radius or
 //     gap, but no finer for that than the mask's finest voxel side, or what puts 2²⁴ voxels in the box around the tube.
 //

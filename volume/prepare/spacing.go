@@ -11,6 +11,8 @@ const (
 	// The agent's step, patch and path radius suit tubes of minRadiusVox to maxRadiusVox. The built-in policy copes
 	// with up to widestVox.
 	minRadiusVox, maxRadiusVox, widestVox = 3.0, 4.0, 7.0
+	// Loops that have merged into a solid mass seem to have its radius, which may be several times theirs.
+	massVox = 2 * widestVox
 	// wallMM is a little under the thinnest wall between two loops of bowel, which coarser voxels would blur away.
 	wallMM = 1.8
 	// The excess is how many times a mask holds the volume of a tube along its geodesic. A clean tube has under 1.2. From
@@ -33,7 +35,7 @@ func (t *tube) spacingMM(scanMM [3]float64) float64 {
 	}
 	limit = max(limit, slices.Min(maskMM[:]), math.Cbrt(boxMM3/detailVoxels))
 	if excess > crowdedExcess {
-		limit = min(limit, max(wallMM, finest, t.radiusMM/widestVox))
+		limit = min(limit, max(wallMM, finest, t.radiusMM/massVox))
 	}
 	spacing := min(t.radiusMM/((minRadiusVox+maxRadiusVox)/2), limit)
 	// Cubic voxels that nearly suit are kept, since resampling blurs.

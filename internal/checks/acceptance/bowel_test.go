@@ -100,8 +100,9 @@ func TestSixMetresOfSimulatedBowel(t *testing.T) {
 // Its loops have merged into one lump, whose radius is over three times theirs.
 func TestAWayThroughASolidMassOfLoopsIsNotTakenForACleanTube(t *testing.T) {
 	scan, truth := simulated(t, 6000)(9012)
-	r := follow(t, track.Tracker{Method: track.ByGeodesic}, prepared(t, subjectOf(scan, truth), ""))
-	assert.Contains(t, r.reasons(), track.UnexplainedMask)
+	c := prepared(t, subjectOf(scan, truth), "")
+	assert.LessOrEqual(t, c.Preparation.SpacingMM, 2.0, "coarser voxels would blur the walls away")
+	assert.Contains(t, follow(t, track.Tracker{Method: track.ByGeodesic}, c).reasons(), track.UnexplainedMask)
 }
 
 // Two limbs lie against each other, and then leave the scan by different sides.

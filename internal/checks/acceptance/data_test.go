@@ -178,8 +178,24 @@ func TestTheRealColonIsNotMeanderedThrough(t *testing.T) {
 	assert.Contains(t, there.reasons(), track.UnexplainedMask, "the limbs of the splenic flexure are fused, and the path cuts across")
 }
 
+var smallBowelEnds = [2]volume.World{{86, 182.3, 211.3}, {-94, 173.3, 346.3}}
+
+func TestTheRealSmallBowelIsOneLengthAtSpacingsAFifthApart(t *testing.T) {
+	s := files(t, "ct/abdomen/ct", "ct/abdomen/labels")
+	s.Start, s.End = &smallBowelEnds[0], &smallBowelEnds[1]
+	c := prepared(t, s, "small_bowel")
+	lengthMM := follow(t, track.Tracker{}, c).line.Length()
+	for _, scale := range []float64{0.8, 1.2} {
+		cases, _, err := prepare.Cases(t.Context(), []prepare.Subject{s}, prepare.Options{Label: "small_bowel", SpacingMM: scale * c.Preparation.SpacingMM})
+		require.NoError(t, err)
+		otherMM := follow(t, track.Tracker{}, cases[0]).line.Length()
+		t.Logf("%.0f mm at %.1f mm, and %.0f at %v times that", lengthMM, c.Preparation.SpacingMM, otherMM, scale)
+		assert.InEpsilon(t, lengthMM, otherMM, 0.1)
+	}
+}
+
 func TestTheRealSmallBowelIsOneLengthBothWaysAndDoubtful(t *testing.T) {
-	there, back := bothWays(t, "small_bowel", volume.World{86, 182.3, 211.3}, volume.World{-94, 173.3, 346.3})
+	there, back := bothWays(t, "small_bowel", smallBowelEnds[0], smallBowelEnds[1])
 	assert.InEpsilon(t, there.line.Length(), back.line.Length(), 0.1)
 	assert.Equal(t, track.BySearch, there.Method)
 	assert.Contains(t, there.reasons(), track.UnexplainedMask)

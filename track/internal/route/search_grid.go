@@ -23,17 +23,10 @@ type searchGrid struct {
 
 func (t *Tube) searchGrid() (searchGrid, error) {
 	const (
-		// The network was trained on radii in this range, which holds those of the cases that package prepare makes.
-		thinnestVox, widestVox = 2.5, 9
 		marginVox              = 5
 		voxelBytes, fixedBytes = 64, 400 << 20 // the input and the fields; the network's own
 	)
-	g := searchGrid{step: 1}
-	// Fused loops inflate the one estimate, and a short cut between near ends can give the other any value.
-	ofBulk, ofPath := t.Lumen.BulkRadius(), t.Lumen.Radius(t.minimal.Line)
-	if ofBulk < thinnestVox && ofPath < thinnestVox || ofBulk > widestVox && ofPath > widestVox {
-		g.step = max(min(ofBulk, ofPath)/axis.TypicalRadiusVox, 0.5)
-	}
+	g := searchGrid{step: t.searchStep()}
 	box := t.Lumen.Curve(t.Lumen.Origin.Point(), volume.Voxel(t.Lumen.Shape).Point())
 	g.origin = r3.Sub(box[0], r3.Scale(marginVox*g.step, r3.Vec{X: 1, Y: 1, Z: 1}))
 	for a, side := range curve.World(box[1]) {
@@ -43,6 +36,30 @@ func (t *Tube) searchGrid() (searchGrid, error) {
 		return g, fmt.Errorf("there is no room to search %s: %w; allow more, or give the method geodesic or policy", t.Name, err)
 	}
 	return g, nil
+}
+
+// searchStep returns the side of the search's voxels. Whatever the case's own, a tube that may be bowel is seen at the scale at
+// which the network learnt its walls.
+func (t *Tube) searchStep() float64 {
+	const (
+		bowelMM, nearly = 1.8, 0.12 // resampling blurs, so voxels that are nearly right are kept
+		// The network was trained on radii in this range. A solid mass of loops seems to have up to massVox.
+		thinnestVox, widestVox, massVox = 2.5, 9, 14
+		thinnestBowelVox                = 3.5
+	)
+	// Fused loops inflate the one estimate, and a short cut between near ends can give the other any value.
+	ofBulk, ofPath := t.Lumen.BulkRadius(), t.Lumen.Radius(t.minimal.Line)
+	least, most, step := min(ofBulk, ofPath), max(ofBulk, ofPath), bowelMM/t.Lumen.UnitMM
+	if math.Abs(step-1) < nearly {
+		step = 1
+	}
+	switch {
+	case most >= thinnestBowelVox*step && least <= massVox*step:
+		return step
+	case most >= thinnestVox && least <= widestVox:
+		return 1
+	}
+	return max(least/axis.TypicalRadiusVox, 0.5)
 }
 
 func (g searchGrid) input(t *Tube) *axis.Input {

@@ -11,7 +11,12 @@ const (
 	closedLoop = 2*looseEnd + 0.1
 	// endsApart is the cost of leaving the ends unjoined. It pays for a join where the tube is open, but not for one through a wall.
 	endsApart = 30
+	// Two loose ends cost the same whatever lies between them, so without perStranded a few stations' worth of doubt would leave out
+	// a metre of tube. The cap keeps a second tube from paying for a way through its wall.
+	perStranded, mostStranded = 2, 40
 )
+
+func strandedCost(stations int) float64 { return float64(min(stations*perStranded, mostStranded)) }
 
 // A pairing gives each port a link, or none.
 type pairing struct {
@@ -21,6 +26,9 @@ type pairing struct {
 	loops  int
 	joined bool
 	met    []bool // by station, for survey
+
+	// stranded counts the stations on every stretch but the longer of those from the ends.
+	stranded int
 }
 
 var loose = link{none, 0}
@@ -92,14 +100,20 @@ func (p *pairing) follow(from port, visit func(port)) (last port) {
 	}
 }
 
-// survey finds the closed loops, and whether the ends are joined.
+// survey finds the closed loops, what is stranded, and whether the ends are joined.
 func (p *pairing) survey() {
 	clear(p.met)
 	clear(p.inLoop)
 	p.loops = 0
-	meet := func(at port) { p.met[at/2] = true }
+	stations := 0
+	meet := func(at port) { p.met[at/2], stations = true, stations+1 }
 	p.joined = p.taken[p.follow(startPort, meet)].to == endPort
+	fromStart := stations
 	p.follow(endPort, meet)
+	if p.stranded = 0; !p.joined {
+		p.stranded = min(fromStart, stations-fromStart)
+	}
+	fromEnds := stations
 	for at := port(4); int(at) < len(p.taken); at += 2 {
 		switch {
 		case p.met[at/2] || p.passesBy(at):
@@ -110,11 +124,12 @@ func (p *pairing) survey() {
 			p.follow(at, func(at port) { p.inLoop[at/2] = true })
 		}
 	}
+	p.stranded += stations - fromEnds
 }
 
 // faults is what the pairing costs beyond its links and its loose ends.
 func (p *pairing) faults() float64 {
-	cost := float64(p.loops) * closedLoop
+	cost := float64(p.loops)*closedLoop + strandedCost(p.stranded)
 	if !p.joined {
 		cost += endsApart
 	}

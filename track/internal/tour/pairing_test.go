@@ -54,7 +54,22 @@ func costOf(taken []link) (cost float64) {
 	if tree[0] != tree[1] {
 		cost += endsApart
 	}
-	return cost
+	return cost + strandedCost(strandedIn(taken, tree))
+}
+
+// strandedIn counts from the trees, by station. A closed loop has a cost of its own.
+func strandedIn(taken []link, tree []int) (stranded int) {
+	stations, open := map[int]int{}, map[int]bool{}
+	for from, l := range taken {
+		stations[tree[from/2]] += from % 2
+		open[tree[from/2]] = open[tree[from/2]] || l.to == none
+	}
+	for id, count := range stations {
+		if open[id] {
+			stranded += count
+		}
+	}
+	return stranded - max(stations[tree[0]], stations[tree[1]])
 }
 
 // leastCost tries every way to pair the ports from one on.
