@@ -54,6 +54,10 @@ func doubtsOf(k *route.Candidate, c *volume.Case, p Path) []Doubt {
 		i, _ := k.Line.Nearest(place)
 		d.add(Revisits, i, "the walk came back to this place, and the loop that it had made was cut out")
 	}
+	for _, place := range k.TurnsBack {
+		i, _ := k.Line.Nearest(place)
+		d.add(Revisits, i, "the path turns back at this via point, which is out of order or in a dead end")
+	}
 	if c.Seg != nil {
 		d.addMask(k)
 		d.addRepairs(c, radius*k.Lumen.UnitMM)
@@ -69,11 +73,17 @@ func (d *doubtList) addMask(k *route.Candidate) {
 			d.add(LeavesMask, i, "the path leaves the mask")
 		}
 	}
-	if len(k.Rest) == 0 && k.Lumen.Closes(k.Line) {
+	for _, place := range k.Strays {
+		if i, _ := k.Line.Nearest(place); k.Searched {
+			d.add(LeavesMask, i, "this via point lies outside the mask")
+		}
+	}
+	if len(k.Rest) == 0 && !k.Guided && k.Lumen.Closes(k.Line) {
 		d.add(Ring, len(k.Line)-1, ring)
 	}
 	for _, part := range k.Rest {
 		switch {
+		case k.IsHalfOfRing() && k.Guided: // the user has chosen the way round
 		case k.IsHalfOfRing():
 			d.add(Ring, part.Leaves, ring)
 		case k.Skips(part):

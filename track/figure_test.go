@@ -22,16 +22,16 @@ func TestFigureIsThePathPicture(t *testing.T) {
 	require.NoError(t, picture.Path(file, c, c.Centerline, "rod: reached the goal"))
 	want, err := os.ReadFile(file)
 	require.NoError(t, err)
-	assert.True(t, bytes.Equal(want, Figure{c, Path{Points: c.Centerline, Stop: env.Goal}}.PNG()))
+	assert.True(t, bytes.Equal(want, Figure{Case: c, Path: Path{Points: c.Centerline, Stop: env.Goal}}.PNG()))
 
 	assert.Equal(t, "rod", Figure{Case: c}.title())
-	assert.Equal(t, "rod: stopped by left_tube", Figure{c, Path{Stop: env.LeftTube}}.title())
+	assert.Equal(t, "rod: stopped by left_tube", Figure{Case: c, Path: Path{Stop: env.LeftTube}}.title())
 }
 
 func TestFigureMarksADoubtWhereItIs(t *testing.T) {
 	c := rod()
 	markAt := func(z float64) (middle image.Point) {
-		img, err := png.Decode(bytes.NewReader(Figure{c, Path{Points: c.Centerline, Doubts: []Doubt{{Position: volume.World{6, 5, z}}}}}.PNG()))
+		img, err := png.Decode(bytes.NewReader(Figure{Case: c, Path: Path{Points: c.Centerline, Doubts: []Doubt{{Position: volume.World{6, 5, z}}}}}.PNG()))
 		require.NoError(t, err)
 		count := 0
 		for y := range 740 { // above the legend
@@ -54,7 +54,7 @@ func TestFigureThatCannotBeDrawnIsOneLineOfText(t *testing.T) {
 	for name, f := range map[string]Figure{
 		"zero":       {},
 		"empty case": {Case: &volume.Case{}},
-		"NaN":        {rod(), Path{Points: []volume.Point{{math.NaN()}}}},
+		"NaN":        {Case: rod(), Path: Path{Points: []volume.Point{{math.NaN()}}}},
 	} {
 		size, err := png.DecodeConfig(bytes.NewReader(f.PNG()))
 		require.NoError(t, err, name)

@@ -53,9 +53,6 @@ func Judge(ctx context.Context, c *volume.Case, points []volume.World) ([]Path, 
 
 // inVoxels converts a path, and refuses one that is not in the case's frame.
 func inVoxels(c *volume.Case, points []volume.World) ([]volume.Point, error) {
-	if len(points) == 0 {
-		return nil, errors.New("the path has no points")
-	}
 	inMask := func(p volume.Point) bool { return c.Shape.Contains(p.Voxel()) && c.Seg[c.Shape.Index(p.Voxel())] }
 	var line []volume.Point
 	var asRAS, asLPS int
@@ -71,14 +68,22 @@ func inVoxels(c *volume.Case, points []volume.World) ([]volume.Point, error) {
 		return nil, errors.New("the path fits the mask only with x and y negated, so LPS and RAS have been confused; " +
 			"negate them, or begin a table with the line '# CoordinateSystem = LPS'")
 	}
+	return line, checkNear(c, line)
+}
+
+// checkNear returns an error unless there are points, and none is far outside a case.
+func checkNear(c *volume.Case, line []volume.Point) error {
+	if len(line) == 0 {
+		return errors.New("the path has no points")
+	}
 	for i, p := range line {
 		for axis, size := range c.Shape {
 			if !(math.Abs(p[axis]-float64(size)/2) <= 1.5*float64(size)) {
-				return nil, fmt.Errorf("point %d of the path, %.1f, is far outside the scan; it must be of this scan, in RAS millimetres", i+1, points[i])
+				return fmt.Errorf("point %d of the path, %.1f, is far outside the scan; it must be of this scan, in RAS millimetres", i+1, c.Affine.ToWorld(p))
 			}
 		}
 	}
-	return line, nil
+	return nil
 }
 
 // runsBackward reports whether a path comes nearest to the case's End before it comes nearest to its Start.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clew/clew/track/internal/route"
 	"github.com/clew/clew/track/internal/walker"
+	"github.com/clew/clew/volume"
 )
 
 // A Method is a way to find a path, by its name on the command line.
@@ -29,7 +30,7 @@ const (
 	ByRandom Method = "random"
 )
 
-// Given is the method of a path that another program found, which [Judge] scores. No Tracker has it.
+// Given is the method of a path that another program found, which [Judge] scores, or of a user's [Curve]. No Tracker has it.
 const Given Method = "given"
 
 // Traced is the method of a path that ByAuto finds in a case with no mask, by fitting cylinders to the image. No Tracker has it.
@@ -91,6 +92,9 @@ func (t Tracker) byAuto(ctx context.Context, tube *route.Tube) (f finding, err e
 	through := func() ([2]*route.Candidate, error) { return tube.Search(ctx, t.Device) }
 	if t.Policy != nil {
 		f.used, through = ByPolicy, func() (both [2]*route.Candidate, err error) {
+			if tube.IsGuided() {
+				return t.walkLegs(ctx, tube, t.policyWalker)
+			}
 			walks, err := t.walk(ctx, tube)
 			if err != nil {
 				return both, err
@@ -110,6 +114,10 @@ func (t Tracker) bySearch(ctx context.Context, tube *route.Tube) (finding, error
 }
 
 func (t Tracker) byPolicy(ctx context.Context, tube *route.Tube) (finding, error) {
+	if tube.IsGuided() {
+		both, err := t.walkLegs(ctx, tube, t.policyWalker)
+		return finding{both, ByPolicy, asked}, err
+	}
 	walks, err := t.walk(ctx, tube)
 	if err != nil {
 		return finding{}, err
@@ -126,6 +134,10 @@ func (Tracker) byGeodesic(ctx context.Context, tube *route.Tube) (finding, error
 }
 
 func (t Tracker) byRandom(ctx context.Context, tube *route.Tube) (finding, error) {
+	if tube.IsGuided() {
+		both, err := t.walkLegs(ctx, tube, func(c *volume.Case) (*walker.Walker, error) { return walker.AtRandom(c, t.Seed), nil })
+		return finding{both, ByRandom, asked}, err
+	}
 	walks, err := tube.Walks(ctx, walker.AtRandom(tube.Case, t.Seed), t.Device)
 	if err != nil {
 		return finding{}, err
@@ -135,13 +147,25 @@ func (t Tracker) byRandom(ctx context.Context, tube *route.Tube) (finding, error
 
 // walk returns the policy's attempts from the start, and those from the end.
 func (t Tracker) walk(ctx context.Context, tube *route.Tube) (walks [2][]*route.Candidate, err error) {
-	policy, err := t.policy()
-	if err != nil {
-		return walks, err
-	}
-	w, err := walker.Between(policy, tube.Case, t.rollouts())
+	w, err := t.policyWalker(tube.Case)
 	if err != nil {
 		return walks, err
 	}
 	return tube.Walks(ctx, w, t.Device)
+}
+
+func (t Tracker) policyWalker(c *volume.Case) (*walker.Walker, error) {
+	policy, err := t.policy()
+	if err != nil {
+		return nil, err
+	}
+	return walker.Between(policy, c, t.rollouts())
+}
+
+func (t Tracker) walkLegs(ctx context.Context, tube *route.Tube, walkerOf func(*volume.Case) (*walker.Walker, error)) (both [2]*route.Candidate, err error) {
+	k, err := tube.WalkLegs(ctx, walkerOf, t.Device)
+	if err != nil {
+		return both, err
+	}
+	return k.BothWays(), nil
 }

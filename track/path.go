@@ -53,9 +53,18 @@ func (p Path) Landmarks() (landmarks []pathfile.Landmark) {
 	return landmarks
 }
 
+// WriteDoubts writes the doubts as points for 3D Slicer, and after them the Stretches, to a .mrk.json file.
+func (p Path) WriteDoubts(file string, a volume.Affine) error {
+	var stretches [][]volume.World
+	for _, points := range p.Stretches {
+		stretches = append(stretches, Path{Points: points}.World(a))
+	}
+	return pathfile.WriteLandmarks(file, p.Landmarks(), stretches...)
+}
+
 // pathOf returns a candidate with its metrics and its verdict.
 func pathOf(k *route.Candidate, c *volume.Case, method Method, why string) Path {
-	p := Path{Steps: k.Steps, Reversed: k.Backward, Stop: k.Stop, Method: method, Why: why, Verdict: Sure}
+	p := Path{Steps: k.Steps, Reversed: k.Backward, Stop: k.Stop, Method: method, Why: why + k.Remark, Verdict: Sure}
 	p.Points = k.Lumen.Points(k.Line)
 	for _, stretch := range k.Stretches {
 		p.Stretches = append(p.Stretches, k.Lumen.Points(stretch))

@@ -63,7 +63,19 @@ func (t Tracker) policy() (*agent.Policy, error) {
 // Follow tracks a case from its Start toward its End. The verdict needs the other direction too, so it takes as long as
 // [Tracker.Evaluate].
 func (t Tracker) Follow(ctx context.Context, c *volume.Case) (Path, error) {
-	f, err := t.find(ctx, c)
+	return t.FollowVia(ctx, c, nil)
+}
+
+// MaxVia is the most points that a path can be made to pass through.
+const MaxVia = 1000
+
+// FollowVia is [Tracker.Follow] through some points in turn, which are among those of the path. Each must be within 15 mm of the mask.
+// The path always reaches the end: a leg that the method cannot find is a minimal path.
+func (t Tracker) FollowVia(ctx context.Context, c *volume.Case, via []volume.World) (Path, error) {
+	if len(via) > MaxVia {
+		return Path{}, fmt.Errorf("there are %d via points, and the limit is %d; a whole curve can be measured as it is", len(via), MaxVia)
+	}
+	f, err := t.find(ctx, c, via...)
 	if err != nil {
 		return Path{}, err
 	}
@@ -88,11 +100,14 @@ func (t Tracker) Score(ctx context.Context, c *volume.Case) (score.Summary, erro
 	return score.Summarize(paths[0].Metrics, paths[1].Metrics), nil
 }
 
-func (t Tracker) find(ctx context.Context, c *volume.Case) (finding, error) {
+func (t Tracker) find(ctx context.Context, c *volume.Case, via ...volume.World) (finding, error) {
 	if err := t.Validate(); err != nil {
 		return finding{}, err
 	}
 	tube, err := route.NewTube(ctx, c)
+	if err == nil && len(via) > 0 {
+		tube, err = tube.Through(ctx, via)
+	}
 	if err != nil {
 		return finding{}, err
 	}

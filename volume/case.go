@@ -32,6 +32,7 @@ type Case struct {
 	// Steps of that size in Seg's outline are not the tube's.
 	MaskVoxelMM float64
 	Repairs     []Repair // what was added to that mask, and dropped from it
+	Detail      *Detail  // or nil
 }
 
 // Ends returns the exact positions of the start and the end.

@@ -27,7 +27,7 @@ func (c *Case) Array(name string) ([]float32, error) {
 
 // isOwnName reports whether a case file gives the name a meaning.
 func (c *Case) isOwnName(name string) bool {
-	return slices.Contains(listNames, name) || name == "format_version" ||
+	return slices.Contains(listNames, name) || name == "format_version" || name == detailName ||
 		slices.ContainsFunc(c.floatArrays(), func(a floatArray) bool { return a.name == name }) ||
 		slices.ContainsFunc(c.maskArrays(), func(a maskArray) bool { return a.name == name }) ||
 		slices.ContainsFunc(c.records(), func(r record) bool { return r.name == name })

@@ -19,7 +19,7 @@ const (
 )
 
 // listNames are the arrays of a case that are not volumes.
-var listNames = []string{"affine", "start_coord", "end_coord", "end_offsets", "mask_voxel_mm", "local_peaks", "centerline"}
+var listNames = []string{"affine", "start_coord", "end_coord", "end_offsets", "mask_voxel_mm", "local_peaks", "centerline", detailOriginName}
 
 // ReadCase reads and validates the .npz case file at path. Its arrays may have any real dtype, byte order and
 // memory order; others of the image's shape become its Arrays, and the rest are ignored.
@@ -32,7 +32,7 @@ func ReadCase(path string) (*Case, error) {
 
 	c := &Case{Name: path, Affine: Identity()}
 	r := caseReader{archive, c}
-	for _, step := range []func() error{r.version, r.shapes, r.volumes, r.masks, r.arrays, r.points, r.endOffsets, r.maskVoxel, r.affine, r.records, c.validate} {
+	for _, step := range []func() error{r.version, r.shapes, r.volumes, r.masks, r.arrays, r.points, r.endOffsets, r.maskVoxel, r.affine, r.records, r.detail, c.validate} {
 		if err := step(); err != nil {
 			return nil, fmt.Errorf("case %s: %w", path, err)
 		}

@@ -161,7 +161,7 @@ func TestReadCaseNamesTheFileTheArrayAndTheCause(t *testing.T) {
 		"mask_voxel_mm is -1":                                {Name: "mask_voxel_mm", Data: []float64{-1}},
 		"repairs is not the expected JSON list":              {Name: "repairs", Data: "{}"},
 		"repairs entry 0":                                    {Name: "repairs", Data: `[{"kind": "dropped", "volume_ml": -1}]`},
-		"format_version 3 is newer":                          {Name: "format_version", Data: []int32{3}},
+		"format_version 4 is newer":                          {Name: "format_version", Data: []int32{4}},
 		"format_version must be one whole number":            {Name: "format_version", Data: []float32{0.5}},
 		"preparation is not":                                 {Name: "preparation", Data: "["},
 	} {

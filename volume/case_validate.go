@@ -44,7 +44,7 @@ func (c *Case) named(check func() error) error {
 }
 
 func (c *Case) validate() error {
-	for _, check := range []func() error{c.checkSizes, c.Affine.Validate, c.checkValues, c.checkEnds, c.checkPoints, c.checkRepairs} {
+	for _, check := range []func() error{c.checkSizes, c.Affine.Validate, c.checkValues, c.checkEnds, c.checkPoints, c.checkRepairs, c.checkDetail} {
 		if err := check(); err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 // caseFormatVersion is the version that WriteCase writes and the newest that ReadCase reads.
-const caseFormatVersion = 2
+const caseFormatVersion = 3
 
 // WriteCase validates the case and writes it to path as a compressed .npz file.
 func WriteCase(path string, c *Case) error {
@@ -54,7 +54,7 @@ func WriteCase(path string, c *Case) error {
 	if err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
-	entries = append(entries, arrays...)
+	entries = slices.Concat(entries, arrays, c.Detail.entries())
 	for _, record := range c.records() {
 		if record.isEmpty {
 			continue

@@ -65,7 +65,7 @@
 // # Case files
 //
 // The manual's page on formats lists the arrays that [ReadCase] needs. These are the others, of which end_offsets,
-// mask_voxel_mm and repairs came with version 2.
+// mask_voxel_mm and repairs came with version 2, and the two of tube_detail with version 3.
 //
 //	affine          (4,4)    float64  maps (x, y, z, 1) to RAS mm; the identity if absent
 //	centerline      (M,3)    float64  in either direction; one that lies mostly outside seg draws a warning
@@ -75,7 +75,10 @@
 //	mask_voxel_mm   ()       float64  Case.MaskVoxelMM; a path is smoothed over steps of that size
 //	repairs         ()       string   a JSON list of kind, position in RAS mm, volume_ml, and a bridge's gap_mm
 //	preparation     ()       string   a JSON object of spacing_mm, window, wall_filter and wall_range
-//	format_version  ()       int32    2
+//	format_version  ()       int32    3
+//
+//	tube_detail         (2,d,h,w)  float32  the Scan and the Share of [Detail]
+//	tube_detail_origin  (3,)       int32    its first voxel
 //
 // Any array may hold booleans, integers, or floats of 16, 32 or 64 bits, in either byte order and in C or Fortran order.
 // Peaks and ends are rounded to the nearest voxel, and +Inf in a geodesic map is read as -Inf. These are refused:

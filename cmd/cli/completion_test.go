@@ -51,7 +51,7 @@ func TestCompletion(t *testing.T) {
 		"prepare a ":              offerFolders,
 		"prepare --out ":          "npz " + offerExtensions,
 		"replay a.npz ":           "json " + offerExtensions,
-		"track a.npz ":            offerWords,
+		"export a.npz ":           offerWords,
 		"track --out ":            "csv mrk.json vtk vtp tck trk trx " + offerExtensions,
 		"export --path ":          "csv mrk.json vtk vtp tck trk trx fcsv tsv txt " + offerExtensions,
 		"tracts --seeds ":         offerFiles,

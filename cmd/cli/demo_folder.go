@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/clew/clew/cmd/cli/internal/output"
+	"github.com/clew/clew/internal/files/digest"
 	"github.com/clew/clew/train"
 )
 
@@ -37,7 +38,7 @@ func publishDemo(set *output.Set, scratch, dir string) (err error) {
 			set.Remove(filepath.Join(dir, name))
 			continue
 		}
-		if stamp.With[name], err = output.DigestFiles(filepath.Join(scratch, name)); err != nil {
+		if stamp.With[name], err = digest.Files(filepath.Join(scratch, name)); err != nil {
 			return err
 		}
 		if err := move(name, nil); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clew/clew/cmd/cli/internal/output"
+	"github.com/clew/clew/internal/files/digest"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"
 )
@@ -69,7 +70,7 @@ An earlier export of the same subject is replaced whole. Any other file of those
 func exportCase(cmd *cobra.Command, dir, caseFile string, c *volume.Case, pathMask []bool) (files []string, err error) {
 	stamp, valid := output.ReadStamp(caseFile)
 	if stamp = (output.Stamp{From: stamp.From}); !valid {
-		if stamp.From, err = output.DigestFiles(caseFile); err != nil {
+		if stamp.From, err = digest.Files(caseFile); err != nil {
 			return nil, err
 		}
 	}

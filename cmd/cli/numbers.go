@@ -7,28 +7,45 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
+
+	"github.com/clew/clew/cmd/cli/internal/output"
+	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"
 )
 
-// A positionValue is an optional position, X,Y,Z.
-type positionValue struct{ at **volume.World }
-
-func (f positionValue) Type() string { return "X,Y,Z" }
-
-func (f positionValue) String() string {
-	if *f.at == nil {
-		return ""
-	}
-	return formatRAS(**f.at)
+// A positionValue is an optional position: X,Y,Z, or a file of one point.
+type positionValue struct {
+	text string
+	at   *volume.World // nil for a file
 }
 
-func (f positionValue) Set(s string) error {
+func (f *positionValue) Type() string   { return "X,Y,Z|FILE" }
+func (f *positionValue) String() string { return f.text }
+
+func (f *positionValue) Set(s string) error {
 	var at volume.World
-	if !parseNumbers(at[:], s) {
-		return errors.New("want three numbers, X,Y,Z, in RAS millimetres")
+	switch {
+	case parseNumbers(at[:], s):
+		*f = positionValue{s, &at}
+	case pathfile.CanRead(s) || output.Exists(s):
+		*f = positionValue{text: s}
+	default:
+		return errors.New("want three numbers, X,Y,Z, in RAS millimetres, or a file of one point")
 	}
-	*f.at = &at
 	return nil
+}
+
+// read returns nil if the flag was not given.
+func (f *positionValue) read(cmd *cobra.Command, flag string) (*volume.World, error) {
+	if f.at != nil || f.text == "" {
+		return f.at, nil
+	}
+	at, err := pathfile.ReadPoint(f.text, pathWarnings(cmd))
+	if err != nil {
+		return nil, fmt.Errorf("--%s: %w", flag, err)
+	}
+	return &at, nil
 }
 
 // A windowValue is a range of intensities, LOW,HIGH, or zero.

@@ -17,14 +17,17 @@ import (
 const forceFlag = "force"
 
 // outputFlags name what a command writes. Any other flag or argument that names a file names an input.
-var outputFlags = []string{"out", "raw-steps", "picture", "gif", "csv", "report", "svg"}
+var outputFlags = []string{"out", "raw-steps", "profile", "straightened", "picture", "gif", "csv", "report", "svg"}
 
 // addForce gives --force to each command, from cmd down, that writes files.
 func addForce(cmd *cobra.Command) {
 	for _, sub := range cmd.Commands() {
 		addForce(sub)
 	}
-	if slices.ContainsFunc(outputFlags, func(name string) bool { return cmd.Flags().Lookup(name) != nil }) {
+	if slices.ContainsFunc(outputFlags, func(name string) bool {
+		flag := cmd.Flags().Lookup(name)
+		return flag != nil && flag.Value.Type() == "string"
+	}) {
 		cmd.Flags().Bool(forceFlag, false, "replace files that would be kept: inputs, your own work, and what was made from other inputs")
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clew/clew/cmd/cli/internal/output"
+	"github.com/clew/clew/internal/files/digest"
 	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/track/pathfile"
 	"github.com/clew/clew/volume"
@@ -22,7 +23,7 @@ func writeBowels(cmd *cobra.Command, dir string, count int, o bowel.Options, bac
 		if o.Background, err = (volume.Reader{}).Read(cmd.Context(), background); err != nil {
 			return nil, err
 		}
-		into = output.Digest(string(memory.As[byte](o.Background.Data)), fmt.Sprint(o.Background.Affine))
+		into = digest.Of(string(memory.As[byte](o.Background.Data)), fmt.Sprint(o.Background.Affine))
 	}
 	bar := newProgress(cmd, "phantoms")
 	defer bar.finish()
@@ -57,7 +58,7 @@ func writeBowel(set *output.Set, folder string, o bowel.Options, from string) er
 	stamp := &output.Stamp{From: from, With: map[string]string{}}
 	err = set.Write(truth, nil, func(file string) (err error) {
 		if err = pathfile.Write(file, [][]volume.World{scan.Centerline}); err == nil {
-			stamp.With[truthName], err = output.DigestFiles(file)
+			stamp.With[truthName], err = digest.Files(file)
 		}
 		return err
 	})

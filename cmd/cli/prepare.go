@@ -35,16 +35,17 @@ Of several subjects, --json lists the failures even if no other is left.`,
   clew prepare subjects/* --out cases`,
 	}
 	var (
-		single  prepare.Subject
-		options prepare.Options
+		single     prepare.Subject
+		options    prepare.Options
+		start, end positionValue
 	)
 	flags := cmd.Flags()
 	flags.StringVar(&single.CT, "ct", "", "the scan: "+scanUsage)
 	flags.StringVar(&options.Series, "series", "", seriesUsage)
 	flags.StringVar(&single.Seg, "seg", "", "the tube's mask or a label map, a "+volume.FormatNames()+" `FILE`")
 	flags.StringVar(&options.Label, "label", "", "the tube's label, by `NAME|N`")
-	flags.Var(positionValue{&single.Start}, "start", "one end of the tube, in RAS mm")
-	flags.Var(positionValue{&single.End}, "end", "the other end, in RAS mm")
+	flags.Var(&start, "start", "one end of the tube, in RAS mm or as a file of one point")
+	flags.Var(&end, "end", "the other end, likewise")
 	flags.StringVar(&single.CenterlineFile, "centerline", "", "the true centreline, a path `FILE`")
 	flags.Float64Var(&options.SpacingMM, "spacing", 0, "voxel size in `MM` (default: what keeps the tube's walls and its thinnest part)")
 	flags.StringVar((*string)(&options.Wall), "wall", prepare.WallNames()[0], "the wall map's `FILTER`: "+strings.Join(prepare.WallNames(), ", "))
@@ -61,6 +62,12 @@ Of several subjects, --json lists the failures even if no other is left.`,
 		}
 		if err := options.Validate(); err != nil {
 			return usageErrorf("--%w", err)
+		}
+		var startErr, endErr error
+		single.Start, startErr = start.read(cmd, "start")
+		single.End, endErr = end.read(cmd, "end")
+		if err := errors.Join(startErr, endErr); err != nil {
+			return err
 		}
 		subjects, err := subjectsToPrepare(single, expandPatterns(dirs))
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/clew/clew/cmd/cli/internal/output"
+	"github.com/clew/clew/internal/files/digest"
 	"github.com/clew/clew/internal/files/npz"
 	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/prepare"
@@ -28,7 +29,7 @@ func originOf(s prepare.Subject, o prepare.Options) (origin output.Subject, err 
 	}
 	// The place is keyed by a digest that no stamp holds, so that only the scan's owner could try names against it.
 	place, _ := filepath.Abs(cmp.Or(s.Dir, found.Mask))
-	origin.Scan, origin.MaskPlace = output.Digest(origin.Scan), output.Digest(origin.Scan, place)
+	origin.Scan, origin.MaskPlace = digest.Of(origin.Scan), digest.Of(origin.Scan, place)
 	// No label in a subject's folder is the small bowel, however that is spelled.
 	if origin.Label = strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(o.Label)); origin.Label == "small_bowel" {
 		origin.Label = ""
@@ -41,7 +42,7 @@ func digestOfVolume(path, series string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return output.DigestFiles(files...)
+	return digest.Files(files...)
 }
 
 // otherThan names what an earlier case was made from, if that is not the subject. A mask that has been corrected in its

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clew/clew/cmd/cli/internal/output"
+	"github.com/clew/clew/internal/files/digest"
 	"github.com/clew/clew/internal/picture"
 	"github.com/clew/clew/volume"
 	"github.com/clew/clew/volume/prepare"
@@ -168,7 +169,7 @@ func (t *caseTarget) write(c *volume.Case) (file, sheet string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	stamp := &output.Stamp{From: output.Digest(origin.Scan, origin.Label, origin.Mask), Subject: &origin}
+	stamp := &output.Stamp{From: digest.Of(origin.Scan, origin.Label, origin.Mask), Subject: &origin}
 	origin.Start, origin.End, origin.Centerline = t.subject.Start, t.subject.End, t.givenLine
 	for n := 1; ; {
 		file = numbered(t.file, n)

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clew/clew/track"
-	"github.com/clew/clew/volume"
 )
 
 // addSeedMode makes the track command, whose RunE is set, run a Propagator instead when it is given seeds.
@@ -37,7 +36,7 @@ func trackSeeds(cmd *cobra.Command, args []string, f *streamlineFlags, method *m
 	if len(method.methods) != 1 || !track.Method(method.methods[0]).UsesPolicy() {
 		return usageErrorf("--method: only a policy tracks from seeds")
 	}
-	err = cmp.Or(refuseFlags(cmd, "is for one path, and does not go with seeds", "start", "end", "rollouts", "raw-steps", "picture", "gif"),
+	err = cmp.Or(refuseFlags(cmd, "is for one path, and does not go with seeds", "start", "end", "rollouts", "raw-steps", "picture", "gif", "via", "curve", "profile", "straightened"),
 		scan.check(cmd, args), f.check(cmd))
 	if err != nil {
 		return err
@@ -45,12 +44,7 @@ func trackSeeds(cmd *cobra.Command, args []string, f *streamlineFlags, method *m
 	if method.policy, err = method.readPolicy(); err != nil {
 		return err
 	}
-	var c *volume.Case
-	if len(args) == 0 {
-		c, err = scan.read(cmd, track.Tracker{Method: track.ByPolicy, Policy: method.policy})
-	} else {
-		c, err = method.readCase(cmd, args[0])
-	}
+	c, err := scan.read(cmd, track.Tracker{Method: track.ByPolicy, Policy: method.policy}, method)
 	if err != nil {
 		return err
 	}

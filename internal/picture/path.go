@@ -41,16 +41,15 @@ type figure struct {
 // and on three slices of the image through the path's middle point. The path may be empty. The places of doubts are
 // numbered from 1, and the slices then pass through the first.
 func Path(file string, c *volume.Case, path []volume.Point, title string, doubts ...volume.World) error {
-	img, err := drawPath(c, path, title, doubts...)
-	return writePNG(file, img, err)
+	return (*Profile)(nil).Path(file, c, path, title, doubts...)
 }
 
 // PathPNG returns the picture that [Path] writes, or one that says why there is none.
 func PathPNG(c *volume.Case, path []volume.Point, title string, doubts ...volume.World) []byte {
-	return encodePNG(drawPath(c, path, title, doubts...))
+	return (*Profile)(nil).PathPNG(c, path, title, doubts...)
 }
 
-func drawPath(c *volume.Case, path []volume.Point, title string, doubts ...volume.World) (image.Image, error) {
+func (p *Profile) drawPath(c *volume.Case, path []volume.Point, title string, doubts ...volume.World) (image.Image, error) {
 	f, err := newFigure(c, path)
 	if err != nil {
 		return nil, err
@@ -60,7 +59,7 @@ func drawPath(c *volume.Case, path []volume.Point, title string, doubts ...volum
 		through, _ = curve.Curve(f.path).Nearest(f.doubts[0])
 	}
 	f.draw(len(path), through, title)
-	return quantize(f.img), nil
+	return quantize(p.below(f.img)), nil
 }
 
 func newFigure(c *volume.Case, path []volume.Point) (*figure, error) {

@@ -6,8 +6,9 @@ import "github.com/clew/clew/volume"
 type Option func(*settings)
 
 type settings struct {
-	grid grid
-	warn func(message string)
+	grid  grid
+	warn  func(message string)
+	radii []float64
 }
 
 func newSettings(options []Option) settings {
@@ -22,6 +23,12 @@ func newSettings(options []Option) settings {
 // DIPY, which compares it with the scan. The points' world positions do not depend on it.
 func WithGrid(shape volume.Shape, affine volume.Affine) Option {
 	return func(s *settings) { s.grid = grid{[3]int{shape[2], shape[1], shape[0]}, affine} }
+}
+
+// WithRadii gives a radius in millimetres for each point written, of all paths in turn. The .vtk and .vtp formats hold them as the
+// point data Radius, and the others drop them.
+func WithRadii(radiiMM []float64) Option {
+	return func(s *settings) { s.radii = radiiMM }
 }
 
 // WithWarnings has a reader call warn with what it had to assume, such as the frame of a file that names none.

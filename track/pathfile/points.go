@@ -2,6 +2,7 @@ package pathfile
 
 import (
 	"errors"
+	"fmt"
 	"iter"
 	"os"
 
@@ -22,6 +23,18 @@ func ReadPoints(path string, options ...Option) ([]volume.World, error) {
 		points = append(points, p)
 	}
 	return points, nil
+}
+
+// ReadPoint returns the point in a file of [ReadPoints] that must hold exactly one, such as an end that was placed in 3D Slicer.
+func ReadPoint(path string, options ...Option) (volume.World, error) {
+	points, err := ReadPoints(path, options...)
+	if err != nil {
+		return volume.World{}, err
+	}
+	if len(points) != 1 {
+		return volume.World{}, fmt.Errorf("%s holds %d placed points, and one is needed", path, len(points))
+	}
+	return points[0], nil
 }
 
 // ReadPointsSeq yields what [ReadPoints] returns, and holds one row of a table at a time.

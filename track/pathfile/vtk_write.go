@@ -56,6 +56,12 @@ func encodeVTK(out *output, paths iter.Seq[[]volume.World]) error {
 	if err != nil {
 		return err
 	}
+	if len(out.radii) > 0 {
+		fmt.Fprintf(out, "\nPOINT_DATA %d\nSCALARS Radius float 1\nLOOKUP_TABLE default\n", len(out.radii))
+		for _, radius := range out.radii {
+			out.Write(binary.BigEndian.AppendUint32(b[:0], math.Float32bits(float32(radius))))
+		}
+	}
 	out.WriteByte('\n')
 	return out.rewriteHeader(vtkHeader(lengths.points))
 }

@@ -6,18 +6,19 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math"
 
 	"github.com/clew/clew/volume"
 )
 
-// vtpStart names the frame where Slicer looks for it, as the bytes of "RAS". Each %-21s takes a quoted number.
+// vtpStart names the frame where Slicer looks for it, as the bytes of "RAS". Each %-21s takes a quoted number, and %s any point data.
 const vtpStart = `<?xml version="1.0"?>
 <VTKFile type="PolyData" version="1.0" byte_order="LittleEndian" header_type="UInt64">
  <PolyData>
   <FieldData>
    <Array type="String" Name="SPACE" NumberOfTuples="1" format="ascii">82 65 83 0</Array>
   </FieldData>
-  <Piece NumberOfPoints=%-21s NumberOfLines=%-21s>
+  <Piece NumberOfPoints=%-21s NumberOfLines=%-21s>%s
    <Points>
     <DataArray type="Float32" Name="Points" NumberOfComponents="3" format="appended" offset="0"/>
    </Points>
@@ -30,12 +31,26 @@ const vtpStart = `<?xml version="1.0"?>
  <AppendedData encoding="base64">
   _`
 
+// vtpRadii is inline, since it is known from the start.
+const vtpRadii = `
+   <PointData Scalars="Radius">
+    <DataArray type="Float32" Name="Radius" format="binary">%s</DataArray>
+   </PointData>`
+
 // vtpHeader has one length for any counts.
-func vtpHeader(points, paths int64) []byte {
+func vtpHeader(points, paths int64, radii []float64) []byte {
+	pointData := ""
+	if len(radii) > 0 {
+		b := binary.LittleEndian.AppendUint64(nil, uint64(4*len(radii)))
+		for _, radius := range radii {
+			b = binary.LittleEndian.AppendUint32(b, math.Float32bits(float32(radius)))
+		}
+		pointData = fmt.Sprintf(vtpRadii, base64.StdEncoding.EncodeToString(b))
+	}
 	quoted := func(n int64) string { return fmt.Sprintf(`"%d"`, n) }
 	encodedLength := func(bytes int64) int64 { return (8 + bytes + 2) / 3 * 4 }
 	connectivity := encodedLength(12 * points)
-	return fmt.Appendf(nil, vtpStart, quoted(points), quoted(paths), quoted(connectivity), quoted(connectivity+encodedLength(8*points)))
+	return fmt.Appendf(nil, vtpStart, quoted(points), quoted(paths), pointData, quoted(connectivity), quoted(connectivity+encodedLength(8*points)))
 }
 
 // encodeVTP appends the arrays in base64, as VTK does by default, so that the file is well-formed XML.
@@ -45,7 +60,7 @@ func encodeVTP(out *output, paths iter.Seq[[]volume.World]) error {
 		return err
 	}
 	defer lengths.close()
-	out.Write(vtpHeader(0, 0))
+	out.Write(vtpHeader(0, 0, out.radii))
 
 	var b, firstByte []byte
 	array := startVTPArray(out, 0)
@@ -85,7 +100,7 @@ func encodeVTP(out *output, paths iter.Seq[[]volume.World]) error {
 
 	// The eight bytes that count the points' bytes share their last group of base64 with the first of those.
 	count := append(binary.LittleEndian.AppendUint64(nil, uint64(12*lengths.points)), firstByte...)
-	return out.rewriteHeader(base64.StdEncoding.AppendEncode(vtpHeader(lengths.points, lengths.paths), count))
+	return out.rewriteHeader(base64.StdEncoding.AppendEncode(vtpHeader(lengths.points, lengths.paths, out.radii), count))
 }
 
 func startVTPArray(out *output, bytes int64) io.WriteCloser {

@@ -32,6 +32,7 @@ func WriteSeq[P ~[3]F, F float32 | float64](path string, paths iter.Seq2[[]P, er
 		return err
 	}
 	var fromCaller, invalid error
+	set, count := newSettings(options), 0
 	checked := func(yield func([]volume.World) bool) {
 		var world []volume.World
 		index := 0
@@ -49,13 +50,16 @@ func WriteSeq[P ~[3]F, F float32 | float64](path string, paths iter.Seq2[[]P, er
 			if invalid != nil || !yield(world) {
 				return
 			}
-			index++
+			index, count = index+1, count+len(world)
+		}
+		if set.radii != nil && len(set.radii) != count {
+			invalid = fmt.Errorf("there are %d radii for %d points", len(set.radii), count)
 		}
 	}
 	err = atomicfile.WriteFile(path, func(file *os.File) error {
 		out := output{
 			Writer: bufio.NewWriterSize(atomicfile.Eager(file), 1<<18), file: file,
-			grid: newSettings(options).grid, floatBits: 8 * int(unsafe.Sizeof(F(0))),
+			grid: set.grid, radii: set.radii, floatBits: 8 * int(unsafe.Sizeof(F(0))),
 		}
 		encodeErr := f.encode(&out, checked)
 		for _, err := range []error{fromCaller, invalid, encodeErr} {
@@ -76,7 +80,8 @@ type output struct {
 	*bufio.Writer
 	file      *os.File
 	grid      grid
-	floatBits int // of the caller's numbers, so that text has no more digits than they do
+	radii     []float64 // or nil
+	floatBits int       // of the caller's numbers, so that text has no more digits than they do
 }
 
 // rewriteHeader replaces the start of the file, once the counts in it are known.

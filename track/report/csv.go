@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/clew/clew/internal/files/atomicfile"
+	"github.com/clew/clew/track"
 )
 
 // WriteCSV writes a row for each episode of each method, under the keys of the JSON. A missing metric is an empty cell.
@@ -35,13 +36,17 @@ func (e *Evaluation) WriteCSV(file string) error {
 			}
 			cells = append(cells, text)
 		}
-		var doubts []string
-		for _, d := range episode.Doubts {
-			doubts = append(doubts, fmt.Sprintf("%s at %.0f mm", d.Reason, d.AtMM))
-		}
-		rows = append(rows, append(cells, string(episode.Used), string(episode.Verdict), strings.Join(doubts, ", ")))
+		rows = append(rows, append(cells, string(episode.Used), string(episode.Verdict), doubtsCell(episode.Doubts)))
 	}
 	return atomicfile.Write(file, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) })
+}
+
+func doubtsCell(doubts []track.Doubt) string {
+	var each []string
+	for _, d := range doubts {
+		each = append(each, fmt.Sprintf("%s at %.0f mm", d.Reason, d.AtMM))
+	}
+	return strings.Join(each, ", ")
 }
 
 // formula matches where a spreadsheet could take text for a formula. In many locales it begins a new cell after

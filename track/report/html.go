@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
@@ -23,8 +23,8 @@ import (
 // maxPictures keeps a report to a few megabytes.
 const maxPictures = 12
 
-//go:embed report.html
-var pageText string
+//go:embed *.html
+var pages embed.FS
 
 // Sources says where a report finds what an Evaluation does not keep.
 type Sources struct {
@@ -48,10 +48,10 @@ type page struct {
 }
 
 type figure struct {
-	Method  track.Method
-	Episode *Episode
-	Image   template.URL
-	Error   error // why there is no image
+	Method             track.Method
+	Episode            *Episode
+	Image, LongSection template.URL
+	Error              error // why there is no image
 }
 
 // Failed reports whether the figure shows a path that is wrong or, with no truth, doubtful.
@@ -72,7 +72,7 @@ func (f figure) Outcome() string {
 func (e *Evaluation) WriteHTML(ctx context.Context, file string, from Sources) error {
 	names := e.names()
 	nameOf := func(path string) string { return names[path] }
-	layout, err := template.New("report").Funcs(template.FuncMap{"percent": percent, "name": nameOf, "withoutFolder": withoutFolder}).Parse(pageText)
+	layout, err := template.New("report.html").Funcs(template.FuncMap{"percent": percent, "name": nameOf, "withoutFolder": withoutFolder}).ParseFS(pages, "report.html", "parts.html")
 	if err != nil {
 		return err
 	}
@@ -151,7 +151,9 @@ func drawPictures(ctx context.Context, figures []figure, read func(string) (*vol
 			}
 			if f := &figures[k]; f.Episode.Case == first.Episode.Case {
 				if f.Error = failure; failure == nil {
-					f.Image = inline(track.Figure{Case: c, Path: f.Episode.path}.PNG())
+					profile, _ := track.Measure(ctx, c, f.Episode.path) // a path with none is drawn without
+					drawn := Draw(ctx, track.Figure{Case: c, Path: f.Episode.path, Profile: profile})
+					f.Image, f.LongSection = inline(drawn.Path), inline(drawn.LongSection)
 				}
 			}
 		}
@@ -176,6 +178,14 @@ func learningCurve(run string) template.URL {
 	return inline(data)
 }
 
-func inline(encodedPNG []byte) template.URL {
-	return template.URL(fmt.Sprint("data:image/png;base64,", base64.StdEncoding.EncodeToString(encodedPNG)))
+// inline takes a PNG or a JPEG, or nothing.
+func inline(encoded []byte) template.URL {
+	if len(encoded) == 0 {
+		return ""
+	}
+	kind := "png"
+	if encoded[0] == 0xff {
+		kind = "jpeg"
+	}
+	return template.URL(fmt.Sprintf("data:image/%s;base64,%s", kind, base64.StdEncoding.EncodeToString(encoded)))
 }

@@ -73,6 +73,12 @@ func (s Subject) searchFolder(label string) (source, error) {
 	return source{}, fmt.Errorf("it holds no segmentations/%s.nii[.gz], and %s; %sits masks are %s", name, noMap, suggest(name, names), list(names))
 }
 
+// IsSubject reports whether a folder holds a scan or a mask under the name that a subject's would have. The label may be empty.
+func IsSubject(dir, label string) bool {
+	name := cmp.Or(label, smallBowel)
+	return len(namedScans(dir))+len(volumesNamed(dir, append(labelMapStems, name)...))+len(volumesNamed(filepath.Join(dir, "segmentations"), name)) > 0
+}
+
 // chooseMask takes the one mask file of the tube's own, or else the one label map that may hold the tube.
 func (s Subject) chooseMask(label string, files, maps []string) (found source, err error) {
 	likely := slices.DeleteFunc(slices.Clone(maps), func(path string) bool { return !mayHold(path, label) })

@@ -11,11 +11,15 @@ import (
 	"github.com/clew/clew/volume"
 )
 
+// inVoxel is the greatest offset of an end, so that rounding cannot put it in the next voxel.
+const inVoxel = 0.499
+
 // A lumen is a tube on a case's grid: one piece, which holds both ends.
 type lumen struct {
 	*mask.Mask
 	start, end volume.Voxel
 	offsets    [2]volume.Point // as volume.Case.EndOffsets
+	cover      cover
 }
 
 // bounds returns the least and greatest voxels of g that the tube's box can touch.
@@ -31,7 +35,7 @@ func (t *tube) bounds(g grid) (lo, hi volume.Voxel) {
 
 // onto resamples the tube. Where it is too thin to fill half a voxel, its axis is drawn in to keep it whole.
 func (t *tube) onto(g grid) *lumen {
-	m := t.covered(g)
+	m, cover := t.covered(g)
 	start, end := g.nearest(t.axis[0]), g.nearest(t.axis[len(t.axis)-1])
 	from := start
 	for _, w := range t.axis {
@@ -59,18 +63,17 @@ func (t *tube) onto(g grid) *lumen {
 		}
 	}
 	labels, _ = m.Pieces()
-	l := &lumen{Mask: m.Piece(labels, labels[m.Index(start)]), start: start, end: end}
+	l := &lumen{Mask: m.Piece(labels, labels[m.Index(start)]), start: start, end: end, cover: cover}
 	for i, w := range []volume.World{t.axis[0], t.axis[len(t.axis)-1]} {
 		for axis, x := range g.affine.ToVoxel(w) {
-			const inVoxel = 0.499 // so that rounding cannot put an end in the next one
 			l.offsets[i][axis] = min(max(x-float64(g.nearest(w)[axis]), -inVoxel), inVoxel)
 		}
 	}
 	return l
 }
 
-// covered returns the voxels of g that are at least half inside the tube.
-func (t *tube) covered(g grid) *mask.Mask {
+// covered returns the voxels of g that are at least half inside the tube, and how much of each is.
+func (t *tube) covered(g grid) (*mask.Mask, cover) {
 	share := memory.Large[float32](len(t.Inside))
 	for i, set := range t.Inside {
 		if set {
@@ -87,18 +90,20 @@ func (t *tube) covered(g grid) *mask.Mask {
 
 	lo, hi := t.bounds(g)
 	m, toTube := mask.New(lo, hi), between(g.affine, t.affine)
+	c := cover{m, make([]uint8, len(m.Inside))}
 	parallel.Ranges(hi[0]-lo[0]+1, func(first, last int) {
 		for z := lo[0] + first; z < lo[0]+last; z++ {
 			for y := lo[1]; y <= hi[1]; y++ {
 				for x := lo[2]; x <= hi[2]; x++ {
 					v := volume.Voxel{z, y, x}
 					// A voxel centred on the boundary is half inside but for rounding, which must not decide.
-					m.Inside[m.Index(v)] = filter.Interpolate(share, t.Shape, t.inBox(toTube(v))) > 0.499
+					inside := filter.Interpolate(share, t.Shape, t.inBox(toTube(v)))
+					m.Inside[m.Index(v)], c.shares[m.Index(v)] = inside > 0.499, uint8(wholeShare*inside+0.5)
 				}
 			}
 		}
 	})
-	return m
+	return m, c
 }
 
 // join sets the chain of voxels between two, and returns the second.

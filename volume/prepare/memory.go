@@ -67,7 +67,7 @@ func checkRoomToBuild(g grid, t *tube) error {
 	const (
 		scanBytes = 2 * floatBytes   // the image and the wall map
 		maskBytes = 2*floatBytes + 3 // two geodesics, the mask, a true path, and a mask to validate them with
-		boxBytes  = 3*floatBytes + 3 // two marches and a depth at once, and their masks
+		boxBytes  = 3*floatBytes + 3 // two marches and a depth at once, and their masks; or else the detail
 		pictures  = 64 << 20
 	)
 	bytes := scanBytes * g.shape.Len()

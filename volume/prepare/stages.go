@@ -112,6 +112,7 @@ func (j *job) build(m *member) (*volume.Case, error) {
 	c.Name, c.Start, c.End = m.CT, m.lumen.start, m.lumen.end
 	c.EndOffsets, c.MaskVoxelMM, c.Repairs = m.lumen.offsets, m.maskVoxelMM, append([]volume.Repair(nil), m.Repairs...)
 	m.lumen.Fill(c)
+	c.Detail = m.grid.detail(scan, m.lumen, m.RadiusMM)
 	drawCenterline(c, m.centerline)
 
 	m.Preparation, m.Shape, m.Peaks = c.Preparation, c.Shape, len(c.Peaks)

@@ -129,3 +129,10 @@ func TestEndsInSeparatePiecesAreJoinedByAGuessThatIsDoubted(t *testing.T) {
 	require.Contains(t, r.reasons(), track.MaskBridged)
 	assert.InDelta(t, 80, r.Doubts[slices.Index(r.reasons(), track.MaskBridged)].Position[0], 4)
 }
+
+// Its loops have merged into a sheet that curls away from the way between the ends, as a flat branch would.
+func TestASheetOfLoopsIsNotTakenForABranch(t *testing.T) {
+	scan, truth := simulated(t, 2000)(7002)
+	r := follow(t, track.Tracker{Method: track.ByGeodesic}, prepared(t, subjectOf(scan, truth), ""))
+	assert.Contains(t, r.reasons(), track.UnexplainedMask)
+}

@@ -16,7 +16,7 @@ import (
 var layers = []string{
 	"internal/checks", "internal/gpu/gpucheck", "examples", "cmd",
 	"train",
-	"track/report", "track/fodf", "track", "track/score", "track/pathfile",
+	"track/cohort", "track/report", "track/fodf", "track", "track/score", "track/pathfile",
 	"agent", "env", "cluster",
 	"ops/expr", "ops",
 	"internal/gpu/gputest", "graph/cuda", "graph",

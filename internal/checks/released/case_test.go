@@ -41,3 +41,19 @@ func TestACaseOfVersion2OpensWhole(t *testing.T) {
 	}
 	assert.InDeltaSlice(t, []float64{2027.249978, 1449.232506, 1170, 15736.061121, 15767.383281}, sums, 1e-5)
 }
+
+// The values are those that NumPy reads from the file, whose tube is 3.4 mm in radius and holds one slice of gas.
+func TestACaseOfVersion3OpensWhole(t *testing.T) {
+	c, err := volume.ReadCase("testdata/v3/case.npz")
+	require.NoError(t, err)
+	require.True(t, c.HasDetail())
+	assert.Equal(t, volume.Shape{30, 12, 12}, c.Detail.Shape)
+	sums := make([]float64, 3)
+	for i, value := range c.Scan().Data {
+		sums[0], sums[1], sums[2] = sums[0]+float64(value), sums[1]+float64(c.Detail.Share[i]), sums[2]+float64(c.Image[i])
+	}
+	assert.InDeltaSlice(t, []float64{-274257.996165, 730.708663, 993.262930}, sums, 1e-5)
+
+	c.Seg[c.Shape.Index(c.Start)] = false
+	assert.False(t, c.HasDetail(), "it is of the mask as it was")
+}

@@ -61,3 +61,11 @@ func Interpolate(src []float32, shape volume.Shape, p volume.Point) float64 {
 	}
 	return sum
 }
+
+// InterpolateWithin is [Interpolate] at the nearest place that is inside the array.
+func InterpolateWithin(src []float32, shape volume.Shape, p volume.Point) float64 {
+	for axis, size := range shape {
+		p[axis] = min(max(p[axis], 0), float64(size-1))
+	}
+	return Interpolate(src, shape, p)
+}

@@ -3,6 +3,7 @@ package lumen
 import (
 	"container/heap"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -45,18 +46,22 @@ func (l *Lumen) costsBetweenWalls(numbers mask.Numbering) []float64 {
 	return costs
 }
 
-// RouteBetweenWalls is [Lumen.Route] that also keeps off what the wall map marks. It is Dijkstra's search over the 26
-// neighbours of each voxel.
+// RouteBetweenWalls is [Lumen.Route] that also keeps off what the wall map marks.
 func (l *Lumen) RouteBetweenWalls(ctx context.Context, from, to volume.Voxel) (curve.Curve, error) {
 	numbers := l.Numbering()
-	costs, steps := l.costsBetweenWalls(numbers), l.Neighbours(l.spacing)
-	total := slices.Repeat([]sum{{high: math.Inf(1)}}, len(costs))
+	costs := l.costsBetweenWalls(numbers)
+	return l.cheapest(ctx, numbers, func(_, number int) float64 { return costs[number] }, from, to)
+}
+
+// cheapest is Dijkstra's search over the 26 neighbours of each voxel. The cost of one goes by its index in the box, or its number.
+func (l *Lumen) cheapest(ctx context.Context, numbers mask.Numbering, cost func(i, number int) float64, from, to volume.Voxel) (curve.Curve, error) {
+	steps, total := l.Neighbours(l.spacing), slices.Repeat([]sum{{high: math.Inf(1)}}, numbers.Len)
 	arrivedBy := make([]uint8, len(l.Inside))
 	// Searching from the far end leaves the way in the order of travel.
 	source, target := l.Index(to), l.Index(from)
 	total[numbers.Of(source)] = sum{}
 	front := frontier{{at: source}}
-	for visits := 0; front[0].at != target; visits++ {
+	for visits := 0; len(front) > 0 && front[0].at != target; visits++ {
 		if visits%(1<<14) == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -65,17 +70,24 @@ func (l *Lumen) RouteBetweenWalls(ctx context.Context, from, to volume.Voxel) (c
 		if total[from].less(here.total) {
 			continue
 		}
+		costHere := cost(here.at, from)
 		for k, s := range steps {
 			next := here.at + s.Offset
 			if !l.Inside[next] {
 				continue
 			}
 			to := numbers.Of(next)
-			if through := here.total.plus(s.Distance * (costs[from] + costs[to]) / 2); through.less(total[to]) {
+			if !here.total.less(total[to]) {
+				continue
+			}
+			if through := here.total.plus(s.Distance * (costHere + cost(next, to)) / 2); through.less(total[to]) {
 				total[to], arrivedBy[next] = through, uint8(k)
 				heap.Push(&front, reached{through, next})
 			}
 		}
+	}
+	if len(front) == 0 {
+		return nil, fmt.Errorf("the mask does not join %.1f to %.1f", l.c.Affine.ToWorld(from.Point()), l.c.Affine.ToWorld(to.Point()))
 	}
 	way := curve.Curve{l.at(target)}
 	for at := target; at != source; {

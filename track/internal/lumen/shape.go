@@ -14,14 +14,17 @@ const (
 	widestBranch = 1.5
 	// A part of over massShare of the mask that ends within massRadii of the path must be round to be a branch.
 	massShare, massRadii = 0.1, 8
+	// So must one that lies against over rootRadii of the path.
+	rootRadii = 5
 )
 
 // A slab is a connected slice of a part, at one distance from the path.
 type slab struct {
 	level   int
 	voxels  int
-	deepest int   // voxel
-	nearer  []int // the slabs of the level before that it touches
+	deepest int      // voxel
+	owners  [2]int32 // the first and the last point of the path that its voxels are measured from
+	nearer  []int    // the slabs of the level before that it touches
 }
 
 // shapeOf cuts a part into slabs by distance from the path. In a tree each slab has one before it. It also returns the point of
@@ -31,10 +34,11 @@ func (s *survey) shapeOf(part []int) (shape Shape, leaves int) {
 	slabs := s.slabs(part, thickness)
 	var roots []int // the points of the path that the part is joined to
 	var widths []float64
-	merges, widest := 0, 0
+	merges, widest, longestRoot := 0, 0, 0.0
 	for _, b := range slabs {
 		depth := float64(s.depth[b.deepest])
 		if len(b.nearer) == 0 && depth >= threadRadii*s.typical {
+			longestRoot = max(longestRoot, float64(b.owners[1]-b.owners[0]))
 			if roots = append(roots, int(s.owners[b.deepest])); b.voxels > widest {
 				leaves, widest = roots[len(roots)-1], b.voxels
 			}
@@ -55,7 +59,7 @@ func (s *survey) shapeOf(part []int) (shape Shape, leaves int) {
 	}
 	// A solid mass of loops is as flat along the path as beside it, but it is large and does not reach far.
 	flatness := max(s.flatness(), 1)
-	if reach := float64(s.beyond[part[len(part)-1]]); reach < massRadii*s.typical && float64(len(part)) > massShare*float64(s.Count()) {
+	if reach := float64(s.beyond[part[len(part)-1]]); (reach < massRadii*s.typical || longestRoot > rootRadii*s.typical) && float64(len(part)) > massShare*float64(s.Count()) {
 		flatness = 1
 	}
 	isTube := len(widths) > 0 && median(widths) <= widestBranch*flatness
@@ -82,13 +86,14 @@ func (s *survey) slabs(part []int, thickness float64) (slabs []slab) {
 		if numbers[seed] != unseen {
 			continue
 		}
-		b, number := slab{level: level(seed), deepest: seed}, int32(len(slabs)+1)
+		b, number := slab{level: level(seed), deepest: seed, owners: [2]int32{s.owners[seed], s.owners[seed]}}, int32(len(slabs)+1)
 		numbers[seed] = number
 		for stack := []int{seed}; len(stack) > 0; b.voxels++ {
 			i := stack[len(stack)-1]
 			if stack = stack[:len(stack)-1]; s.depth[i] > s.depth[b.deepest] {
 				b.deepest = i
 			}
+			b.owners = [2]int32{min(b.owners[0], s.owners[i]), max(b.owners[1], s.owners[i])}
 			for _, n := range neighbours {
 				switch next := i + n.Offset; {
 				case numbers[next] == unseen && level(next) == b.level:

@@ -16,7 +16,7 @@ func (t *Tube) Auto(ctx context.Context, name string, through func() ([2]*Candid
 		if len(t.minimal.Rest) > 0 {
 			why = "the mask is a clean tube, and what the path leaves out of it only branches off"
 		}
-		return t.minimal.BothWays(), why, nil
+		return t.plain().BothWays(), why, nil
 	}
 	if both, err = through(); err != nil {
 		return both, "", err
@@ -34,7 +34,7 @@ func (t *Tube) Auto(ctx context.Context, name string, through func() ([2]*Candid
 	case both[0].Walked && both[0].improvesOn(t.minimal, geodesic) && both[1].improvesOn(t.minimal, geodesic):
 		return both, "loops are fused: " + fused, nil
 	case t.minimal.IsHalfOfRing():
-		return t.minimal.BothWays(), "the mask is a ring, and this is one way round", nil
+		return t.plain().BothWays(), "the mask is a ring, and this is one way round", nil
 	}
 	return geodesic.BothWays(), fmt.Sprintf("%s, but the %s does no better", fused, name), nil
 }

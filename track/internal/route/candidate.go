@@ -28,6 +28,11 @@ type Candidate struct {
 	Uncertain []int         // where a search may have joined the wrong loops
 	Stretches []curve.Curve // the tube that a search could not join to it
 	bending   float64
+
+	Guided    bool        // it passes through via points
+	TurnsBack curve.Curve // those of them at which it does
+	Strays    curve.Curve // and those that lie outside the mask
+	Remark    string      // on how it was taken through them
 }
 
 // Examine centres the steps, and gathers the evidence that needs no other attempt.
@@ -44,8 +49,11 @@ func (k *Candidate) Examine(c *volume.Case, l *lumen.Lumen) *Candidate {
 	}
 	k.Lumen = l
 	k.Line, k.Cuts = l.Centre(l.Curve(points...))
-	k.Rest, k.Crossings = l.Rest(k.Line), l.Crossings(k.Line)
-	k.bending = l.Bending(k.Line)
+	return k.survey()
+}
+
+func (k *Candidate) survey() *Candidate {
+	k.Rest, k.Crossings, k.bending = k.Lumen.Rest(k.Line), k.Lumen.Crossings(k.Line), k.Lumen.Bending(k.Line)
 	return k
 }
 

@@ -17,6 +17,7 @@ type Tube struct {
 	minimal *Candidate
 	Lumen   *lumen.Lumen // which knows whether it is
 	image   []float32    // in 0..1
+	via     *vias        // or nil
 }
 
 // NewTube measures the mask of a case, and finds the minimal path through it.
@@ -36,6 +37,7 @@ func NewTube(ctx context.Context, c *volume.Case) (*Tube, error) {
 }
 
 // searchEnds returns the ends in an order that does not depend on which is the start, so that a path does not either.
+// Via points have their own order.
 func (t *Tube) searchEnds() (from, to volume.Voxel) {
 	if t.searchesBackward() {
 		return t.End, t.Start
@@ -43,7 +45,9 @@ func (t *Tube) searchEnds() (from, to volume.Voxel) {
 	return t.Start, t.End
 }
 
-func (t *Tube) searchesBackward() bool { return t.Shape.Index(t.End) < t.Shape.Index(t.Start) }
+func (t *Tube) searchesBackward() bool {
+	return t.via == nil && t.Shape.Index(t.End) < t.Shape.Index(t.Start)
+}
 
 // along returns the candidate of a route between the searchEnds.
 func (t *Tube) along(route curve.Curve) *Candidate {
@@ -58,15 +62,38 @@ func (t *Tube) along(route curve.Curve) *Candidate {
 // going round its walls explains more of that.
 func (t *Tube) Geodesic(ctx context.Context) (*Candidate, error) {
 	if !t.Lumen.Fused {
-		return t.minimal, nil
+		return t.plain(), nil
+	}
+	walled, err := t.betweenWalls(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if walled.explainsMoreThan(t.plain()) {
+		return walled, nil
+	}
+	return t.plain(), nil
+}
+
+// plain returns the minimal path by the mask alone, through any via points.
+func (t *Tube) plain() *Candidate {
+	if t.via != nil {
+		return t.via.plain
+	}
+	return t.minimal
+}
+
+func (t *Tube) betweenWalls(ctx context.Context) (*Candidate, error) {
+	if t.via != nil {
+		legs, err := t.Lumen.Legs(ctx, t.via.stops, t.via.radius, true)
+		if err != nil {
+			return nil, err
+		}
+		return t.alongLegs(t.Lumen, legs), nil
 	}
 	from, to := t.searchEnds()
 	route, err := t.Lumen.RouteBetweenWalls(ctx, from, to)
 	if err != nil {
 		return nil, err
 	}
-	if walled := t.along(route); walled.explainsMoreThan(t.minimal) {
-		return walled, nil
-	}
-	return t.minimal, nil
+	return t.along(route), nil
 }

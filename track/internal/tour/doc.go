@@ -5,6 +5,7 @@
 // more it bends. Every port is then given a link, or its own twin, which passes the station by at the cost of its evidence, or
 // nothing, at the cost of a loose end. A search for the cheapest such pairing, with no closed loop, gives the stretches.
 //
-// So a weak link is taken when the rest leaves no other way, and a wrong turn must pay for all the tube that it strands.
+// So a weak link is taken when the rest leaves no other way, and a wrong turn must pay for the tube that it strands. Via points are
+// stations that cannot be passed by, and taking them out of turn has a cost too.
 // Lengths are in voxels of the field, and costs in about nats.
 package tour

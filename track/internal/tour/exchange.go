@@ -37,7 +37,7 @@ func newExchanger(p *pairing) *exchanger {
 // improve makes the best exchange that begins at a port, and reports whether there was one that lowers the cost.
 func (e *exchanger) improve(first port) bool {
 	const noise = 1e-9
-	worst := e.share*strandedCost(e.stranded) - noise // that can pay
+	worst := e.share*(strandedCost(e.stranded)+min(e.disorder, mostDisorder)) - noise // that can pay
 	if e.inLoop[first/2] {
 		worst += e.share * closedLoop
 	}

@@ -45,10 +45,11 @@ type network struct {
 	field    *axis.Field
 	stations []station
 	links    [][]link
+	vias     int
 }
 
-func newNetwork(f *axis.Field, ends [2]r3.Vec) *network {
-	n := &network{field: f, stations: stationsOf(f, ends)}
+func newNetwork(f *axis.Field, ends [2]r3.Vec, via []r3.Vec) *network {
+	n := &network{field: f, stations: stationsOf(f, ends, via), vias: len(via)}
 	earlier := make([][]link, 2*len(n.stations))
 	parallel.Ranges(len(n.stations), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
@@ -62,7 +63,7 @@ func newNetwork(f *axis.Field, ends [2]r3.Vec) *network {
 		}
 	}
 	for p := range n.links {
-		if !port(p).isEnd() {
+		if !n.isStop(port(p)) {
 			n.links[p] = append(n.links[p], link{port(p).twin(), n.stations[p/2].evidence()})
 		}
 		slices.SortStableFunc(n.links[p], func(a, b link) int { return cmp.Compare(a.cost, b.cost) })

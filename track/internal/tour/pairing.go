@@ -9,8 +9,8 @@ import (
 const (
 	// closedLoop is a little more than the cost of cutting one open, so that none is left.
 	closedLoop = 2*looseEnd + 0.1
-	// endsApart is the cost of leaving the ends unjoined. It pays for a join where the tube is open, but not for one through a wall.
-	endsApart = 30
+	// endsApart is the cost of leaving the ends unjoined. It is more than that of joining them and stranding the tube beyond.
+	endsApart = mostStranded + 30
 	// Two loose ends cost the same whatever lies between them, so without perStranded a few stations' worth of doubt would leave out
 	// a metre of tube. The cap keeps a second tube from paying for a way through its wall.
 	perStranded, mostStranded = 2, 40
@@ -27,8 +27,10 @@ type pairing struct {
 	joined bool
 	met    []bool // by station, for survey
 
-	// stranded counts the stations on every stretch but the longer of those from the ends.
+	// stranded counts the stations on stretches that reach neither end, once the ends are joined.
 	stranded int
+	// disorder is the cost of not taking the via points in turn.
+	disorder float64
 }
 
 var loose = link{none, 0}
@@ -108,11 +110,7 @@ func (p *pairing) survey() {
 	stations := 0
 	meet := func(at port) { p.met[at/2], stations = true, stations+1 }
 	p.joined = p.taken[p.follow(startPort, meet)].to == endPort
-	fromStart := stations
 	p.follow(endPort, meet)
-	if p.stranded = 0; !p.joined {
-		p.stranded = min(fromStart, stations-fromStart)
-	}
 	fromEnds := stations
 	for at := port(4); int(at) < len(p.taken); at += 2 {
 		switch {
@@ -124,12 +122,15 @@ func (p *pairing) survey() {
 			p.follow(at, func(at port) { p.inLoop[at/2] = true })
 		}
 	}
-	p.stranded += stations - fromEnds
+	if p.stranded = 0; p.joined {
+		p.stranded = stations - fromEnds
+	}
+	p.disorder = p.surveyStops()
 }
 
 // faults is what the pairing costs beyond its links and its loose ends.
 func (p *pairing) faults() float64 {
-	cost := float64(p.loops)*closedLoop + strandedCost(p.stranded)
+	cost := float64(p.loops)*closedLoop + strandedCost(p.stranded) + p.disorder
 	if !p.joined {
 		cost += endsApart
 	}

@@ -52,7 +52,7 @@ func costOf(taken []link) (cost float64) {
 		}
 	}
 	if tree[0] != tree[1] {
-		cost += endsApart
+		return cost + endsApart
 	}
 	return cost + strandedCost(strandedIn(taken, tree))
 }
@@ -69,7 +69,7 @@ func strandedIn(taken []link, tree []int) (stranded int) {
 			stranded += count
 		}
 	}
-	return stranded - max(stations[tree[0]], stations[tree[1]])
+	return stranded - stations[tree[0]]
 }
 
 // leastCost tries every way to pair the ports from one on.

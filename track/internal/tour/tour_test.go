@@ -65,29 +65,29 @@ var serpent = planar(10, 10, 10, 90, 55, 90, 55, 30, 46, 30, 46, 80, 37, 80, 37,
 
 func TestATourGoesAlongEveryLimb(t *testing.T) {
 	found := Find(t.Context(), fieldOf(serpent), endsOf(serpent))
-	require.True(t, found.Joined)
+	require.True(t, found.Legs[0].Joined)
 	assert.Empty(t, found.Others)
-	assertRunsAlong(t, serpent, found.FromEnds[0].Line, 1.5)
-	assertRunsAlong(t, serpent.Reversed(), found.FromEnds[1].Line, 1.5)
+	assertRunsAlong(t, serpent, found.Legs[0].FromEnds[0].Line, 1.5)
+	assertRunsAlong(t, serpent.Reversed(), found.Legs[0].FromEnds[1].Line, 1.5)
 }
 
 func TestATourCrossesAGapRatherThanStrandALoop(t *testing.T) {
 	found := Find(t.Context(), fieldOf(serpent[:60], serpent[90:]), endsOf(serpent))
-	require.True(t, found.Joined)
-	assertRunsAlong(t, serpent, found.FromEnds[0].Line, 2)
+	require.True(t, found.Legs[0].Joined)
+	assertRunsAlong(t, serpent, found.Legs[0].FromEnds[0].Line, 2)
 }
 
 func TestATourGoesStraightOverACrossing(t *testing.T) {
 	loop := planar(30, 5, 30, 80, 65, 80, 65, 45, 5, 45)
-	assertRunsAlong(t, loop, Find(t.Context(), fieldOf(loop), endsOf(loop)).FromEnds[0].Line, 2)
+	assertRunsAlong(t, loop, Find(t.Context(), fieldOf(loop), endsOf(loop)).Legs[0].FromEnds[0].Line, 2)
 }
 
 func TestWhatCannotBeJoinedComesBackApart(t *testing.T) {
 	first, second, stray := planar(10, 5, 10, 90), planar(40, 90, 40, 5), planar(70, 5, 70, 95)
 	found := Find(t.Context(), fieldOf(first, second, stray), [2]r3.Vec{first[0], second[len(second)-1]})
-	assert.False(t, found.Joined)
-	assertRunsAlong(t, first, found.FromEnds[0].Line, 4)
-	assertRunsAlong(t, second.Reversed(), found.FromEnds[1].Line, 4)
+	assert.False(t, found.Legs[0].Joined)
+	assertRunsAlong(t, first, found.Legs[0].FromEnds[0].Line, 4)
+	assertRunsAlong(t, second.Reversed(), found.Legs[0].FromEnds[1].Line, 4)
 	require.Len(t, found.Others, 1)
 	assert.InDelta(t, stray.Length(), found.Others[0].Line.Length(), 8)
 }
@@ -96,7 +96,26 @@ func TestAnEmptyFieldHasNoStretch(t *testing.T) {
 	f := fieldOf(serpent[:5])
 	clear(f.Closeness)
 	found := Find(t.Context(), f, [2]r3.Vec{{X: 5, Y: 5, Z: 5}, {X: 5, Y: 70, Z: 70}})
-	assert.False(t, found.Joined)
-	assert.Len(t, found.FromEnds[0].Line, 1)
+	assert.False(t, found.Legs[0].Joined)
+	assert.Len(t, found.Legs[0].FromEnds[0].Line, 1)
 	assert.Empty(t, found.Others)
+}
+
+func TestViaPointsTurnATourAtACrossing(t *testing.T) {
+	// The two ways through differ only in the direction in which they go round the loop.
+	loop, turned := planar(30, 5, 30, 80, 65, 80, 65, 45, 5, 45), planar(30, 5, 30, 45, 65, 45, 65, 80, 30, 80, 30, 45, 5, 45)
+	found := Find(t.Context(), fieldOf(loop), endsOf(loop), r3.Vec{X: 6, Y: 55, Z: 46}, r3.Vec{X: 7, Y: 50, Z: 80})
+	var line curve.Curve
+	for _, leg := range found.Legs {
+		require.True(t, leg.Joined)
+		line = append(line, leg.FromEnds[0].Line...)
+	}
+	assertRunsAlong(t, turned, line, 5)
+}
+
+func TestAStartInMidTubeIsJoinedToTheEnd(t *testing.T) {
+	half := serpent[len(serpent)/2:]
+	found := Find(t.Context(), fieldOf(serpent), endsOf(half))
+	require.True(t, found.Legs[0].Joined)
+	assert.GreaterOrEqual(t, found.Legs[0].FromEnds[0].Line.Length(), 0.95*half.Length())
 }

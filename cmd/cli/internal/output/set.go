@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/clew/clew/internal/files/atomicfile"
+	"github.com/clew/clew/track"
 	"github.com/clew/clew/track/pathfile"
 )
 
@@ -38,7 +39,7 @@ func (s *Set) CheckNamed(path string) error {
 	if err := s.check(path); err != nil {
 		return err
 	}
-	if !s.Force && pathfile.IsForeign(path) {
+	if !s.Force && pathfile.IsForeign(path) && !track.IsProfile(path) {
 		return Kept(path, "holds points that were saved by another program, and may be your own work")
 	}
 	s.checked = append(s.checked, target{path: path})

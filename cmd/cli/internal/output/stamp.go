@@ -2,7 +2,6 @@ package output
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -14,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clew/clew/internal/files/digest"
 	"github.com/clew/clew/internal/files/inputfile"
 	"github.com/clew/clew/volume"
 )
@@ -91,8 +91,8 @@ func (s Stamp) apply(path string) error {
 		return err
 	}
 	last, readErr := io.ReadAll(f)
-	digest, digestErr := digestOf(io.NewSectionReader(f, 0, kept))
-	text, err := json.Marshal(sealed{s, kept, digest})
+	sum, digestErr := digest.Read(io.NewSectionReader(f, 0, kept))
+	text, err := json.Marshal(sealed{s, kept, sum})
 	if err := errors.Join(readErr, digestErr, err); err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func ReadStamp(path string) (_ Stamp, valid bool) {
 		return Stamp{}, false
 	}
 	ending := c.wrap(tail[len(tail)-int(c.lastBytes):], append([]byte(marker), text[:decoder.InputOffset()]...))
-	if digest, _ := digestOf(io.NewSectionReader(f, 0, s.Bytes)); digest != s.Digest || s.Bytes+int64(len(ending)) != f.Size() {
+	if sum, _ := digest.Read(io.NewSectionReader(f, 0, s.Bytes)); sum != s.Digest || s.Bytes+int64(len(ending)) != f.Size() {
 		return Stamp{}, false
 	}
 	return s.Stamp, true
@@ -144,39 +144,9 @@ func UnlessFrom(inputs ...string) func(path string) string {
 	}
 }
 
-// DigestFiles returns a short text that stands for the contents of the files, in order.
-func DigestFiles(paths ...string) (string, error) {
-	var digests []string
-	for _, path := range paths {
-		f, err := inputfile.Open(path)
-		if err != nil {
-			return "", fmt.Errorf("read %s: %w", path, err)
-		}
-		digest, err := digestOf(f)
-		f.Close()
-		if err != nil {
-			return "", err
-		}
-		digests = append(digests, digest)
-	}
-	return Digest(digests...), nil
-}
-
-// Digest returns a short text that stands for the parts.
-func Digest(parts ...string) string {
-	digest, _ := digestOf(strings.NewReader(fmt.Sprintf("%q", parts)))
-	return digest
-}
-
-func digestOf(r io.Reader) (string, error) {
-	sum := sha256.New()
-	_, err := io.Copy(sum, r)
-	return fmt.Sprintf("%.16x", sum.Sum(nil)), err
-}
-
 // UnlessCompanion returns, for [Set.CheckChosen], the reason to keep a file that is not as it was written beside the stamp's.
 func (s Stamp) UnlessCompanion(path string) string {
-	if digest, err := DigestFiles(path); err == nil && digest == s.With[filepath.Base(path)] {
+	if sum, err := digest.Files(path); err == nil && sum == s.With[filepath.Base(path)] {
 		return ""
 	}
 	return NotMine
