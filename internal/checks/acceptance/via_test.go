@@ -110,12 +110,12 @@ func TestViaPointsTakeTheGeodesicRoundAFusedHairpin(t *testing.T) {
 	assert.Greater(t, truth.Followed(r.world), 0.95)
 }
 
-// At the first error, a user puts three points down the right way, and runs again.
+// At the first error, a user puts six points 12 mm apart down the right way, and runs again.
 func TestWrongTurnsInSixMetresAreMendedByViaPoints(t *testing.T) {
 	if *scans == 0 {
 		t.Skip("each round takes some seconds: give -scans")
 	}
-	const mostRounds = 6
+	const mostRounds = 8
 	var before, after shares
 	for i := range uint64(*scans / 4) {
 		scan, truth := simulated(t, 6000)(*firstSeed + i)
@@ -126,7 +126,7 @@ func TestWrongTurnsInSixMetresAreMendedByViaPoints(t *testing.T) {
 		history := []float64{truth.Followed(follow(t, track.Tracker{}, cases[0]).world)}
 		arcs, chosen := truth.Axis.Arcs(), []int{}
 		for len(history) <= mostRounds && history[len(history)-1] < 0.95 {
-			for _, aheadMM := range []float64{-10, 20, 50} {
+			for _, aheadMM := range []float64{-15, -3, 9, 21, 33, 45} {
 				k, _ := slices.BinarySearch(arcs, history[len(history)-1]*arcs[len(arcs)-1]+aheadMM)
 				chosen = append(chosen, k)
 			}

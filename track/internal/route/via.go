@@ -15,13 +15,17 @@ import (
 	"github.com/clew/clew/volume/prepare"
 )
 
-// A via point may lie this far outside the mask, as the middle of a gap in it does.
-const mostStrayMM = 15
+const (
+	// A via point may lie this far outside the mask, as the middle of a gap in it does.
+	mostStrayMM = 15
+	// Stops are a radius apart or else closestStopsMM, since a mass of loops seems far wider than they are.
+	closestStopsMM = 8
+)
 
 // vias are the points that a path must pass through.
 type vias struct {
 	points, strays curve.Curve
-	// stops are the ends, and between them the mask's voxels at those points that are a radius apart. guides are those points.
+	// stops are the ends, and between them the mask's voxels at those points that lie apart. guides are those points.
 	stops  []volume.Voxel
 	guides curve.Curve
 	radius float64
@@ -54,7 +58,7 @@ func (t Tube) Through(ctx context.Context, points []volume.World) (_ *Tube, err 
 		v.remark = "; the via points run from the end to the start, so they were taken last to first"
 	}
 	for i, voxel := range voxels {
-		if _, apart := t.Lumen.Curve(v.stops[len(v.stops)-1].Point(), t.End.Point()).Nearest(t.Lumen.Curve(voxel.Point())[0]); apart > max(v.radius, 2) {
+		if _, apart := t.Lumen.Curve(v.stops[len(v.stops)-1].Point(), t.End.Point()).Nearest(t.Lumen.Curve(voxel.Point())[0]); apart > max(min(v.radius, closestStopsMM/t.Lumen.UnitMM), 2) {
 			v.stops, v.guides = append(v.stops, voxel), append(v.guides, v.points[i])
 		}
 	}

@@ -46,10 +46,13 @@ type network struct {
 	stations []station
 	links    [][]link
 	vias     int
+	bound    []bool // by station: it lies on a direct way between two stops
 }
 
 func newNetwork(f *axis.Field, ends [2]r3.Vec, via []r3.Vec) *network {
 	n := &network{field: f, stations: stationsOf(f, ends, via), vias: len(via)}
+	direct := n.overruled(slices.Concat(ends[:1], via, ends[1:]))
+	n.bound = make([]bool, len(n.stations))
 	earlier := make([][]link, 2*len(n.stations))
 	parallel.Ranges(len(n.stations), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
@@ -62,8 +65,12 @@ func newNetwork(f *axis.Field, ends [2]r3.Vec, via []r3.Vec) *network {
 			n.links[from], n.links[l.to] = append(n.links[from], l), append(n.links[l.to], link{port(from), l.cost})
 		}
 	}
+	for _, leg := range direct {
+		n.bind(leg)
+	}
+	n.bindClearWays()
 	for p := range n.links {
-		if !n.isStop(port(p)) {
+		if !n.isStop(port(p)) && !n.bound[p/2] {
 			n.links[p] = append(n.links[p], link{port(p).twin(), n.stations[p/2].evidence()})
 		}
 		slices.SortStableFunc(n.links[p], func(a, b link) int { return cmp.Compare(a.cost, b.cost) })

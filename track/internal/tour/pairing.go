@@ -30,7 +30,8 @@ type pairing struct {
 	// stranded counts the stations on stretches that reach neither end, once the ends are joined.
 	stranded int
 	// disorder is the cost of not taking the via points in turn.
-	disorder float64
+	disorder   float64
+	insistence float64 // the share of that which counts
 }
 
 var loose = link{none, 0}
@@ -40,13 +41,21 @@ var loose = link{none, 0}
 func (n *network) search(ctx context.Context) *pairing {
 	p := n.greedily()
 	e := newExchanger(p)
-	for _, share := range []float64{0, 0.05, 0.1, 0.2, 0.4, 0.7, 1} {
-		e.share = share
+	settle := func() {
 		for improved := true; improved && ctx.Err() == nil; {
 			improved = false
 			for first := range p.taken {
 				improved = e.improve(port(first)) || improved
 			}
+		}
+	}
+	for _, e.share = range []float64{0, 0.05, 0.1, 0.2, 0.4, 0.7, 1} {
+		settle()
+	}
+	// The order of the via points comes last, so that it changes no more than it must of the path that the user saw.
+	for _, p.insistence = range []float64{0.1, 0.25, 0.5, 1} {
+		if p.survey(); p.disorder > 0 {
+			settle()
 		}
 	}
 	return p
@@ -125,7 +134,9 @@ func (p *pairing) survey() {
 	if p.stranded = 0; p.joined {
 		p.stranded = stations - fromEnds
 	}
-	p.disorder = p.surveyStops()
+	if p.insistence > 0 {
+		p.disorder = p.insistence * p.surveyStops()
+	}
 }
 
 // faults is what the pairing costs beyond its links and its loose ends.

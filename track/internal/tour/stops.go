@@ -7,9 +7,6 @@ import "github.com/clew/clew/internal/imaging/curve"
 const (
 	// legApart pays for any link, since the user has said that there is a way. outOfTurn pays for cutting one.
 	legApart, outOfTurn = 2 * looseEnd, 2*looseEnd + 10
-	// Two stops that are within a link's reach were probably put on either side of a wrong turn. They may also lie on two loops
-	// that touch, so a detour between them costs less than a way through a wall does.
-	detour = 20
 	// mostDisorder is as much as one exchange is expected to mend.
 	mostDisorder = legApart + outOfTurn
 )
@@ -51,20 +48,12 @@ func (p *pairing) surveyStops() (cost float64) {
 			leg = legApart
 		}
 		for side := range port(2) {
-			from, length := port(2*p.stop(k))+side, 0.0
-			to := p.toNextStop(from, func(at port) {
-				if next := p.taken[at].to; next != none {
-					length += curve.Distance(p.stations[at/2].at, p.stations[next/2].at)
-				}
-			})
-			switch {
+			switch to := p.toNextStop(port(2*p.stop(k))+side, func(port) {}); {
 			case to == none:
 			case !p.isBeside(to, k):
 				cost += outOfTurn / 2.0 // it is met from both sides
 			case k <= p.vias && int(to/2) == p.stop(k+1):
-				if leg = 0; curve.Distance(p.stations[from/2].at, p.stations[to/2].at) < reachVox && length > 2*reachVox {
-					leg = detour
-				}
+				leg = 0
 			}
 		}
 		cost += leg

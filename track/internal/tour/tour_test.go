@@ -119,3 +119,20 @@ func TestAStartInMidTubeIsJoinedToTheEnd(t *testing.T) {
 	require.True(t, found.Legs[0].Joined)
 	assert.GreaterOrEqual(t, found.Legs[0].FromEnds[0].Line.Length(), 0.95*half.Length())
 }
+
+func TestClosePointsOverruleTheField(t *testing.T) {
+	var via []r3.Vec
+	for y := 10.0; y < 56; y += 7.5 { // across every limb
+		via = append(via, r3.Vec{X: 6, Y: y, Z: 55})
+	}
+	for i, leg := range Find(t.Context(), fieldOf(serpent), endsOf(serpent), via...).Legs[1:len(via)] {
+		require.True(t, leg.Joined)
+		assert.InDelta(t, 7.5, leg.FromEnds[0].Line.Length(), 0.1, i)
+	}
+}
+
+func TestPointsOnLoopsThatTouchAreNotJoinedThroughTheWall(t *testing.T) {
+	found := Find(t.Context(), fieldOf(serpent), endsOf(serpent), r3.Vec{X: 6, Y: 46, Z: 55}, r3.Vec{X: 6, Y: 37, Z: 55})
+	require.True(t, found.Legs[1].Joined)
+	assert.Greater(t, found.Legs[1].FromEnds[0].Line.Length(), 45.0)
+}
