@@ -2,7 +2,7 @@
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/clew
 
 # Set PEERS to reuse an environment that has the peers. The folder is named for them, so that adding one installs afresh.
-PEERS ?= $(TOOLS)/jax-torch-scipy-skimage-nibabel
+PEERS ?= $(TOOLS)/jax-torch-scipy-skimage-nibabel-dipy
 BENCHFLAGS ?=
 
 # CUDA 12.9, which generates the committed PTX and is what the GPU tests build with.
@@ -183,7 +183,7 @@ $(LINTERS)/bin/mypy:
 	$(call conda-env,python=3.12 ruff=0.16 mypy=1.20)
 
 $(PEERS)/bin/python:
-	$(call conda-env,python=3.12 jax pytorch-cpu numpy scipy scikit-image nibabel)
+	$(call conda-env,python=3.12 jax pytorch-cpu numpy scipy scikit-image nibabel dipy)
 
 $(PATH_PEERS)/bin/python:
 	$(call conda-env,python=3.12 nibabel trx-python vtk-base jsonschema)

@@ -120,14 +120,25 @@ def tracking(setup: Setup, program: str, threads: int = 1, label: str = "") -> F
 def tracts(setup: Setup) -> Job:
     if not shutil.which("tckgen"):
         return Job(skipped="it needs MRtrix's tckgen, from Debian's package mrtrix3")
-    ours, mrtrix = tracking(setup, "clew"), tracking(setup, "mrtrix", label="MRtrix iFOD1")
-    return Job([SpeedRow("Probabilistic streamlines, whole process, 1 thread", ours, mrtrix, 3, 6)], max_rounds=3)
+    title, ours = "Probabilistic streamlines, whole process, 1 thread", tracking(setup, "prob")
+    first, default = (tracking(setup, name, label=f"MRtrix {name}") for name in ("iFOD1", "iFOD2"))
+    return Job([SpeedRow(title, ours, first, 3, 6), SpeedRow(title, ours, default)], max_rounds=3)
+
+
+def getters(setup: Setup) -> Job:
+    one_thread = (("OMP_NUM_THREADS", "1"), ("OPENBLAS_NUM_THREADS", "1"))
+    rows: list[SpeedRow | MemoryRow] = []
+    for getter, title in (("ptt", "Parallel transport"), ("csa", "Bootstrap, CSA"), ("opdt", "Bootstrap, OPDT")):
+        command = peer("tracts_dipy.py", getter, setup.binary, str(setup.scratch), settings=one_thread)
+        dipy = Figure(command, "points_per_s", "points/s", label="DIPY")
+        rows.append(SpeedRow(f"{title}, whole process, 1 thread", tracking(setup, getter), dipy, 3))
+    return Job(rows, max_rounds=3)
 
 
 def tracts_threads(setup: Setup) -> Job:
     if setup.cores < 2:
         return Job(skipped="it needs two cores")
-    two, one = tracking(setup, "clew", 2), tracking(setup, "clew", label="1 thread")
+    two, one = tracking(setup, "prob", 2), tracking(setup, "prob", label="1 thread")
     return Job([SpeedRow("Probabilistic streamlines, whole process, 2 threads", two, one, 1.8)])
 
 
@@ -188,6 +199,7 @@ JOBS: dict[str, Callable[[Setup], Job]] = {
     "train": train,
     "mlp": mlp,
     "tracts": tracts,
+    "getters": getters,
     "tracts-threads": tracts_threads,
     "prepare": prepare,
     "prepare-scaling": prepare_scaling,

@@ -1,4 +1,4 @@
-"""Times one whole process of probabilistic tracking, Clew's or MRtrix's, on the field of `clew bench tracts`."""
+"""Times one whole process of tracking, Clew's or MRtrix's, on the field of `clew bench tracts`."""
 
 import argparse
 import json
@@ -12,23 +12,39 @@ from pathlib import Path
 SEED_GRID = 3
 STEP_MM, MAX_ANGLE_DEG, THRESHOLD = 1, 30, 0.25
 POINT_BYTES = 12
+MRTRIX = ("iFOD1", "iFOD2")
 
 
-def clew_command(clew: str, threads: int) -> list[str]:
-    flags = (
-        f"--sh sh.nii --basis tournier07 --stop stop.nii --threshold {THRESHOLD} --seeds seeds.txt --getter prob "
-        f"--step {STEP_MM} --max-angle {MAX_ANGLE_DEG} --device cpu --threads {threads} --out out.tck"
-    )
-    return [clew, "tracts", *flags.split()]
+def inputs(clew: str, scratch: Path) -> Path:
+    folder = scratch / "tracts"
+    if not folder.exists():
+        save = ["bench", "tracts", "--seed-grid", str(SEED_GRID), "--seconds", "0", "--save", str(folder)]
+        subprocess.run([clew, *save], stdout=sys.stderr, check=True)
+    return folder
 
 
-def mrtrix_command(threads: int) -> list[str]:
+def clew_flags(getter: str) -> str:
+    """The getters csa and opdt are boot with that model."""
+    source = f"--sh sh.nii --basis tournier07 --getter {getter}"
+    if getter in ("csa", "opdt"):
+        source = f"--dwi dwi.nii --bvals bvals --bvecs bvecs --model {getter}"
+    return f"{source} --stop stop.nii --threshold {THRESHOLD} --step {STEP_MM} --device cpu"
+
+
+def clew_command(clew: str, getter: str, threads: int) -> list[str]:
+    # The slower getters take one seed in each voxel.
+    seeds = f"--seeds seeds.txt --max-angle {MAX_ANGLE_DEG}" if getter in ("det", "prob") else "--seed-mask seeds.nii"
+    return [clew, "tracts", *f"{clew_flags(getter)} {seeds} --threads {threads} --out out.tck".split()]
+
+
+def mrtrix_command(algorithm: str, threads: int) -> list[str]:
     # With -nthreads 0 it does without its queues. -select 0 makes it try each seed once, and -minlength 0 keeps
     # all that it tracks.
     flags = (
-        f"sh.nii out.tck -algorithm iFOD1 -mask mask.nii -seed_grid_per_voxel seeds.nii {SEED_GRID} -select 0 "
-        f"-minlength 0 -step {STEP_MM} -angle {MAX_ANGLE_DEG} -nthreads {threads if threads > 1 else 0} -quiet"
+        f"sh.nii out.tck -algorithm {algorithm} -mask mask.nii -select 0 -minlength 0 -step {STEP_MM} -quiet "
+        f"-nthreads {threads if threads > 1 else 0} -seed_grid_per_voxel seeds.nii "
     )
+    flags += f"{SEED_GRID} -angle {MAX_ANGLE_DEG}" if algorithm == "iFOD1" else "1"
     return ["tckgen", *flags.split()]
 
 
@@ -41,21 +57,18 @@ def count_points(tck: Path) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", choices=("clew", "mrtrix"))
+    parser.add_argument("program", choices=("det", "prob", "ptt", "csa", "opdt", *MRTRIX))
     parser.add_argument("clew", type=os.path.abspath, help="the clew binary")
     parser.add_argument("scratch", type=Path, help="a folder for the inputs and the output")
     parser.add_argument("threads", type=int)
     options = parser.parse_args()
 
-    folder = options.scratch / "tracts"
-    if not folder.exists():
-        save = ["bench", "tracts", "--seed-grid", str(SEED_GRID), "--seconds", "0", "--save", str(folder)]
-        subprocess.run([options.clew, *save], stdout=sys.stderr, check=True)
+    folder = inputs(options.clew, options.scratch)
     if sys.platform == "linux":
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.threads])
 
-    ours = options.program == "clew"
-    command = clew_command(options.clew, options.threads) if ours else mrtrix_command(options.threads)
+    program, threads = options.program, options.threads
+    command = mrtrix_command(program, threads) if program in MRTRIX else clew_command(options.clew, program, threads)
     out, before, start = folder / "out.tck", os.times(), time.perf_counter()
     subprocess.run(command, cwd=folder, stdout=sys.stderr, check=True)
     seconds, after, points = time.perf_counter() - start, os.times(), count_points(out)

@@ -61,7 +61,7 @@ type Lanes struct {
 	Branch   *G.Node // (L) int32: which of that seed's streamlines it is
 
 	// Random returns (L, n) float32 values in [0, 1). Each depends only on PropagatorOptions.Seed, its column, the seed's
-	// index, which of the seed's streamlines this is, the half and the step.
+	// position, how many seeds had that position before it, which of the seed's streamlines this is, the half and the step.
 	Random func(n int) (*G.Node, error)
 }
 
@@ -74,6 +74,9 @@ type Advance struct {
 	Stop *G.Node
 	// Tentative (L) bool may be nil. A tentative point is discarded if its half ends before a point that is not.
 	Tentative *G.Node
+	// Retracts makes a Stop of env.NoDirection discard the point that the step was from too, unless that is the seed. It does
+	// not go with Tentative.
+	Retracts bool
 
 	Writes []*G.Node    // versions of the getter's own states to keep as results; its writes run, listed or not
 	Close  func() error // if not nil, called once the nodes will run no more

@@ -10,6 +10,8 @@ import (
 	"github.com/clew/clew/cluster"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/setting"
+	"github.com/clew/clew/track/internal/lanes"
+	"github.com/clew/clew/volume"
 )
 
 // PropagatorOptions are the settings of a Propagator. The zero value is valid.
@@ -19,13 +21,22 @@ type PropagatorOptions struct {
 	Threads int // for those CPU devices; 0 means one for each processor
 	// Group shares the chunks between the devices of all its ranks, which each make a Propagator of the same getter
 	// and range over its streamlines. Rank 0 reads the seeds and gets them all; another rank yields only an error.
-	// The grid, the lengths and the seed are checked against rank 0's, but not what else is in the getter.
+	// The grid, the lengths and the seed are checked against rank 0's, but not the masks or what else is in the getter.
 	Group *cluster.Group
 
 	MinLengthMM float64 // shorter streamlines are dropped
 	MaxLengthMM float64 // 0 means DefaultMaxLengthMM, or PolicyMaxLengthMM for a policy's getter or one that wraps it
 	KeepLong    bool    // keep what was tracked of a streamline that passes the maximum, marked TooLong
 	Seed        uint64  // keys Lanes.Random
+
+	// A streamline is kept only if it has a point in each mask of Include, of which there may be 31, and in none of Exclude.
+	// A mask is the voxels over 0, on any grid.
+	Include, Exclude []*volume.Volume
+	// Select, if not 0, ends a sequence once that many streamlines are kept.
+	Select int64
+	// DistinctSeeds promises that no two seeds have one position, as for [SeedsIn] and [SeedsThroughout]. Otherwise the repeats of
+	// the first 2²⁰ positions are counted, in 16 MB, and the random numbers of any later position depend on its index too.
+	DistinctSeeds bool
 
 	// The rest change speed and memory, never results. 0 picks what suits the devices and the getter.
 
@@ -54,6 +65,15 @@ func (o PropagatorOptions) Validate() error {
 	}
 	if o.MaxLengthMM > 0 && o.MinLengthMM > o.MaxLengthMM {
 		errs = append(errs, fmt.Errorf("the minimum length, %g mm, is over the maximum, %g mm", o.MinLengthMM, o.MaxLengthMM))
+	}
+	if o.Select < 0 {
+		errs = append(errs, fmt.Errorf("the number to select is %d", o.Select))
+	}
+	errs = append(errs, setting.Between("the number of masks to include", len(o.Include), 0, lanes.MaxIncluded))
+	for _, mask := range slices.Concat(o.Include, o.Exclude) {
+		if err := mask.Validate(); err != nil {
+			errs = append(errs, fmt.Errorf("a mask to include or exclude: %w", err))
+		}
 	}
 	if slices.Contains(o.Devices, nil) {
 		errs = append(errs, errors.New("a device is nil"))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -29,7 +30,7 @@ func (c *chunk) reset() {
 	}
 }
 
-// errBreak says that the caller has left its loop.
+// errBreak says that the caller has left its loop, or has all that it selected.
 var errBreak = errors.New("break")
 
 // A pipeline takes one sequence of seeds through a Propagator's ring of chunks. Whichever device is free takes the
@@ -53,6 +54,7 @@ func (p *Propagator) run(ctx context.Context, seeds iter.Seq2[volume.World, erro
 	}
 	defer p.busy.Store(false)
 	p.totals = Totals{}
+	p.census.reset()
 	for _, c := range p.chunks {
 		c.reset()
 	}
@@ -91,7 +93,7 @@ func (p *pipeline) feed(ctx context.Context, seeds iter.Seq2[volume.World, error
 		}
 		v := p.affine.ToVoxel(seed)
 		if point := [3]float32{float32(v[0]), float32(v[1]), float32(v[2])}; p.grid.Contains(point) {
-			c.Starts, c.Indices = append(c.Starts, point), append(c.Indices, index)
+			c.Starts, c.Indices, c.Keys = append(c.Starts, point), append(c.Indices, index), append(c.Keys, p.census.key(point, index))
 		} else {
 			c.outside++
 		}
@@ -124,6 +126,13 @@ func (p *pipeline) deliver(ctx context.Context) error {
 	if err := <-c.done; err != nil {
 		return err
 	}
+	wanted := p.selected - p.totals.Streamlines
+	isLast := p.selected > 0 && c.Counts.Streamlines >= wanted
+	if isLast {
+		if err := p.cut(c, int(wanted)); err != nil {
+			return err
+		}
+	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -135,14 +144,31 @@ func (p *pipeline) deliver(ctx context.Context) error {
 	t.Points += c.Counts.Points
 	t.TooShort += c.Counts.TooShort
 	t.TooLong += c.Counts.TooLong
+	t.Rejected += c.Counts.Rejected
 	if c.Counts.Pooled > 0 {
 		// An overflow doubles a chunk's cost, so aim the next at three quarters of the pool.
 		fits := int64(len(c.Starts)) * int64(p.sizes.pool) * 3 / 4 / c.Counts.Pooled
 		p.chunkSeeds = int(min(max(fits, 1), int64(p.sizes.chunk)))
 	}
-	if !p.yield(Batch(c.Batch), nil) {
+	if !p.yield(Batch(c.Batch), nil) || isLast {
 		return errBreak
 	}
 	c.reset()
+	return nil
+}
+
+// cut leaves a chunk its first streamlines. It tracks their seeds again, so that the counts do not depend on where the chunk ended.
+func (p *pipeline) cut(c *chunk, streamlines int) error {
+	last := c.Seeds[streamlines-1]
+	seeds := slices.Index(c.Indices, last) + 1
+	c.Reset()
+	c.Starts, c.Indices, c.Keys, c.outside = c.Starts[:seeds], c.Indices[:seeds], c.Keys[:seeds], last+1-p.totals.Seeds-int64(seeds)
+	p.todo <- c
+	if err := <-c.done; err != nil {
+		return err
+	}
+	points := c.Offsets[streamlines]
+	c.Batch = engine.Batch{Points: c.Points[:points], Offsets: c.Offsets[:streamlines+1], Seeds: c.Seeds[:streamlines], Stops: c.Stops[:streamlines]}
+	c.Counts.Streamlines, c.Counts.Points = int64(streamlines), int64(points)
 	return nil
 }

@@ -31,6 +31,8 @@ type Propagator struct {
 	group    *ranks.Group
 	channels []ranks.Channel
 	totals   Totals
+	census   census
+	selected int64 // the most to keep, or 0
 	busy     atomic.Bool
 }
 
@@ -59,12 +61,13 @@ func (b Batch) At(i int) Streamline {
 
 // Totals count what has come of a sequence of seeds.
 type Totals struct {
-	Seeds       int64 // all that were read
+	Seeds       int64 // all that were read or, under PropagatorOptions.Select, needed
 	Outside     int64 // seeds outside the image
 	Streamlines int64 // those that were kept
 	Points      int64 // in those
 	TooShort    int64 // streamlines dropped for being one point, or under the minimum length
 	TooLong     int64 // those that passed the maximum length: dropped, unless PropagatorOptions.KeepLong
+	Rejected    int64 // those that PropagatorOptions.Include or Exclude dropped
 }
 
 // NewPropagator compiles a getter for each device, and takes all the device memory that tracking will need.
@@ -79,7 +82,7 @@ func NewPropagator(getter Getter, o PropagatorOptions) (*Propagator, error) {
 	if err := affine.Validate(); err != nil {
 		return nil, fmt.Errorf("the getter's grid: %w", err)
 	}
-	p := &Propagator{shape: shape, affine: affine, group: (*ranks.Group)(o.Group)}
+	p := &Propagator{shape: shape, affine: affine, group: (*ranks.Group)(o.Group), census: newCensus(o), selected: o.Select}
 	var d demands
 	err := p.setUp(getter, o, &d)
 	if d.sizes != nil {
@@ -115,7 +118,7 @@ func (p *Propagator) setUp(getter Getter, o PropagatorOptions, d *demands) error
 	s := o.sizes(d.sizes, threads)
 	p.sizes, p.grid = s, lanes.NewGrid(p.shape, p.affine, o.MinLengthMM, s.maxLengthMM, o.KeepLong)
 
-	devices := o.Devices
+	devices, regions := o.Devices, lanes.NewRegions(p.affine, o.Include, o.Exclude)
 	if len(devices) == 0 {
 		// Threads on separate chunks never wait for each other.
 		count, each := threads, 1
@@ -128,7 +131,7 @@ func (p *Propagator) setUp(getter Getter, o PropagatorOptions, d *demands) error
 		devices = p.devices
 	}
 	for _, device := range devices {
-		w, err := engine.NewWorker(device, heard{getter, d}, p.grid, engine.Sizes{Chunk: s.chunk, Lanes: s.lanes, Pool: s.pool, Burst: s.burst}, o.Seed)
+		w, err := engine.NewWorker(device, heard{getter, d}, p.grid, regions, engine.Sizes{Chunk: s.chunk, Lanes: s.lanes, Pool: s.pool, Burst: s.burst}, o.Seed)
 		if err != nil {
 			return err
 		}

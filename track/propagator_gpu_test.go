@@ -47,6 +47,7 @@ func requireGPUsMatchTheCPU(t *testing.T, getter Getter, seeds []volume.World, r
 func TestGPUPropagatorMatchesTheCPU(t *testing.T) {
 	requireGPUsMatchTheCPU(t, wanderer{}, scatteredSeeds(60), PropagatorOptions{Seed: 1 << 40, MinLengthMM: 3, MaxLengthMM: 25},
 		PropagatorOptions{Chunk: 16, Lanes: 5}, PropagatorOptions{Chunk: 9, Lanes: 40, PoolPoints: 30}, PropagatorOptions{Chunk: 40}) // one of the three gets no chunk
+	requireGPUsMatchTheCPU(t, wanderer{}, scatteredSeeds(100), withRegions(), PropagatorOptions{Chunk: 30, Lanes: 7, PoolPoints: 90})
 	requireGPUsMatchTheCPU(t, wanderer{}, scatteredSeeds(1500), PropagatorOptions{MaxLengthMM: 5, KeepLong: true}, PropagatorOptions{Chunk: 1500, Lanes: 700})
 }
 

@@ -34,15 +34,17 @@ func requireSameLines(t *testing.T, want, got []Streamline) {
 }
 
 func TestPropagatorMatchesPlainGoHoweverTheWorkIsSplit(t *testing.T) {
-	seeds := append(scatteredSeeds(150), volume.World{math.NaN(), 0, 0}, volume.World{1e300, 0, 0})
+	seeds := append(append(scatteredSeeds(150), scatteredSeeds(31)...), volume.World{math.NaN(), 0, 0}, volume.World{1e300, 0, 0})
 	for name, rules := range map[string]PropagatorOptions{
 		"no limits": {Seed: 5}, "limits": {Seed: 1 << 40, MinLengthMM: 6, MaxLengthMM: 20}, "cut": {MinLengthMM: 6, MaxLengthMM: 20, KeepLong: true},
+		"regions": withRegions(),
 	} {
 		t.Run(name, func(t *testing.T) {
 			want, totals := wanderAll(seeds, rules)
 			require.Greater(t, len(want), 50)
 			require.Positive(t, min(totals.Outside, totals.TooShort))
 			require.Equal(t, rules.MaxLengthMM > 0, totals.TooLong > 0)
+			require.Equal(t, rules.Include != nil, totals.Rejected > 20)
 			var first []Streamline
 			for _, split := range []struct{ threads, chunk, lanes, pool int }{
 				{1, 0, 0, 0}, {1, 1, 1, 0}, {2, 7, 3, 0}, {3, 100, 200, 0}, {5, 140, 9, 0},
@@ -64,7 +66,7 @@ func TestPropagatorMatchesPlainGoHoweverTheWorkIsSplit(t *testing.T) {
 				stops[s.Stops[0]], stops[s.Stops[1]] = true, true
 			}
 			assert.Equal(t, rules.KeepLong, stops[env.TooLong])
-			if rules.MaxLengthMM == 0 {
+			if name == "no limits" {
 				assert.Len(t, stops, 4, "every way that a wanderer stops")
 			}
 		})

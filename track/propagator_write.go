@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/track/pathfile"
@@ -22,7 +23,7 @@ var ErrNoStreamline = errors.New("there is no streamline")
 
 // WriteFile streams the streamlines of the seeds into a path file, which records the getter's grid if its format can. With
 // no streamline it writes nothing, and returns ErrNoStreamline. A rank other than 0 only tracks its share.
-func (p *Propagator) WriteFile(ctx context.Context, file string, seeds iter.Seq2[volume.World, error]) (Written, error) {
+func (p *Propagator) WriteFile(ctx context.Context, file string, seeds iter.Seq2[volume.World, error], options ...pathfile.Option) (Written, error) {
 	if p.group.Rank() > 0 {
 		return Written{}, p.run(ctx, nil, nil)
 	}
@@ -42,7 +43,7 @@ func (p *Propagator) WriteFile(ctx context.Context, file string, seeds iter.Seq2
 			yield(nil, ErrNoStreamline)
 		}
 	}
-	if err := pathfile.WriteSeq(file, paths, pathfile.WithGrid(p.shape, p.affine)); err != nil {
+	if err := pathfile.WriteSeq(file, paths, append(slices.Clip(options), pathfile.WithGrid(p.shape, p.affine))...); err != nil {
 		return Written{}, err
 	}
 	return Written{p.totals, p.totals.Seeds - p.totals.Outside - fruitful, stops}, nil

@@ -60,6 +60,7 @@ func carry[T any](c *courier, part *[]T) {
 func (c *chunk) carrySeeds(by *courier) error {
 	carry(by, &c.Starts)
 	carry(by, &c.Indices)
+	carry(by, &c.Keys)
 	return by.err
 }
 

@@ -68,7 +68,7 @@ func lengthOf(points [][3]float32) (mm float64) {
 }
 
 // wanderOne tracks one streamline in plain Go, in voxels.
-func wanderOne(seed [3]float32, index, branch int, o PropagatorOptions) (points [][3]float32, stops [2]env.Cause) {
+func wanderOne(seed [3]float32, key uint64, branch int, o PropagatorOptions) (points [][3]float32, stops [2]env.Cause) {
 	heading := [3]float32(wandererDirections[3*branch:])
 	first, tries := heading, 0
 	points = [][3]float32{seed}
@@ -77,7 +77,7 @@ func wanderOne(seed [3]float32, index, branch int, o PropagatorOptions) (points 
 		forward := firm - 1
 		for step := 0; stop == Going; step++ {
 			u := func(j int) float32 {
-				return philox.Float32(philox.Block(o.Seed, [4]uint32{uint32(2*step + half), uint32(branch<<24 | j/4), uint32(index), 0})[j%4])
+				return philox.Float32(philox.Block(o.Seed, [4]uint32{uint32(2*step + half), uint32(branch<<24 | j/4), uint32(key), uint32(key >> 32)})[j%4])
 			}
 			next := points[len(points)-1]
 			for a := range next {
@@ -112,6 +112,7 @@ func wanderOne(seed [3]float32, index, branch int, o PropagatorOptions) (points 
 
 // wanderAll is the reference for a Propagator with a wanderer.
 func wanderAll(seeds []volume.World, o PropagatorOptions) (lines []Streamline, t Totals) {
+	earlier := map[[3]float32]uint64{}
 	for index, seed := range seeds {
 		t.Seeds++
 		v := wandererAffine.ToVoxel(seed)
@@ -120,8 +121,21 @@ func wanderAll(seeds []volume.World, o PropagatorOptions) (lines []Streamline, t
 			t.Outside++
 			continue
 		}
+		key := hashOf(at, 0, earlier[at])
+		earlier[at]++
 		for branch := range index % 4 {
-			points, stops := wanderOne(at, index, branch, o)
+			points, stops := wanderOne(at, key, branch, o)
+			passes := func(mask *volume.Volume) bool {
+				return slices.ContainsFunc(points, func(p [3]float32) bool {
+					v := mask.Affine.ToVoxel(inWorld(p)).Voxel()
+					return mask.Shape.Contains(v) && mask.Data[mask.Shape.Index(v)] > 0
+				})
+			}
+			misses := func(mask *volume.Volume) bool { return !passes(mask) }
+			if slices.ContainsFunc(o.Exclude, passes) || len(points) > 1 && slices.ContainsFunc(o.Include, misses) {
+				t.Rejected++
+				continue
+			}
 			long := slices.Contains(stops[:], env.TooLong)
 			if (!long || o.KeepLong) && (len(points) == 1 || lengthOf(points) < o.MinLengthMM*0.9999) {
 				t.TooShort++
@@ -141,6 +155,20 @@ func wanderAll(seeds []volume.World, o PropagatorOptions) (lines []Streamline, t
 		}
 	}
 	return lines, t
+}
+
+// speckled returns a mask on a grid of its own over most of the wanderer's image, with about one voxel in so many set.
+func speckled(oneIn int, seed uint64) *volume.Volume {
+	m := &volume.Volume{Shape: volume.Shape{11, 13, 9}, Affine: volume.Affine{{0, -2, 0.2, 9}, {3.1, 0, 0, 9}, {0.3, 0, 3, 4}, {3: 1}}}
+	r := rand.New(rand.NewPCG(seed, 2))
+	for range m.Shape.Len() {
+		m.Data = append(m.Data, float32(1-r.IntN(oneIn)))
+	}
+	return m
+}
+
+func withRegions() PropagatorOptions {
+	return PropagatorOptions{Include: []*volume.Volume{speckled(2, 1), speckled(3, 2)}, Exclude: []*volume.Volume{speckled(50, 3), speckled(40, 4)}}
 }
 
 // scatteredSeeds lie in the wanderer's image and a little beyond it.

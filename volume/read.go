@@ -20,7 +20,7 @@ import (
 	"github.com/clew/clew/volume/internal/voxels"
 )
 
-// Read reads a NIfTI, NRRD or MetaImage file. The format and any compression are told from the content, and a
+// Read reads a NIfTI, NRRD, MetaImage or MRtrix file. The format and any compression are told from the content, and a
 // .hdr/.img pair may be given by either name. A NIfTI file's affine is its sform, or its qform if it has no sform.
 // It also reads a folder that holds one DICOM series, for which it runs the program dcm2niix.
 // Callers should show the volume's Warnings, which say when its position is in doubt.
@@ -126,6 +126,7 @@ func (r Reader) read(ctx context.Context, path string, withData bool) (_ *Volume
 	return &Volume{
 		Shape: Shape{image.Grid[2], image.Grid[1], image.Grid[0]}, Affine: image.Affine, Data: image.Data,
 		FileShape: image.Shape, Labels: image.Labels, Warnings: image.Warnings, segments: image.Segments,
+		Writer: image.Writer, Header: image.Header,
 	}, nil
 }
 

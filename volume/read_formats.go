@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clew/clew/volume/internal/metaimage"
+	"github.com/clew/clew/volume/internal/mif"
 	"github.com/clew/clew/volume/internal/nrrd"
 	"github.com/clew/clew/volume/internal/voxels"
 )
@@ -20,6 +21,7 @@ var formats = []struct {
 	{"NIfTI", []string{"nii.gz", "nii", "hdr", "hdr.gz"}, nil, nil},
 	{"NRRD", []string{"seg.nrrd", "nrrd", "nhdr"}, nrrd.Begins, nrrd.Open},
 	{"MetaImage", []string{"mha", "mhd"}, metaimage.Begins, metaimage.Open},
+	{"MRtrix", []string{"mif.gz", "mif", "mih"}, mif.Begins, mif.Open},
 }
 
 // FormatNames lists the formats that [Read] takes, as a phrase for a message.

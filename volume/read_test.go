@@ -115,7 +115,7 @@ func TestReadSaysWhatAFileIs(t *testing.T) {
 	for path, want := range map[string]string{
 		save("study/series/IM1", strings.Repeat("\x00", 128)+"DICM...."): "a DICOM file; name the folder of its series",
 		filepath.Join(dir, "study"):                                      "series/IM1: its header is damaged or cut short",
-		t.TempDir():                                                      "it is a folder, not a NIfTI, NRRD or MetaImage file, and it holds no DICOM file",
+		t.TempDir():                                                      "it is a folder, not a NIfTI, NRRD, MetaImage or MRtrix file, and it holds no DICOM file",
 		save("empty.nrrd", ""):                                           "the file is empty",
 		save("zip.nii", "PK\x03\x04...."):                                "a zip archive",
 		save("page.nii.gz", "<html>"):                                    "HTML",

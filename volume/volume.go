@@ -24,6 +24,10 @@ type Volume struct {
 
 	Labels   map[int]string // the names of a label map's values, or nil if the file gives none
 	Warnings []string       // what is doubtful about the file
+	// Writer is "MRtrix" if the file says that it is that program's, and otherwise empty.
+	Writer string
+	// Header has the text of each key of an MRtrix image, such as dw_scheme, with a repeated one's on several lines.
+	Header map[string]string
 
 	segments map[int]voxels.Segment // where each of Labels is stored, if Data holds several layers
 }

@@ -76,7 +76,7 @@ func TestReadFindsTotalSegmentatorsLabelNames(t *testing.T) {
 func TestReadNamesTheFileAndTheCause(t *testing.T) {
 	dir := t.TempDir()
 	flat := niftitest.Write(t, filepath.Join(dir, "flat.nii"), volume.Shape{1, 1, 1}, volume.Affine{}, []float32{1})
-	for path, want := range map[string]string{flat: "affine is singular", dir: "it is a folder", "doc.go": "not a NIfTI, NRRD or MetaImage file"} {
+	for path, want := range map[string]string{flat: "affine is singular", dir: "it is a folder", "doc.go": "not a NIfTI, NRRD, MetaImage or MRtrix file"} {
 		_, err := volume.Read(path)
 		assert.ErrorContains(t, err, path)
 		assert.ErrorContains(t, err, want)

@@ -23,7 +23,7 @@ func newBenchTractsCommand() *cobra.Command {
 	}
 	getter := cmd.Flags().String("getter", string(fodf.Probabilistic), "time the getter `NAME`: "+strings.Join(fodf.Algorithms().Names(), ", "))
 	side := cmd.Flags().Int("seed-grid", 2, "put `N`×N×N seeds in each voxel of the bundles")
-	dir := cmd.Flags().String("save", "", "also write the inputs to `DIR`, for Clew and for MRtrix")
+	dir := cmd.Flags().String("save", "", "also write the inputs to `DIR`, for Clew, MRtrix and DIPY")
 	readSeconds := addSecondsFlag(cmd, benchSeconds)
 	addComputeFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

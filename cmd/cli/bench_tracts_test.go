@@ -22,6 +22,6 @@ func TestBenchTractsSavesWhatItTimes(t *testing.T) {
 		"--seeds", in("seeds.txt"), "--getter", "prob", "--out", in("out.tck"), "--device", "cpu", "--json").decode(t, &tracked)
 	assert.Equal(t, timed.Points, tracked.Points)
 
-	clew(t, "bench", "tracts", "--getter", "ptt").fails(t, exitUsage, "det or prob")
+	clew(t, "bench", "tracts", "--getter", "eudx").fails(t, exitUsage, "det, prob, ptt or boot")
 	clew(t, "bench", "tracts", "--seed-grid", "0").fails(t, exitUsage, "--seed-grid")
 }

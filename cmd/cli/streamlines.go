@@ -1,14 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,13 +16,15 @@ import (
 
 // streamlineFlags are the seeds, limits and output of a command that runs a Propagator.
 type streamlineFlags struct {
-	seeds, mask string
-	perVoxel    int
-	options     track.PropagatorOptions
+	seeds, mask      string
+	perVoxel         int
+	maxSeeds         int64
+	include, exclude []string
+	options          track.PropagatorOptions
 }
 
-// addStreamlineFlags gives cmd --seeds, --seed-mask, --seeds-per-voxel, --min-length, --max-length, --keep-long and
-// --chunk, and those of --seed, --out, --device and --threads that it lacks. The command sets its own RunE.
+// addStreamlineFlags gives cmd the flags of seeds and limits, and
+// those of --seed, --out, --device and --threads that it lacks. The command sets its own RunE.
 func addStreamlineFlags(cmd *cobra.Command) *streamlineFlags {
 	f, flags := new(streamlineFlags), cmd.Flags()
 	longest := fmt.Sprint(track.DefaultMaxLengthMM)
@@ -39,6 +37,10 @@ func addStreamlineFlags(cmd *cobra.Command) *streamlineFlags {
 	flags.Float64Var(&f.options.MinLengthMM, "min-length", 0, "drop streamlines shorter than `MM`")
 	flags.Float64Var(&f.options.MaxLengthMM, "max-length", 0, "drop streamlines longer than `MM` (default "+longest+")")
 	flags.BoolVar(&f.options.KeepLong, "keep-long", false, "cut streamlines at --max-length, and keep them")
+	flags.Int64Var(&f.options.Select, "select", 0, "seed until `N` streamlines are kept: at random in --seed-mask, or through --seeds, again if the getter draws")
+	flags.Int64Var(&f.maxSeeds, "max-seeds", 0, fmt.Sprintf("under --select, try at most `N` seeds (default: %d for each streamline)", seedsPerSelected))
+	flags.StringArrayVar(&f.include, "include", nil, "keep only streamlines with a point in the mask in this `FILE`; repeat it for each that they must pass")
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "drop streamlines with a point in the mask in this `FILE`, which may be repeated")
 	flags.IntVar(&f.options.Chunk, "chunk", 0, "give a device `N` seeds at a time, which changes no result (default: to suit it)")
 	if flags.Lookup("seed") == nil {
 		flags.Uint64("seed", 0, "key the random numbers with `N`")
@@ -65,6 +67,12 @@ func (f *streamlineFlags) check(cmd *cobra.Command) error {
 		return usageErrorf("--seeds-per-voxel %d: use 1 or more", f.perVoxel)
 	case cmd.Flags().Changed("max-length") && f.options.MaxLengthMM == 0:
 		return usageErrorf("--max-length 0 leaves no streamline: give a positive number of millimetres")
+	case cmd.Flags().Changed("select") && (f.options.Select < 1 || f.options.Select > mostSelected):
+		return usageErrorf("--select %d: use 1 to %d", f.options.Select, mostSelected)
+	case cmd.Flags().Changed("max-seeds") && (f.maxSeeds < 1 || f.options.Select == 0):
+		return usageErrorf("--max-seeds must be 1 or more, and needs --select")
+	case cmd.Flags().Changed("seeds-per-voxel") && f.options.Select > 0:
+		return usageErrorf("--seeds-per-voxel does not go with --select, which takes as many as it needs")
 	case out == "":
 		return usageErrorf("--out is required: name a file that ends in one of %s", strings.Join(pathfile.WriteExtensions(), ", "))
 	}
@@ -80,14 +88,29 @@ func (f *streamlineFlags) check(cmd *cobra.Command) error {
 	return outputsOf(cmd).CheckNamed(out)
 }
 
-// run opens the devices, tracks, writes --out and prints the totals. The JSON result also gets the keys of extra.
-func (f *streamlineFlags) run(cmd *cobra.Command, getter track.Getter, extra map[string]any) (err error) {
+// A job is a getter, and what to say of it.
+type job struct {
+	getter   track.Getter
+	draws    bool              // a seed gives another streamline each time
+	settings map[string]any    // for the JSON result and the file's header
+	header   map[string]string // for that alone
+}
+
+// run opens the devices, tracks, writes --out and prints the totals.
+func (f *streamlineFlags) run(cmd *cobra.Command, j job) (err error) {
 	o := f.options
+	o.DistinctSeeds = f.mask != ""
+	if o.Include, err = readMasks(cmd, "--include", f.include...); err != nil {
+		return err
+	}
+	if o.Exclude, err = readMasks(cmd, "--exclude", f.exclude...); err != nil {
+		return err
+	}
 	o.Seed, _ = cmd.Flags().GetUint64("seed")
 	o.Group = groupOf(cmd)
 	var seeds iter.Seq2[volume.World, error]
 	if o.Group.Rank() == 0 { // it deals them out to the others
-		if seeds, err = f.readSeeds(cmd, o.Seed); err != nil {
+		if seeds, err = f.readSeeds(cmd, o.Seed, j.draws); err != nil {
 			return err
 		}
 		var stop func()
@@ -102,13 +125,13 @@ func (f *streamlineFlags) run(cmd *cobra.Command, getter track.Getter, extra map
 		return err
 	}
 	defer release()
-	p, err := track.NewPropagator(getter, o)
+	p, err := track.NewPropagator(j.getter, o)
 	if err != nil {
 		return err
 	}
 	defer p.Close()
 	out, _ := cmd.Flags().GetString("out")
-	written, err := p.WriteFile(cmd.Context(), out, seeds)
+	written, err := p.WriteFile(cmd.Context(), out, seeds, pathfile.WithSettings(f.header(j, o)))
 	switch {
 	case errors.Is(err, track.ErrNoStreamline):
 		return fmt.Errorf("there is no streamline, so %s is not written: %s", out, f.whyNone(p.Totals()))
@@ -120,45 +143,5 @@ func (f *streamlineFlags) run(cmd *cobra.Command, getter track.Getter, extra map
 			return err
 		}
 	}
-	return f.report(cmd, out, written, extra)
-}
-
-func (f *streamlineFlags) whyNone(t track.Totals) string {
-	switch {
-	case t.Seeds == 0:
-		return cmp.Or(f.seeds, f.mask) + " holds no seeds"
-	case t.Outside == t.Seeds:
-		return fmt.Sprintf("every seed, of %d, is outside the image; seeds must be in RAS millimetres", t.Seeds)
-	case t.TooShort+t.TooLong > 0:
-		return fmt.Sprintf("%d were a single point or under --min-length, and %d over --max-length", t.TooShort, t.TooLong)
-	}
-	return fmt.Sprintf("of %d seeds, %d are outside the image, and the rest lie where there is nothing to follow", t.Seeds, t.Outside)
-}
-
-func (f *streamlineFlags) report(cmd *cobra.Command, out string, t track.Written, extra map[string]any) error {
-	if t.Outside > 0 {
-		warnf(cmd, "seeds outside the image: %d of %d; seeds must be in RAS millimetres", t.Outside, t.Seeds)
-	}
-	if t.TooLong > 0 && f.options.KeepLong {
-		warnf(cmd, "streamlines cut at --max-length: %d", t.TooLong)
-	} else if t.TooLong > 0 {
-		warnf(cmd, "streamlines dropped for passing --max-length: %d; raise it, or pass --keep-long", t.TooLong)
-	}
-	named, ends := map[string]int64{}, []string{}
-	for _, stop := range slices.Sorted(maps.Keys(t.Stops)) {
-		named[stop.String()], ends = t.Stops[stop], append(ends, fmt.Sprint(t.Stops[stop], " ", stop))
-	}
-	result := map[string]any{
-		"out": out, "seeds": t.Seeds, "seeds_outside": t.Outside, "streamlines": t.Streamlines, "points": t.Points,
-		"seeds_barren": t.Barren, "too_short": t.TooShort, "too_long": t.TooLong, "stops": named,
-	}
-	maps.Copy(result, extra)
-	return printResult(cmd, result, func(w io.Writer) {
-		fmt.Fprintf(w, "Wrote %s: %d streamlines, %d points\n", out, t.Streamlines, t.Points)
-		fmt.Fprintf(w, "Seeds: %d, with %d outside the image. Others that gave nothing: %d. Too short: %d. Too long: %d.\n",
-			t.Seeds, t.Outside, t.Barren, t.TooShort, t.TooLong)
-		if len(ends) > 0 {
-			fmt.Fprintf(w, "Ends: %s\n", strings.Join(ends, ", "))
-		}
-	})
+	return f.report(cmd, out, written, j.settings)
 }

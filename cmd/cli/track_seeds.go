@@ -15,7 +15,8 @@ func addSeedMode(cmd *cobra.Command, method *methodFlags, scan *scanFlags) {
 		if hasSeeds(cmd) {
 			return trackSeeds(cmd, args, f, method, scan)
 		}
-		if err := refuseFlags(cmd, "needs --seeds or --seed-mask", "seeds-per-voxel", "min-length", "max-length", "keep-long", "chunk"); err != nil {
+		if err := refuseFlags(cmd, "needs --seeds or --seed-mask", "seeds-per-voxel", "min-length", "max-length", "keep-long", "chunk",
+			"select", "max-seeds", "include", "exclude"); err != nil {
 			return err
 		}
 		return onePath(cmd, args)
@@ -52,5 +53,5 @@ func trackSeeds(cmd *cobra.Command, args []string, f *streamlineFlags, method *m
 	if err != nil {
 		return err
 	}
-	return f.run(cmd, getter, map[string]any{"method": track.ByPolicy})
+	return f.run(cmd, job{getter: getter, settings: map[string]any{"method": track.ByPolicy}})
 }

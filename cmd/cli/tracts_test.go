@@ -29,7 +29,7 @@ func tractsInputs(t *testing.T) func(flags string) outcome {
 	for name, data := range map[string][]float32{"sh": sh, "short": sh[shape.Len():], "holed": holed, "stop": ones, "mask": oneVoxel} {
 		require.NoError(t, volume.Write(name+".nii", &volume.Volume{Shape: shape, Affine: affine, Data: data}))
 	}
-	require.NoError(t, volume.Write("other.nii", &volume.Volume{Shape: shape, Affine: volume.Identity(), Data: ones}))
+	require.NoError(t, volume.Write("other.nii", &volume.Volume{Shape: shape, Affine: volume.Affine{{1, 3: 99}, {1: 1}, {2: 1}, {3: 1}}, Data: ones}))
 	for name, text := range map[string]string{"seeds": "4.5 4.5 4\n50 0 0\n", "none": "", "axes": "1 0 0\n0 1 0\n0 0 1\n-1 0 0\n"} {
 		require.NoError(t, os.WriteFile(name+".txt", []byte(text), 0o666))
 	}
@@ -61,8 +61,9 @@ func TestTractsFollowsTheBasisAndFrame(t *testing.T) {
 		assert.Equal(t, []volume.World{want.first, want.last}, []volume.World{paths[0][0], paths[0][11]})
 	}
 
-	o := tracts("--seeds seeds.txt --sh holed.nii").ok(t)
-	assert.Contains(t, o.stderr, "basis descoteaux07_legacy of order 4, with directions in the voxel frame")
+	tracts("--seeds seeds.txt").fails(t, exitError, "the data cannot tell", "give --basis")
+	o := tracts("--seeds seeds.txt --sh holed.nii --frame world").ok(t)
+	assert.Contains(t, o.stderr, "basis tournier07 of order 4, with directions in the world frame, as the data show")
 	assert.Contains(t, o.stderr, "NaN or an infinity is in 1 of the voxels")
 }
 
@@ -84,12 +85,13 @@ func TestTractsWithNoStreamlineLeavesTheEarlierFile(t *testing.T) {
 	tracts := tractsInputs(t)
 	writeText(t, "outside.txt", "50 0 0\n-50 0 0\n")
 	require.NoError(t, pathfile.WriteLandmarks("out.tck.doubts.mrk.json", []pathfile.Landmark{{Label: "of an earlier path"}}))
-	tracts("--seeds seeds.txt").ok(t)
+	tracts("--basis tournier07 --seeds seeds.txt").ok(t)
 	assert.NoFileExists(t, "out.tck.doubts.mrk.json")
 	for flags, cause := range map[string]string{
 		"--seeds none.txt": "holds no seeds", "--seeds outside.txt": "every seed, of 2, is outside the image",
 		"--seeds seeds.txt --threshold 1": "1 were a single point", "--seeds seeds.txt --min-length 50": "under --min-length",
 	} {
+		flags += " --basis tournier07"
 		changesNothing(t, func() {
 			tracts(flags).fails(t, exitError, cause)
 			tracts(flags+" --out new.trx").fails(t, exitError, cause)
@@ -101,12 +103,14 @@ func TestTractsRefuses(t *testing.T) {
 	tracts := tractsInputs(t)
 	for flags, phrase := range map[string]string{
 		"--sh=": "--sh is required", "--stop=": "--stop is required", "--threshold nan": "--threshold", "--step 0": "--step",
-		"--max-angle 120": "--max-angle", "--getter ptt": "det or prob", "--basis mrtrix": "tournier07", "--frame ras": "world",
+		"--max-angle 120": "--max-angle", "--getter eudx": "det, prob, ptt or boot", "--basis mrtrix": "tournier07", "--frame ras": "world",
+		"--cutoff -1": "--cutoff", "--probe 2": "--getter ptt", "--getter boot": "give --dwi", "--model opdt": "is for --getter boot", "--dwi sh.nii": "does not go with --dwi",
+		"--select 0": "--select", "--max-seeds 5": "needs --select",
 	} {
 		tracts("--seeds seeds.txt "+flags).fails(t, exitUsage, phrase)
 	}
 	for flags, phrase := range map[string]string{
-		"--sh short.nii": "14 volumes, which fits no even order", "--stop other.nii": "another grid", "--sh stop.nii": "one volume",
+		"--sh short.nii": "14 volumes, which fits no even order", "--stop other.nii": "lies outside the field", "--sh stop.nii": "one volume",
 		"--sphere seeds.txt": "give unit vectors", "--sh missing.nii": "missing.nii",
 	} {
 		tracts("--seeds seeds.txt "+flags).fails(t, exitError, phrase)

@@ -16,6 +16,18 @@ struct Vector {
 
 __device__ inline float dot(Vector u, Vector v) { return u.a * v.a + u.b * v.b + u.c * v.c; }
 
+__device__ inline Vector unit(Vector v) {
+  const float length = sqrtf(dot(v, v));
+  return {v.a / length, v.b / length, v.c / length};
+}
+
+__device__ inline bool within(Vector p, int depth, int height, int length) {
+  return p.a >= -0.5f && p.a < depth - 0.5f && p.b >= -0.5f && p.b < height - 0.5f && p.c >= -0.5f && p.c < length - 0.5f;
+}
+
+// As env.Cause.
+enum Stop : int32_t { going, leftImage = 12, leftMask, noDirection };
+
 __device__ inline float lerp(float a, float b, float weight) { return a + (b - a) * weight; }
 
 // A Straddle is the offsets of the voxels on each side of a coordinate, and the weight of the upper one.
@@ -31,7 +43,7 @@ struct Straddle {
   __device__ float share(bool up) const { return up ? weight : 1 - weight; }
 };
 
-// Tables is laid out by sizesOfTables.launch.
+// Tables is laid out by tableSizes.launch.
 struct Tables {
   const float *coefficients, *stopMap;
   const int32_t* terms;
@@ -40,19 +52,48 @@ struct Tables {
   const int32_t* neighbours;
   int64_t depth, height, length, count, channels, width, folds;
   int64_t oddInX, oddInY, oddInBoth;  // where those kinds start in terms, if there are four folds
+  int64_t stopDepth, stopHeight, stopLength, stopIsOwn;
+  struct {
+    Vector linear;
+    float offset;
+  } toStop[3];
+  Vector turnScale;
+  float threshold, cutoff, peakFloor, minCos;
 
   __device__ Vector axis(int v) const { return {axes[v], axes[width + v], axes[2 * width + v]}; }
 
-  __device__ bool inside(Vector p) const {
-    return p.a >= -0.5f && p.a < int(depth) - 0.5f && p.b >= -0.5f && p.b < int(height) - 0.5f && p.c >= -0.5f &&
-           p.c < int(length) - 0.5f;
-  }
+  __device__ bool inside(Vector p) const { return within(p, depth, height, length); }
 
   __device__ float stopMapAt(Vector p) const {
-    const Straddle z(p.a, depth, height * length), y(p.b, height, length), x(p.c, length, 1);
+    if (stopIsOwn) {
+      const auto along = [&](int axis) { return dot(toStop[axis].linear, p) + toStop[axis].offset; };
+      p = {along(0), along(1), along(2)};
+      if (!within(p, stopDepth, stopHeight, stopLength)) return 0;
+    }
+    const Straddle z(p.a, stopDepth, stopHeight * stopLength), y(p.b, stopHeight, stopLength), x(p.c, stopLength, 1);
     const auto row = [&](int64_t at) { return lerp(stopMap[at + x.lower], stopMap[at + x.upper], x.weight); };
     const auto plane = [&](int64_t at) { return lerp(row(at + y.lower), row(at + y.upper), y.weight); };
     return lerp(plane(z.lower), plane(z.upper), z.weight);
+  }
+
+  __device__ Stop stopAt(Vector p) const { return !inside(p) ? leftImage : stopMapAt(p) <= threshold ? leftMask : going; }
+};
+
+// Corners are the voxels around a point that is inside, in an array whose voxels are stride apart.
+struct Corners {
+  Straddle z, y, x;
+
+  __device__ Corners(const Tables& t, Vector p, int64_t stride)
+      : z(p.a, t.depth, t.height * t.length * stride), y(p.b, t.height, t.length * stride), x(p.c, t.length, stride) {}
+
+  __device__ float blend(const float* channel) const {
+    float sum = 0;
+#pragma unroll
+    for (int corner = 0; corner < 8; corner++) {
+      const float value = __ldg(channel + z.offset(corner & 4) + y.offset(corner & 2) + x.offset(corner & 1));
+      sum = fmaf(z.share(corner & 4) * y.share(corner & 2) * x.share(corner & 1), value, sum);
+    }
+    return sum;
   }
 };
 
@@ -70,24 +111,16 @@ struct Amplitudes {
   int length = 0;     // of the list
   float largest;      // at least 0
 
-  // The point must be inside.
-  __device__ Amplitudes(const Tables& t, Vector p) {
+  // The point must be inside. If given is not null, it holds the coefficients.
+  __device__ Amplitudes(const Tables& t, Vector p, const float* given) {
     extern __shared__ __align__(16) float shared[];
     const int count = t.count, width = t.width;
     values = shared, kept = values + width, vertices = reinterpret_cast<int16_t*>(kept + width);
     float* blended = reinterpret_cast<float*>(vertices + width);
 
-    const Straddle z(p.a, t.depth, t.height * t.length * t.channels), y(p.b, t.height, t.length * t.channels),
-        x(p.c, t.length, t.channels);
+    const Corners around(t, p, t.channels);
     for (int k = threadIdx.x; k < count; k += warpThreads) {
-      const float* channel = t.coefficients + t.terms[k];
-      float sum = 0;
-#pragma unroll
-      for (int corner = 0; corner < 8; corner++) {
-        const float value = __ldg(channel + z.offset(corner & 4) + y.offset(corner & 2) + x.offset(corner & 1));
-        sum = fmaf(z.share(corner & 4) * y.share(corner & 2) * x.share(corner & 1), value, sum);
-      }
-      blended[k] = sum;
+      blended[k] = given ? given[t.terms[k]] : around.blend(t.coefficients + t.terms[k]);
     }
     __syncwarp();
 

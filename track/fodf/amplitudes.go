@@ -1,9 +1,11 @@
 package fodf
 
 import (
+	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/memory"
 	"github.com/clew/clew/internal/simd"
+	"github.com/clew/clew/track"
 )
 
 const (
@@ -15,9 +17,17 @@ const (
 )
 
 // inside reports whether a point is within half a voxel of the voxel centres.
-func (t *tables) inside(p *[3]float32) bool {
-	return p[0] >= -0.5 && p[0] < float32(t.shape[0])-0.5 && p[1] >= -0.5 && p[1] < float32(t.shape[1])-0.5 &&
-		p[2] >= -0.5 && p[2] < float32(t.shape[2])-0.5
+func (t *tables) inside(p *[3]float32) bool { return within32(t.shape, p) }
+
+// stopAt returns why a streamline cannot go on to a point, or track.Going.
+func (t *tables) stopAt(p *[3]float32) env.Cause {
+	switch {
+	case !t.inside(p):
+		return env.LeftImage
+	case t.stopGrid.at(t.stopMap, p) <= t.threshold:
+		return env.LeftMask
+	}
+	return track.Going
 }
 
 // corners are the voxels around a point, with x changing fastest.
@@ -49,19 +59,6 @@ func (t *tables) surround(c *corners, p *[3]float32, stride int) {
 	side(6, z1+y1, wz*wy)
 }
 
-// stopMapAt interpolates between differences, so that a flat map gives exactly its value, which may be the threshold.
-func (t *tables) stopMapAt(p *[3]float32) float32 {
-	x0, x1, wx := straddle(p[2], t.shape[2], 1)
-	y0, y1, wy := straddle(p[1], t.shape[1], t.shape[2])
-	z0, z1, wz := straddle(p[0], t.shape[0], t.shape[2]*t.shape[1])
-	m := t.stopMap
-	near := lerp(lerp(m[z0+y0+x0], m[z0+y0+x1], wx), lerp(m[z0+y1+x0], m[z0+y1+x1], wx), wy)
-	far := lerp(lerp(m[z1+y0+x0], m[z1+y0+x1], wx), lerp(m[z1+y1+x0], m[z1+y1+x1], wx), wy)
-	return lerp(near, far, wz)
-}
-
-func lerp(a, b, weight float32) float32 { return a + float32((b-a)*weight) }
-
 // evaluator returns a function that turns n rows of coefficients into rows with each kind's sums in its own fold.
 func (t *tables) evaluator() func(dst, coefficients []float32, n int) {
 	positions := make([]int, t.count)
@@ -90,8 +87,9 @@ type workspace struct {
 }
 
 // eachAmplitudes returns a loop that evaluates the fODF over the sphere at each point, and hands the result to use,
-// which may overwrite it. Rows that are not wanted, or lie outside, go to skip. A nil wanted is all of them.
-func (t *tables) eachAmplitudes(points [][3]float32, wanted []bool, useNanos int, use func(row int, amplitudes []float32, room workspace), skip func(row int)) []graph.Task {
+// which may overwrite it. Rows that are not wanted, or lie outside, go to skip. A nil wanted is all of them. If given is not
+// nil, it holds each row's coefficients.
+func (t *tables) eachAmplitudes(points [][3]float32, wanted []bool, given []float32, useNanos int, use func(row int, amplitudes []float32, room workspace), skip func(row int)) []graph.Task {
 	evaluate := t.evaluator()
 	run := func(scratch []float32, lo, hi int) {
 		amplitudes, blended := scratch[:batchRows*t.width], scratch[batchRows*t.width:]
@@ -106,8 +104,12 @@ func (t *tables) eachAmplitudes(points [][3]float32, wanted []bool, useNanos int
 					skip(row)
 					continue
 				}
-				t.surround(&around, &points[row], t.channels)
-				simd.Blend(blended[n*t.channels:][:t.channels], t.coefficients, &around.starts, &around.weights)
+				if own := blended[n*t.channels:][:t.channels]; given != nil {
+					copy(own, given[row*t.channels:])
+				} else {
+					t.surround(&around, &points[row], t.channels)
+					simd.Blend(own, t.coefficients, &around.starts, &around.weights)
+				}
 				rows[n] = row
 				n++
 			}

@@ -36,12 +36,12 @@ func TestAVX512AmplitudesHaveTheBitsOfAVX2(t *testing.T) {
 	for _, order := range []int{2, 8} {
 		for _, sphere := range []*Sphere{DefaultSphere(), &unfolded} {
 			t.Run(fmt.Sprint("order ", order, ", octant of ", sphere.octant), func(t *testing.T) {
-				sizes, made := makeTables(noisyField(order), sphere, 1)
+				sizes, made := makeTables(noisyField(order), Options{Sphere: sphere, StepMM: 1})
 				floats := func(i int) []float32 { return graph.DataOf(made[i]).([]float32) }
 				tables := tables{tableSizes: sizes, coefficients: floats(0), terms: graph.DataOf(made[2]).([]int32), harmonics: floats(3)}
 				got := kerneltest.Poisoned(t, len(points)*sizes.width)
 				keep := func(row int, amplitudes []float32, _ workspace) { copy(got[row*sizes.width:], amplitudes) }
-				task := work.Task(tables.eachAmplitudes(points, nil, 0, keep, nil)[0])
+				task := work.Task(tables.eachAmplitudes(points, nil, nil, 0, keep, nil)[0])
 				kerneltest.Run(t, []work.Task{task}, nil, got) // which makes the comparison
 				require.Greater(t, slices.Max(got), float32(0.1))
 			})

@@ -10,7 +10,7 @@ import (
 // ordered by l = 0, 2, 4 and so on, and then by m from -l to l.
 type Basis string
 
-// The bases. A file does not say which one it holds.
+// The bases.
 const (
 	Descoteaux07Legacy Basis = "descoteaux07_legacy" // DIPY's default
 	Descoteaux07       Basis = "descoteaux07"
@@ -61,11 +61,12 @@ type Frame string
 const (
 	VoxelFrame Frame = "voxel" // the voxel axes, scaled to millimetres, as in DIPY
 	WorldFrame Frame = "world" // the RAS axes, as in MRtrix
+	FSLFrame   Frame = "fsl"   // VoxelFrame, with x reversed if those axes are right-handed, as in FSL's b-vectors
 )
 
 // Frames returns every frame, with the program that uses it.
 func Frames() Choices {
-	return Choices{{string(VoxelFrame), "DIPY's"}, {string(WorldFrame), "MRtrix's"}}
+	return Choices{{string(VoxelFrame), "DIPY's"}, {string(WorldFrame), "MRtrix's"}, {string(FSLFrame), "that of FSL's b-vectors"}}
 }
 
 // Validate returns an error unless f is one of Frames.

@@ -30,7 +30,7 @@ func TestDeterministicStreamlinesMatchDIPY(t *testing.T) {
 			}
 			sh, stop, seeds := readScene(t, name)
 			field := must(NewField(sh, stop, "", ""))
-			g := must(NewGetter(field, Options{Threshold: threshold, StepMM: 1, Sphere: dipySphere(t)}))
+			g := must(NewGetter(field, Options{Threshold: threshold, Cutoff: NoCutoff, StepMM: 1, Sphere: dipySphere(t)}))
 			requireReproduced(t, want, newReference(sh, stop, field, g.Options()).track(seeds))
 
 			got := propagate(t, g, track.PropagatorOptions{}, seeds)
@@ -48,19 +48,10 @@ func TestDeterministicStreamlinesMatchDIPY(t *testing.T) {
 
 func TestProbabilisticStreamlinesAreWithinDIPYsNoise(t *testing.T) {
 	sh, stop, seeds := readScene(t, "phantom")
-	g := must(NewGetter(must(NewField(sh, stop, "", "")), Options{Algorithm: Probabilistic, Threshold: 0.25, StepMM: 1, Sphere: dipySphere(t)}))
+	g := must(NewGetter(must(NewField(sh, stop, "", "")), Options{Algorithm: Probabilistic, Threshold: 0.25, Cutoff: NoCutoff, StepMM: 1, Sphere: dipySphere(t)}))
 	lines := propagate(t, g, track.PropagatorOptions{Seed: 1}, slices.Repeat(seeds, 50))
 
-	density, last, points := make([]float64, sh.Shape.Len()), make([]int, sh.Shape.Len()), 0
-	for i, l := range lines {
-		points += len(l.points)
-		for _, p := range l.points {
-			if v := sh.Affine.ToVoxel(p).Voxel(); sh.Shape.Contains(v) && last[sh.Shape.Index(v)] != i+1 {
-				last[sh.Shape.Index(v)] = i + 1
-				density[sh.Shape.Index(v)]++
-			}
-		}
-	}
+	density, points := densityOf(lines, sh)
 	var all, ours, theirs []float64
 	for i, d := range must(volume.Read(data(t, "phantom_prob_density_run1.nii.gz"))).Data {
 		if all = append(all, float64(d)); d != 0 || density[i] != 0 {
@@ -76,6 +67,56 @@ func TestProbabilisticStreamlinesAreWithinDIPYsNoise(t *testing.T) {
 	assert.InDelta(t, 97.53, mean, 3*21.5/math.Sqrt(11569))
 	assert.Greater(t, overAll, 0.9938)
 	assert.Greater(t, overUsed, 0.9850)
+}
+
+// densityOf counts the lines that have a point in each voxel, and all their points.
+func densityOf(lines []line, grid *volume.Volume) (density []float64, points int) {
+	density, last := make([]float64, grid.Shape.Len()), make([]int, grid.Shape.Len())
+	for i, l := range lines {
+		points += len(l.points)
+		for _, p := range l.points {
+			if v := grid.Affine.ToVoxel(p).Voxel(); grid.Shape.Contains(v) && last[grid.Shape.Index(v)] != i+1 {
+				last[grid.Shape.Index(v)] = i + 1
+				density[grid.Shape.Index(v)]++
+			}
+		}
+	}
+	return density, points
+}
+
+func TestParallelTransportAndTheBootstrapGiveDIPYsDensities(t *testing.T) {
+	phantom := bundles.Standard(Tournier07.At)
+	sh, stop := phantom.Volumes()
+	var seeds []volume.World
+	for i, seed := range bundles.Seeds(bundles.Core(stop), 3) {
+		if i%27 == 13 {
+			seeds = append(seeds, seed)
+		}
+	}
+	dwi, gradients := seriesOf(phantom, 64)
+	for name, want := range map[string]struct{ streamlines, points, within float64 }{"ptt": {4672, 96.8, 0.06}, "csa": {4716, 101.1, 0.005}, "opdt": {4585, 101.6, 0.005}} {
+		t.Run(name, func(t *testing.T) {
+			field, o := must(NewField(sh, stop, Tournier07, "")), Options{Algorithm: ParallelTransport, Threshold: bundles.Threshold, StepMM: 1}
+			if name != "ptt" {
+				field, o.Algorithm, o.Sphere = must(NewSeries(dwi, stop, gradients, SeriesOptions{Model: Model(name)})), Bootstrap, dipySphere(t)
+			}
+			lines := propagate(t, must(NewGetter(field, o)), track.PropagatorOptions{}, seeds)
+			density, points := densityOf(lines, sh)
+			runs := must(volume.Read("testdata/" + name + ".nii.gz")).Data
+			var ours, first, second []float64
+			for i, d := range density {
+				if a, b := float64(runs[i]), float64(runs[len(density)+i]); a+b+d > 0 {
+					ours, first, second = append(ours, d), append(first, a), append(second, b)
+				}
+			}
+			own, near := stat.Correlation(first, second, nil), (stat.Correlation(ours, first, nil)+stat.Correlation(ours, second, nil))/2
+			mean := float64(points) / float64(len(lines))
+			t.Logf("%d streamlines of %.2f points; r %.4f, and DIPY with itself %.4f", len(lines), mean, near, own)
+			assert.Less(t, 1-near, 1.25*(1-own))
+			assert.InEpsilon(t, want.streamlines, len(lines), 0.003)
+			assert.InEpsilon(t, want.points, mean, want.within)
+		})
+	}
 }
 
 func TestBundlesAreDIPYsPhantom(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/clew/clew/internal/files/dtype"
 	"github.com/clew/clew/internal/memory"
@@ -17,67 +16,89 @@ const (
 	maxOrder = 80
 	// maxValue keeps every sum of coefficients or amplitudes finite.
 	maxValue = 1e25
-	// gridToleranceVox is how far apart two grids' voxels may lie, since files round their affines.
-	gridToleranceVox = 0.01
 )
 
-// A Field is an fODF in each voxel, with the map that stops streamlines. Any number of getters may share it.
+// A Field is an fODF in each voxel, or a diffusion signal, with the map that stops streamlines. Any number of getters may share it.
 type Field struct {
 	shape  volume.Shape
 	affine volume.Affine
-	basis  Basis
-	frame  Frame
+	reading
 	order  int
+	origin Origin
 
-	coefficients []float32 // (z, y, x, channels), so that a voxel's are one short read
+	coefficients []float32 // (z, y, x, channels), so that a voxel's are one short read; of a series, its signals
+	series       *series   // or nil
+	stopGrid     stopGrid
 	stop         []float32 // (z, y, x)
 	unusable     int
+	cutoff       float64
+	warnings     []string
 }
 
-// NewField copies the coefficients in sh, which has a volume for each, and the stopping map, which must be on the
-// same grid. An empty basis is Descoteaux07Legacy, and an empty frame is the basis's.
+// NewField copies the coefficients in sh, which has a volume for each, and the stopping map, which may be on any grid.
+//
+// With an empty basis it takes MRtrix's if the file is that program's, and otherwise the one in which neighbouring peaks continue
+// each other. If those cannot tell, the error wraps [ErrAmbiguous]. A basis that is given has its own frame, unless that is given too.
 //
 // A voxel with a NaN or infinite coefficient counts as empty, and such a value in the stopping map as 0.
 func NewField(sh, stop *volume.Volume, basis Basis, frame Frame) (*Field, error) {
-	basis = cmp.Or(basis, Descoteaux07Legacy)
-	frame = cmp.Or(frame, basis.Frame())
-	if err := cmp.Or(basis.Validate(), frame.Validate()); err != nil {
+	if err := cmp.Or(cmp.Or(basis, Descoteaux07Legacy).Validate(), cmp.Or(frame, VoxelFrame).Validate()); err != nil {
 		return nil, err
 	}
 	order, err := orderOfImage(sh)
 	if err != nil {
 		return nil, fmt.Errorf("the image of coefficients: %w", err)
 	}
-	if err := checkStopMap(stop, sh); err != nil {
+	voxels, count, channels := sh.Shape.Len(), coefficientsOf(order), channelsFor(order)
+	f, err := newField(sh, stop, order, channels, func(rows []float32, lo, hi int) {
+		simd.Transpose(rows, sh.Data[lo:], count, hi-lo, channels, voxels)
+	})
+	if err != nil {
+		return nil, err
+	}
+	s := f.survey(func(voxel int) []float32 { return f.coefficients[voxel*channels:][:count] })
+	if s.isSignal() {
+		return nil, fmt.Errorf("the image of coefficients: none of its %d volumes is ever negative, so it holds a diffusion series or amplitudes, "+
+			"and no coefficients: fit fODFs to it, or track it with the getter %s", count, Bootstrap)
+	}
+	if err := f.settle(s, reading{basis, frame}, sh.Writer == "MRtrix"); err != nil {
+		return nil, err
+	}
+	f.cutoff = s.cutoff(f.basis)
+	return f, nil
+}
+
+// newField has fill write the rows of a range of voxels.
+func newField(image, stop *volume.Volume, order, channels int, fill func(rows []float32, lo, hi int)) (f *Field, err error) {
+	f, voxels := &Field{shape: image.Shape, affine: image.Affine, order: order}, image.Shape.Len()
+	var unusable map[int]bool
+	if f.stopGrid, f.stop, unusable, err = newStopMap(stop, f.shape, f.affine); err != nil {
 		return nil, fmt.Errorf("the stopping map: %w", err)
 	}
-
-	f := &Field{shape: sh.Shape, affine: sh.Affine, basis: basis, frame: frame, order: order}
-	voxels, count, channels := sh.Shape.Len(), coefficientsOf(order), channelsFor(order)
-	if err := memory.CheckFits(4 * voxels * (channels + 1)); err != nil {
+	if err := memory.CheckFits(4 * voxels * channels); err != nil {
 		return nil, fmt.Errorf("there is no room for the field: %w", err)
 	}
-	f.coefficients, f.stop = memory.Dense[float32](voxels*channels), make([]float32, voxels)
+	f.coefficients, f.unusable = memory.Dense[float32](voxels*channels), len(unusable)
 	const block = 256 // voxels, so that they are checked while in the cache
 	for lo := 0; lo < voxels; lo += block {
 		hi := min(lo+block, voxels)
-		simd.Transpose(f.coefficients[lo*channels:], sh.Data[lo:], count, hi-lo, channels, voxels)
+		fill(f.coefficients[lo*channels:], lo, hi)
 		for i := lo; i < hi; i++ {
-			row := f.coefficients[i*channels:][:channels]
-			goodRow, goodStop := simd.SumSquares(row) <= maxValue*maxValue, math.Abs(float64(stop.Data[i])) <= maxValue
-			if !goodRow {
-				clear(row)
-			}
-			if goodStop {
-				f.stop[i] = stop.Data[i]
-			}
-			if !goodRow || !goodStop {
-				f.unusable++
+			if row := f.coefficients[i*channels:][:channels]; !(simd.SumSquares(row) <= maxValue*maxValue) {
+				if clear(row); f.stopGrid.isOwn || !unusable[i] {
+					f.unusable++
+				}
 			}
 		}
 	}
 	return f, nil
 }
+
+// Origin says where the basis and the frame came from.
+func (f *Field) Origin() Origin { return f.origin }
+
+// Warnings say where the data contradict the basis or the frame that was given, or the file's header.
+func (f *Field) Warnings() []string { return f.warnings }
 
 // Basis returns the basis that the coefficients are read in.
 func (f *Field) Basis() Basis { return f.basis }
@@ -121,30 +142,6 @@ func orderOfImage(sh *volume.Volume) (int, error) {
 		return 0, fmt.Errorf("it has %d volumes: keep the first %d, which are orders 0 to %d", count, coefficientsOf(maxOrder), maxOrder)
 	}
 	return orderOf(count)
-}
-
-func checkStopMap(stop, sh *volume.Volume) error {
-	const mend = "resample it onto the coefficients' grid"
-	count, err := countVolumes(stop)
-	switch {
-	case err != nil:
-		return err
-	case count != 1:
-		return fmt.Errorf("it has %d volumes: give one, such as FA or a mask", count)
-	case stop.Shape != sh.Shape:
-		return fmt.Errorf("it is on another grid, of %s voxels against %s: %s", inFileOrder(stop.Shape), inFileOrder(sh.Shape), mend)
-	}
-	for corner := range 8 {
-		var p volume.Point
-		for axis, n := range sh.Shape {
-			p[axis] = float64(corner>>axis&1*n) - 0.5
-		}
-		q := sh.Affine.ToVoxel(stop.Affine.ToWorld(p))
-		if apart := math.Hypot(math.Hypot(q[0]-p[0], q[1]-p[1]), q[2]-p[2]); !(apart <= gridToleranceVox) {
-			return fmt.Errorf("it is on another grid, whose affine moves a corner by %.3g voxels: %s", apart, mend)
-		}
-	}
-	return nil
 }
 
 func inFileOrder(s volume.Shape) string { return fmt.Sprintf("%d×%d×%d", s[2], s[1], s[0]) }

@@ -24,9 +24,7 @@ func TestNewFieldRefuses(t *testing.T) {
 		"keep the first 3321":                  ofCount(3486),
 		"singular":                             func(sh, _ *volume.Volume) { sh.Affine[0][0] = 0 },
 		"stopping map: it has 6 volumes":       func(sh, stop *volume.Volume) { *stop = *sh },
-		"of 27×9×3 voxels against 9×9×9":       func(_, stop *volume.Volume) { stop.Shape = volume.Shape{3, 9, 27} },
-		"moves a corner by 0.5 voxels":         func(_, stop *volume.Volume) { stop.Affine[1][3] += 0.5 },
-		"moves a corner by 9 voxels":           func(_, stop *volume.Volume) { stop.Affine[0] = [4]float64{-1, 0, 0, 8} },
+		"lies outside the field":               func(_, stop *volume.Volume) { stop.Affine[1][3] += 50.5 },
 	} {
 		sh, stop := uniformField(volume.Identity(), make([]float64, 6))
 		spoil(sh, stop)

@@ -48,7 +48,7 @@ func TestGPUAgreesWithTheCPU(t *testing.T) {
 	sh, stop, seeds := crossing(obliqueGrid(3, -4, 5), Descoteaux07Legacy, VoxelFrame, 8, 33)
 	seeds = append(seeds, sh.Affine.ToWorld(volume.Point{-0.4, 0, 0}), volume.World{500, 0, 0}, seeds[0])
 	field := must(NewField(sh, stop, "", ""))
-	for _, algorithm := range []Algorithm{Deterministic, Probabilistic} {
+	for _, algorithm := range []Algorithm{Deterministic, Probabilistic, ParallelTransport} {
 		g := must(NewGetter(field, Options{Algorithm: algorithm, Threshold: bundles.Threshold, StepMM: 3}))
 		for devices := 1; devices <= 3; devices++ {
 			t.Run(fmt.Sprint(algorithm, "/devices=", devices), func(t *testing.T) {
@@ -58,11 +58,29 @@ func TestGPUAgreesWithTheCPU(t *testing.T) {
 	}
 }
 
+func TestGPUResamplesASeriesAsTheCPUDoes(t *testing.T) {
+	affine := obliqueGrid(3, -4, 5)
+	sh, stop, seeds := crossing(affine, Descoteaux07Legacy, VoxelFrame, 4, 9)
+	dwi, gradients := seriesOf(bundles.Phantom{Shape: sh.Shape, Affine: affine}, 41)
+	for _, model := range []Model{CSA, OPDT} {
+		field := must(NewSeries(dwi, stop, gradients, SeriesOptions{Model: model}))
+		requireAsOnTheCPU(t, must(NewGetter(field, Options{Threshold: bundles.Threshold, StepMM: 4})), 1, seeds)
+	}
+}
+
+func TestGPUStopsByACutoffAndAMapOnItsOwnGrid(t *testing.T) {
+	sh, stop, seeds := crossing(obliqueGrid(3, -4, 5), Descoteaux07Legacy, VoxelFrame, 8, 12)
+	field := must(NewField(sh, regridded(stop, volume.Shape{40, 50, 30}, volume.Affine{{3, 0, 0, -50}, {0, 3, 0, -70}, {0, 0, 3, -60}, {3: 1}}), "", ""))
+	for _, algorithm := range []Algorithm{Deterministic, Probabilistic, ParallelTransport} {
+		requireAsOnTheCPU(t, must(NewGetter(field, Options{Algorithm: algorithm, Threshold: 0.1, Cutoff: 0.4, StepMM: 3})), 1, seeds)
+	}
+}
+
 func TestGPUFindsEveryPeakOnAnySphere(t *testing.T) {
 	sh, stop, seeds := bristles()
 	unfolded := *DefaultSphere()
 	unfolded.octant = 0
-	g := must(NewGetter(must(NewField(sh, stop, "", WorldFrame)), Options{MaxAngleDeg: 15, StepMM: 2, Sphere: &unfolded}))
+	g := must(NewGetter(must(NewField(sh, stop, Descoteaux07Legacy, WorldFrame)), Options{MaxAngleDeg: 15, StepMM: 2, Sphere: &unfolded}))
 	requireAsOnTheCPU(t, g, 1, seeds)
 }
 

@@ -36,7 +36,7 @@ func TestRulesHoldOnAnisotropicObliqueGrids(t *testing.T) {
 		t.Run(fmt.Sprint(c.basis, "/", c.frame), func(t *testing.T) {
 			sh, stop, seeds := crossing(c.affine, c.basis, c.frame, c.order, 110)
 			field := must(NewField(sh, stop, c.basis, c.frame))
-			g := must(NewGetter(field, Options{Threshold: bundles.Threshold, StepMM: c.stepMM, MaxAngleDeg: c.degrees}))
+			g := must(NewGetter(field, Options{Threshold: bundles.Threshold, Cutoff: NoCutoff, StepMM: c.stepMM, MaxAngleDeg: c.degrees}))
 			requireReproduced(t, newReference(sh, stop, field, g.Options()).track(seeds), propagate(t, g, track.PropagatorOptions{}, seeds))
 		})
 	}
@@ -60,8 +60,8 @@ func bristles() (sh, stop *volume.Volume, seeds []volume.World) {
 func TestEveryPeakStartsAStreamline(t *testing.T) {
 	assert.Equal(t, maxPeaks, int(1/(1-math.Cos(math.Acos(peakCos)/2))))
 	sh, stop, seeds := bristles()
-	field := must(NewField(sh, stop, "", ""))
-	g := must(NewGetter(field, Options{MaxAngleDeg: 15}))
+	field := must(NewField(sh, stop, Descoteaux07Legacy, ""))
+	g := must(NewGetter(field, Options{MaxAngleDeg: 15, Cutoff: NoCutoff}))
 	want := newReference(sh, stop, field, g.Options()).track(seeds)
 	require.Greater(t, len(want), 20)
 	requireReproduced(t, want, propagate(t, g, track.PropagatorOptions{}, seeds))
@@ -71,7 +71,7 @@ func TestFirstStepsAreDrawnInProportionToTheAmplitudes(t *testing.T) {
 	const draws = 6000
 	sh, stop := uniformField(volume.Identity(), Tournier07.At(6, [3]float64{2. / 7, 3. / 7, 6. / 7}))
 	field, seed := must(NewField(sh, stop, Tournier07, "")), r3.Vec{X: 4, Y: 4, Z: 4}
-	g := must(NewGetter(field, Options{Algorithm: Probabilistic, StepMM: 3, MaxAngleDeg: 27}))
+	g := must(NewGetter(field, Options{Algorithm: Probabilistic, Cutoff: NoCutoff, StepMM: 3, MaxAngleDeg: 27}))
 	r, vertices := newReference(sh, stop, field, g.Options()), DefaultSphere().vertices
 	want, peak := r.pmf(seed), r.peaks(seed)[0]
 	for v := range want {
@@ -113,7 +113,7 @@ func TestOneVoxelChangesOnlyTheStreamlinesNearIt(t *testing.T) {
 	for _, algorithm := range []Algorithm{Deterministic, Probabilistic} {
 		sh, stop, seeds := crossing(obliqueGrid(3, 3, 3), Descoteaux07Legacy, VoxelFrame, 8, 200)
 		run := func() []line {
-			g := must(NewGetter(must(NewField(sh, stop, "", "")), Options{Algorithm: algorithm, Threshold: bundles.Threshold}))
+			g := must(NewGetter(must(NewField(sh, stop, "", "")), Options{Algorithm: algorithm, Threshold: bundles.Threshold, Cutoff: 0.05}))
 			return propagate(t, g, track.PropagatorOptions{}, seeds)
 		}
 		before, voxel := run(), sh.Affine.ToVoxel(seeds[0]).Voxel()
@@ -152,7 +152,7 @@ func TestEachEndSaysWhyItStopped(t *testing.T) {
 		}
 	}
 	sphere := must(NewSphere([]volume.World{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}))
-	g := must(NewGetter(must(NewField(sh, stop, Tournier07, "")), Options{Threshold: 0.3, StepMM: 1, Sphere: sphere}))
+	g := must(NewGetter(must(NewField(sh, stop, Tournier07, "")), Options{Threshold: 0.3, Cutoff: NoCutoff, StepMM: 1, Sphere: sphere}))
 	assert.Equal(t, []line{{
 		points: []volume.World{{1.5, 4.25, 4}, {2.5, 4.25, 4}, {3.5, 4.25, 4}, {4.5, 4.25, 4}, {5.5, 4.25, 4}},
 		stops:  [2]env.Cause{env.NoDirection, env.LeftMask},
@@ -162,11 +162,14 @@ func TestEachEndSaysWhyItStopped(t *testing.T) {
 func TestNewGetterRefuses(t *testing.T) {
 	sh, stop := uniformField(volume.Identity(), make([]float64, 6))
 	for message, o := range map[string]Options{
-		"step is -1 mm":        {StepMM: -1},
-		"step is 1e-09 mm":     {StepMM: 1e-9},
-		"angle is 91 degrees":  {MaxAngleDeg: 91},
-		"threshold is NaN":     {Threshold: math.NaN()},
-		"not made by NewSpher": {Sphere: &Sphere{}},
+		"step is -1 mm":            {StepMM: -1},
+		"step is 1e-09 mm":         {StepMM: 1e-9},
+		"angle is 91 degrees":      {MaxAngleDeg: 91},
+		"threshold is NaN":         {Threshold: math.NaN()},
+		"cutoff is NaN":            {Cutoff: math.NaN()},
+		"probe is -1 mm":           {ProbeMM: -1},
+		"takes a diffusion series": {Algorithm: Bootstrap},
+		"not made by NewSpher":     {Sphere: &Sphere{}},
 	} {
 		_, err := NewGetter(must(NewField(sh, stop, "", "")), o)
 		assert.ErrorContains(t, err, message)

@@ -19,7 +19,7 @@ const (
 	maxPeaks = 42
 )
 
-// A peaksKernel takes points (S, 3). It gives the peaks at each, highest first and then zeros, as (S, maxPeaks, 3),
+// A peaksKernel takes points (S, 3), and perhaps their coefficients (S, channels). It gives the peaks at each, highest first and then zeros, as (S, maxPeaks, 3),
 // and their number (S).
 type peaksKernel struct{ tableSizes }
 
@@ -27,24 +27,32 @@ func (k peaksKernel) CPU(args graph.Args) []graph.Task {
 	t, in := k.bind(args.In)
 	peaks, counts := graph.Data[[maxPeaks][3]float32](args.Out[0]), graph.Data[int32](args.Out[1])
 	none := func(seed int) { peaks[seed], counts[seed] = [maxPeaks][3]float32{}, 0 }
-	return t.eachAmplitudes(graph.Data[[3]float32](in[0]), nil, 2*t.width, func(seed int, amplitudes []float32, room workspace) {
-		left := room.set
-		t.markMaxima(left, amplitudes)
+	var given []float32
+	if len(in) > 1 {
+		given = graph.Data[float32](in[1])
+	}
+	return t.eachAmplitudes(graph.Data[[3]float32](in[0]), nil, given, 2*t.width, func(seed int, amplitudes []float32, room workspace) {
+		t.markMaxima(room.set, amplitudes)
 		none(seed)
-		for v := strongest(left, amplitudes); v >= 0; v = strongest(left, amplitudes) {
-			peak := t.axis(v)
-			peaks[seed][counts[seed]] = peak
+		for v := t.takePeak(room.set, amplitudes); v >= 0; v = t.takePeak(room.set, amplitudes) {
+			peaks[seed][counts[seed]] = t.axis(v)
 			counts[seed]++
-			for w, word := range left {
-				for ; word != 0; word &= word - 1 {
-					bit := bits.TrailingZeros64(word)
-					if cos := dot32(peak, t.axis(64*w+bit)); cos > peakCos || -cos > peakCos {
-						left[w] &^= 1 << bit
-					}
-				}
-			}
 		}
 	}, none)
+}
+
+// takePeak returns the highest of the maxima that are left, or -1, and takes away all that are near it.
+func (t *tables) takePeak(left []uint64, amplitudes []float32) int {
+	v := strongest(left, amplitudes)
+	for w, word := range left {
+		for ; v >= 0 && word != 0; word &= word - 1 {
+			bit := bits.TrailingZeros64(word)
+			if cos := dot32(t.axis(v), t.axis(64*w+bit)); cos > peakCos || -cos > peakCos {
+				left[w] &^= 1 << bit
+			}
+		}
+	}
+	return v
 }
 
 // markMaxima sets the bit of each vertex that is high enough, higher than some neighbour and lower than none.
@@ -59,13 +67,13 @@ func (t *tables) markMaxima(set []uint64, amplitudes []float32) {
 			base = a
 		}
 	}
-	if base < floorShare*largest {
+	if base < t.peakFloor*largest {
 		base = 0
 	}
 	clear(set)
 	least := peakShare * (largest - base)
 	for v, a := range amplitudes {
-		if a-base < least || a <= 0 {
+		if a-base < least || a <= 0 || a < t.cutoff {
 			continue
 		}
 		higher, lower := false, false
@@ -79,7 +87,11 @@ func (t *tables) markMaxima(set []uint64, amplitudes []float32) {
 }
 
 func (k peaksKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
-	return k.launch(args, peaksPTX, "fodf_peaks", args.Out[1].Bytes/4, func(in []graph.CUDABuffer) []any {
-		return []any{args.Out[0], args.Out[1], in[0]}
+	return k.launch(args, peaksPTX, "fodf_peaks", args.Out[1].Bytes/4, k.amplitudesBytes(), func(in []graph.CUDABuffer) []any {
+		var given graph.CUDABuffer
+		if len(in) > 1 {
+			given = in[1]
+		}
+		return []any{args.Out[0], args.Out[1], in[0], given}
 	})
 }

@@ -130,3 +130,23 @@ func readRows(t *testing.T, name string) (rows [][]float64) {
 	}
 	return rows
 }
+
+func seriesOf(p bundles.Phantom, directions int) (dwi *volume.Volume, gradients []Gradient) {
+	dwi, along := p.Series(directions)
+	gradients = make([]Gradient, 1)
+	for _, v := range along[1:] {
+		gradients = append(gradients, Gradient{bundles.B, v})
+	}
+	return dwi, gradients
+}
+
+// regridded returns a map's nearest values on another grid.
+func regridded(m *volume.Volume, shape volume.Shape, affine volume.Affine) *volume.Volume {
+	out := &volume.Volume{Shape: shape, Affine: affine, Data: make([]float32, shape.Len())}
+	for i := range out.Data {
+		if v := m.Affine.ToVoxel(affine.ToWorld(shape.Voxel(i).Point())).Voxel(); m.Shape.Contains(v) {
+			out.Data[i] = m.Data[m.Shape.Index(v)]
+		}
+	}
+	return out
+}

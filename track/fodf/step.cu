@@ -1,8 +1,7 @@
-// The twin of stepKernel.CPU: a block for each lane. Without randoms it takes the strongest direction.
-#include "amplitudes.cuh"
+// The twin of stepKernel.CPU: a block for each lane.
+#include "peaks.cuh"
 
-// As env.Cause.
-enum Stop : int32_t { going, leftImage = 12, leftMask, noDirection };
+enum Choice : int32_t { strongestInCone, drawnInCone, nearestPeak };
 
 // draw picks from the list in proportion to value. One thread takes the running sums, since they must round as the CPU's do.
 __device__ int draw(Amplitudes& amplitudes, float uniform) {
@@ -21,35 +20,39 @@ __device__ int draw(Amplitudes& amplitudes, float uniform) {
   return amplitudes.vertices[__reduce_add_sync(wholeWarp, passed)];
 }
 
+// with holds what the choice needs, or is null.
 extern "C" __global__ void fodf_step(const Tables* tables, Vector* nextPoints, Vector* nextHeadings, Stop* stops,
                                      const Vector* points, const Vector* headings, const bool* active,
-                                     const bool* turning, const float* randoms, float minCos, float threshold,
-                                     float turnX, float turnY, float turnZ) {
-  const Tables t = *tables;
+                                     const bool* turning, const float* with, Choice by) {
+  const Tables& t = *tables;
   const int64_t lane = blockIdx.x;
   const Vector from = points[lane];
   Vector heading = headings[lane];
   if (threadIdx.x == 0) nextPoints[lane] = from, nextHeadings[lane] = heading, stops[lane] = noDirection;
   if (!active[lane] || !t.inside(from)) return;
 
-  if (turning[lane]) {
-    heading = {heading.a * turnX, heading.b * turnY, heading.c * turnZ};
-    const float length = sqrtf(dot(heading, heading));
-    heading = {heading.a / length, heading.b / length, heading.c / length};
+  if (turning[lane]) heading = unit({heading.a * t.turnScale.a, heading.b * t.turnScale.b, heading.c * t.turnScale.c});
+  Amplitudes amplitudes(t, from, by == nearestPeak ? with + lane * t.channels : nullptr);
+  int v = -1;
+  if (by == nearestPeak) {
+    keepMaxima(amplitudes, t);
+    float most = t.minCos;
+    for (int peak; (peak = takePeak(amplitudes, t)) >= 0;) {
+      if (const float cos = fabsf(dot(t.axis(peak), heading)); cos > most) v = peak, most = cos;
+    }
+  } else {
+    const float least = fmaxf(floorShare * amplitudes.largest, t.cutoff), minCos = t.minCos;
+    amplitudes.keep(t.width, [&](int v) {
+      const float a = amplitudes.values[v];
+      const Vector u = t.axis(v);
+      return a > 0 && a >= least && fabsf(fmaf(u.c, heading.c, fmaf(u.b, heading.b, u.a * heading.a))) > minCos;
+    });
+    v = by == drawnInCone ? draw(amplitudes, with[lane]) : amplitudes.strongest();
   }
-  Amplitudes amplitudes(t, from);
-  amplitudes.keep(t.width, [&](int v) {
-    const float a = amplitudes.values[v];
-    const Vector u = t.axis(v);
-    return a > 0 && a >= floorShare * amplitudes.largest &&
-           fabsf(fmaf(u.c, heading.c, fmaf(u.b, heading.b, u.a * heading.a))) > minCos;
-  });
-  const int v = randoms ? draw(amplitudes, randoms[lane]) : amplitudes.strongest();
   if (v < 0 || threadIdx.x != 0) return;
 
   const Vector axis = t.axis(v), move = t.moves[v];
   const float sign = copysignf(1, dot(axis, heading));
   const Vector to = {from.a + sign * move.a, from.b + sign * move.b, from.c + sign * move.c};
-  nextPoints[lane] = to, nextHeadings[lane] = {sign * axis.a, sign * axis.b, sign * axis.c};
-  stops[lane] = !t.inside(to) ? leftImage : t.stopMapAt(to) <= threshold ? leftMask : going;
+  nextPoints[lane] = to, nextHeadings[lane] = {sign * axis.a, sign * axis.b, sign * axis.c}, stops[lane] = t.stopAt(to);
 }

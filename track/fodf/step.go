@@ -5,22 +5,58 @@ import (
 	"math"
 	"math/bits"
 
+	G "gorgonia.org/gorgonia"
+
 	"github.com/clew/clew/env"
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/simd"
+	"github.com/clew/clew/ops/expr"
 	"github.com/clew/clew/track"
 )
 
 //go:embed ptx/step.ptx
 var stepPTX string
 
-// A stepKernel takes points (L, 3), headings (L, 3), active (L), turning (L) and, if it draws, randoms (L). It
+// A choice is how a step picks a vertex. The numbers are those of step.cu.
+type choice int
+
+const (
+	strongestInCone choice = iota
+	drawnInCone            // by the randoms (L, 1)
+	nearestPeak            // of the given coefficients (L, channels)
+)
+
+func (g *Getter) stepOnSphere(lanes track.Lanes) (track.Advance, error) {
+	if !g.options.Algorithm.Draws() {
+		return g.step(lanes, strongestInCone, nil)
+	}
+	randoms, err := lanes.Random(1)
+	if err != nil {
+		return track.Advance{}, err
+	}
+	return g.step(lanes, drawnInCone, randoms)
+}
+
+func (g *Getter) step(lanes track.Lanes, by choice, with *G.Node) (track.Advance, error) {
+	s := expr.In(lanes.Points.Graph())
+	turning := s.Wrap(lanes.Backward).And(s.Wrap(lanes.Steps).Equal(0)).And(s.Wrap(lanes.Kept).Greater(0))
+	if err := s.Err(); err != nil {
+		return track.Advance{}, err
+	}
+	inputs := []*G.Node{turning.Node}
+	if with != nil {
+		inputs = append(inputs, with)
+	}
+	a, err := g.advance("Step", stepKernel{g.sizes, by}, nil, lanes, inputs...)
+	a.Retracts = g.sizes.cutoff > 0 // a point's amplitudes are known only in the step from it
+	return a, err
+}
+
+// A stepKernel takes points (L, 3), headings (L, 3), active (L), turning (L) and what its choice needs. It
 // gives the next points, the next headings and the stops. A lane with no direction keeps its point and heading.
 type stepKernel struct {
 	tableSizes
-	draws             bool
-	minCos, threshold float32
-	turnScale         [3]float32
+	by choice
 }
 
 func (k stepKernel) CPU(args graph.Args) []graph.Task {
@@ -28,25 +64,29 @@ func (k stepKernel) CPU(args graph.Args) []graph.Task {
 	vectors := graph.Data[[3]float32]
 	points, headings, active, turning := vectors(in[0]), vectors(in[1]), graph.Data[bool](in[2]), graph.Data[bool](in[3])
 	nextPoints, nextHeadings, stops := vectors(args.Out[0]), vectors(args.Out[1]), graph.Data[env.Cause](args.Out[2])
-	var randoms []float32
-	if k.draws {
+	var randoms, given []float32
+	switch k.by {
+	case drawnInCone:
 		randoms = graph.Data[float32](in[4])
+	case nearestPeak:
+		given = graph.Data[float32](in[4])
 	}
 
 	stay := func(lane int) {
 		nextPoints[lane], nextHeadings[lane], stops[lane] = points[lane], headings[lane], env.NoDirection
 	}
-	return t.eachAmplitudes(points, active, 150, func(lane int, amplitudes []float32, room workspace) {
+	return t.eachAmplitudes(points, active, given, 150, func(lane int, amplitudes []float32, room workspace) {
 		heading := headings[lane]
 		if turning[lane] {
-			heading = scaledUnit(heading, k.turnScale)
+			heading = scaledUnit(heading, t.turnScale)
 		}
-		simd.InCone(room.set, amplitudes, t.axes, &heading, k.minCos, floorShare)
 		var v int
-		if k.draws {
-			v = draw(room.set, amplitudes, room.list, randoms[lane])
-		} else {
-			v = strongest(room.set, amplitudes)
+		if given != nil {
+			v = t.nearestPeak(room.set, amplitudes, heading)
+		} else if simd.InCone(room.set, amplitudes, t.axes, &heading, t.minCos, floorShare); randoms != nil {
+			v = draw(room.set, amplitudes, room.list, randoms[lane], t.cutoff)
+		} else if v = strongest(room.set, amplitudes); v >= 0 && amplitudes[v] < t.cutoff {
+			v = -1
 		}
 		if v < 0 {
 			stay(lane)
@@ -58,15 +98,20 @@ func (k stepKernel) CPU(args graph.Args) []graph.Task {
 		for i := range 3 {
 			nextHeadings[lane][i], to[i] = sign*axis[i], from[i]+sign*move[i]
 		}
-		switch {
-		case !t.inside(to):
-			stops[lane] = env.LeftImage
-		case t.stopMapAt(to) <= k.threshold:
-			stops[lane] = env.LeftMask
-		default:
-			stops[lane] = track.Going
-		}
+		stops[lane] = t.stopAt(to)
 	}, stay)
+}
+
+// nearestPeak returns the vertex of the peak that is nearest to a heading, or -1 if none is within the maximum angle.
+func (t *tables) nearestPeak(set []uint64, amplitudes []float32, heading [3]float32) int {
+	nearest, most := -1, t.minCos
+	t.markMaxima(set, amplitudes)
+	for v := t.takePeak(set, amplitudes); v >= 0; v = t.takePeak(set, amplitudes) {
+		if cos := dot32(t.axis(v), heading); max(cos, -cos) > most {
+			nearest, most = v, max(cos, -cos)
+		}
+	}
+	return nearest
 }
 
 func scaledUnit(v, scale [3]float32) [3]float32 {
@@ -88,12 +133,15 @@ func strongest(set []uint64, amplitudes []float32) int {
 	return best
 }
 
-// draw returns a vertex whose bit is set, in proportion to its amplitude, or -1. It overwrites amplitudes and list.
-func draw(set []uint64, amplitudes []float32, list []int32, uniform float32) int {
+// draw returns a vertex whose bit is set and whose amplitude reaches a cutoff, in proportion to that, or -1. It overwrites amplitudes and list.
+func draw(set []uint64, amplitudes []float32, list []int32, uniform, cutoff float32) int {
 	n, total := 0, float32(0)
 	for w, word := range set {
 		for ; word != 0; word &= word - 1 {
 			v := 64*w + bits.TrailingZeros64(word)
+			if amplitudes[v] < cutoff {
+				continue
+			}
 			total += amplitudes[v]
 			amplitudes[n], list[n] = total, int32(v)
 			n++
@@ -112,14 +160,11 @@ func draw(set []uint64, amplitudes []float32, list []int32, uniform float32) int
 }
 
 func (k stepKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
-	return k.launch(args, stepPTX, "fodf_step", args.Out[2].Bytes/4, func(in []graph.CUDABuffer) []any {
-		var randoms graph.CUDABuffer
-		if k.draws {
-			randoms = in[4]
+	return k.launch(args, stepPTX, "fodf_step", args.Out[2].Bytes/4, k.amplitudesBytes(), func(in []graph.CUDABuffer) []any {
+		var with graph.CUDABuffer
+		if k.by != strongestInCone {
+			with = in[4]
 		}
-		return []any{
-			args.Out[0], args.Out[1], args.Out[2], in[0], in[1], in[2], in[3], randoms,
-			k.minCos, k.threshold, k.turnScale[0], k.turnScale[1], k.turnScale[2],
-		}
+		return []any{args.Out[0], args.Out[1], args.Out[2], in[0], in[1], in[2], in[3], with, int(k.by)}
 	})
 }

@@ -1,8 +1,10 @@
 package fodf
 
 import (
+	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/spatial/r3"
 	"gorgonia.org/tensor"
 
 	"github.com/clew/clew/graph"
@@ -11,12 +13,18 @@ import (
 	"github.com/clew/clew/volume"
 )
 
-// tableSizes describes the constants that both kernels read. Kernels know a vertex by its column.
+// tableSizes describes the constants that the kernels read. Kernels know a vertex by its column.
 type tableSizes struct {
 	shape           volume.Shape
 	count, channels int                 // of a voxel's coefficients, without and with padding
 	width, folds    int                 // of the columns
 	kinds           [mirrorings + 1]int // where each starts in terms
+
+	stopGrid          stopGrid
+	threshold, cutoff float32
+	peakFloor         float32 // the share of the largest amplitude under which the least counts as zero
+	minCos            float32 // of a turn
+	turnScale         [3]float32
 }
 
 // tables are those constants inside a CPU kernel. Tables in amplitudes.cuh is the same for CUDA.
@@ -31,10 +39,18 @@ type tables struct {
 	neighbours   []int32      // those of column v are from neighbours[v] to neighbours[v+1], in this same table
 }
 
-func makeTables(f *Field, sphere *Sphere, stepMM float64) (tableSizes, []*tensor.Dense) {
+func makeTables(f *Field, o Options) (tableSizes, []*tensor.Dense) {
+	sphere := o.Sphere
 	c := sphere.columns()
 	terms, kinds := c.terms(f.basis, f.order)
-	s := tableSizes{f.shape, len(terms), channelsFor(f.order), len(c.vertex), c.folds, kinds}
+	s := tableSizes{
+		shape: f.shape, count: len(terms), channels: channelsFor(f.order), width: len(c.vertex), folds: c.folds, kinds: kinds,
+		stopGrid: f.stopGrid, threshold: float32(o.Threshold), cutoff: float32(max(o.Cutoff, 0)), peakFloor: floorShare,
+		minCos: float32(math.Cos(o.MaxAngleDeg * math.Pi / 180)), turnScale: f.turnScale(),
+	}
+	if f.series != nil {
+		s.peakFloor = 0
+	}
 	var rows []float32
 	for _, v := range c.first {
 		values := f.basis.At(f.order, array(v))
@@ -53,7 +69,7 @@ func makeTables(f *Field, sphere *Sphere, stepMM float64) (tableSizes, []*tensor
 		}
 		v := array(sphere.vertices[vertex])
 		for axis, perMM := range f.voxelsPerMM(v) {
-			axes[axis*s.width+column], moves[3*column+axis] = float32(v[axis]), float32(stepMM*perMM)
+			axes[axis*s.width+column], moves[3*column+axis] = float32(v[axis]), float32(o.StepMM*perMM)
 		}
 		for _, other := range sphere.neighbours[vertex] {
 			neighbours = append(neighbours, int32(slices.Index(c.vertex, other)))
@@ -71,13 +87,31 @@ func vector[T any](data []T) *tensor.Dense {
 
 // voxelsPerMM returns how far a millimetre along a direction of the field's frame moves a point.
 func (f *Field) voxelsPerMM(v [3]float64) volume.Point {
-	if f.frame == VoxelFrame {
+	if f.frame != WorldFrame {
 		mm := f.affine.SpacingMM()
+		if f.frame == FSLFrame && isRightHanded(f.affine) {
+			v[0] = -v[0]
+		}
 		return volume.Point{v[2] / mm[0], v[1] / mm[1], v[0] / mm[2]}
 	}
 	linear := f.affine
 	linear[0][3], linear[1][3], linear[2][3] = 0, 0, 0
 	return linear.ToVoxel(v)
+}
+
+func isRightHanded(a volume.Affine) bool {
+	column := func(k int) r3.Vec { return r3.Vec{X: a[0][k], Y: a[1][k], Z: a[2][k]} }
+	return r3.Dot(r3.Cross(column(0), column(1)), column(2)) > 0
+}
+
+// turnScale returns what multiplies the first heading of a backward half, before it is normalised. DIPY takes that
+// heading from the first forward step in voxel indices, which bends it where voxels are not cubes.
+func (f *Field) turnScale() [3]float32 {
+	if f.frame == WorldFrame {
+		return [3]float32{1, 1, 1}
+	}
+	mm := f.affine.SpacingMM()
+	return [3]float32{1, float32(mm[2] / mm[1]), float32(mm[2] / mm[0])}
 }
 
 // bind reads the tables from the front of a kernel's inputs, and returns the rest.
@@ -87,18 +121,24 @@ func (s tableSizes) bind(in []graph.Buffer) (*tables, []graph.Buffer) {
 }
 
 // launch starts a block of one warp for each row. The kernel gets the address of a Tables, and then params.
-func (s tableSizes) launch(args graph.CUDAArgs, ptx, entry string, rows int, params func(in []graph.CUDABuffer) []any) []graph.Launch {
+func (s tableSizes) launch(args graph.CUDAArgs, ptx, entry string, rows, sharedBytes int, params func(in []graph.CUDABuffer) []any) []graph.Launch {
 	const warpThreads = 32
 	in := args.In
-	tables := args.Table(graph.Slots(
+	stop := s.stopGrid
+	slots := graph.Slots(
 		in[0], in[1], in[2], in[3], in[4], in[5], in[6], s.shape[0], s.shape[1], s.shape[2], s.count, s.channels, s.width, s.folds,
-		s.kinds[1], s.kinds[2], s.kinds[3],
-	))
+		s.kinds[1], s.kinds[2], s.kinds[3], stop.shape[0], stop.shape[1], stop.shape[2], stop.isOwn,
+	)
+	numbers := slices.Concat(stop.toVoxel[0][:], stop.toVoxel[1][:], stop.toVoxel[2][:], s.turnScale[:], []float32{s.threshold, s.cutoff, s.peakFloor, s.minCos, 0})
+	tables := args.Table(append(slots, memory.As[uint64](numbers)...))
 	return []graph.Launch{{
 		PTX: ptx, Entry: entry, Grid: [3]int{rows}, Block: [3]int{warpThreads},
-		SharedBytes: 4*s.count + (4+4+2)*s.width, Params: graph.Slots(append([]any{tables}, params(in[7:])...)...),
+		SharedBytes: sharedBytes, Params: graph.Slots(append([]any{tables}, params(in[7:])...)...),
 	}}
 }
+
+// amplitudesBytes is the shared memory of an Amplitudes.
+func (s tableSizes) amplitudesBytes() int { return 4*s.count + (4+4+2)*s.width }
 
 func (t *tables) axis(v int) [3]float32 {
 	return [3]float32{t.axes[v], t.axes[t.width+v], t.axes[2*t.width+v]}

@@ -9,6 +9,7 @@ type settings struct {
 	grid  grid
 	warn  func(message string)
 	radii []float64
+	notes map[string]string
 }
 
 func newSettings(options []Option) settings {
@@ -29,6 +30,12 @@ func WithGrid(shape volume.Shape, affine volume.Affine) Option {
 // point data Radius, and the others drop them.
 func WithRadii(radiiMM []float64) Option {
 	return func(s *settings) { s.radii = radiiMM }
+}
+
+// WithSettings records how the paths were made in the header of a .tck file, where tckinfo shows it. A value with several lines
+// repeats its key. The other formats drop them.
+func WithSettings(values map[string]string) Option {
+	return func(s *settings) { s.notes = values }
 }
 
 // WithWarnings has a reader call warn with what it had to assume, such as the frame of a file that names none.

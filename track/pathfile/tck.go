@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"maps"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,13 +30,35 @@ var tckTypes = map[string]floatType{
 	"float64le": {8, binary.LittleEndian}, "float64be": {8, binary.BigEndian},
 }
 
-// tckHeader is always 68 bytes long, as its file key says.
-func tckHeader(count int) []byte {
-	return fmt.Appendf(nil, "%s\ncount: %011d\ndatatype: Float32LE\nfile: . 68\nEND\n", tckMagic, count)
+var (
+	tckOwnKeys = []string{"count", "datatype", "file"}
+	tckKey     = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
+	tckUnsafe  = regexp.MustCompile(`[\pC\p{Zl}\p{Zp}#]`) // MRtrix takes # for a comment
+)
+
+// tckHeader has one length for any count.
+func tckHeader(count int, notes map[string]string) []byte {
+	header := fmt.Appendf(nil, "%s\ncount: %011d\ndatatype: Float32LE\n", tckMagic, count)
+	for _, key := range slices.Sorted(maps.Keys(notes)) {
+		for value := range strings.SplitSeq(notes[key], "\n") {
+			header = fmt.Appendf(header, "%s: %s\n", key, tckUnsafe.ReplaceAllString(value, "?"))
+		}
+	}
+	const ending = "file: . %d\nEND\n"
+	offset := len(header)
+	for offset != len(header)+len(fmt.Sprintf(ending, offset)) {
+		offset++
+	}
+	return fmt.Appendf(header, ending, offset)
 }
 
 func encodeTCK(out *output, paths iter.Seq[[]volume.World]) error {
-	out.Write(tckHeader(0))
+	for key := range out.notes {
+		if !tckKey.MatchString(key) || slices.Contains(tckOwnKeys, key) {
+			return fmt.Errorf("the setting %s needs a name of small letters, digits and _ that is none of %v", excerpt(key), tckOwnKeys)
+		}
+	}
+	out.Write(tckHeader(0, out.notes))
 	var b []byte
 	count := 0
 	for points := range paths {
@@ -44,7 +69,7 @@ func encodeTCK(out *output, paths iter.Seq[[]volume.World]) error {
 		count++
 	}
 	out.WriteString(tckEndOfFile)
-	return out.rewriteHeader(tckHeader(count))
+	return out.rewriteHeader(tckHeader(count, out.notes))
 }
 
 func decodeTCK(in *input) error {

@@ -59,7 +59,7 @@ func WriteSeq[P ~[3]F, F float32 | float64](path string, paths iter.Seq2[[]P, er
 	err = atomicfile.WriteFile(path, func(file *os.File) error {
 		out := output{
 			Writer: bufio.NewWriterSize(atomicfile.Eager(file), 1<<18), file: file,
-			grid: set.grid, radii: set.radii, floatBits: 8 * int(unsafe.Sizeof(F(0))),
+			grid: set.grid, radii: set.radii, notes: set.notes, floatBits: 8 * int(unsafe.Sizeof(F(0))),
 		}
 		encodeErr := f.encode(&out, checked)
 		for _, err := range []error{fromCaller, invalid, encodeErr} {
@@ -81,7 +81,8 @@ type output struct {
 	file      *os.File
 	grid      grid
 	radii     []float64 // or nil
-	floatBits int       // of the caller's numbers, so that text has no more digits than they do
+	notes     map[string]string
+	floatBits int // of the caller's numbers, so that text has no more digits than they do
 }
 
 // rewriteHeader replaces the start of the file, once the counts in it are known.

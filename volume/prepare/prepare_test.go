@@ -239,7 +239,7 @@ func TestBadInputNamesTheFileAndTheCause(t *testing.T) {
 		{S{CT: good.CT, Seg: apart, Start: &volume.World{-1, -2, -30}, End: &volume.World{7, -2, 30}}, O{}, "cannot be reached"},
 		{S{CT: good.CT, Seg: good.Seg, Start: &middle, End: &middle}, O{}, "fall in one voxel"},
 		{S{CT: good.CT}, O{}, "both a scan and a mask"},
-		{S{Dir: filepath.Dir(empty)}, O{}, "holds no scan: neither a NIfTI, NRRD or MetaImage file named ct, such as ct.nii.gz, nor DICOM files"},
+		{S{Dir: filepath.Dir(empty)}, O{}, "holds no scan: neither a NIfTI, NRRD, MetaImage or MRtrix file named ct, such as ct.nii.gz, nor DICOM files"},
 		{S{Dir: empty}, O{}, "not a folder"},
 		{good, O{SpacingMM: 0.01}, "use a larger spacing"},
 		{good, O{SpacingMM: 1e-300}, "use a larger spacing"},

@@ -66,6 +66,8 @@ var works = []work{
 	{"strided, batch 1,024, with backward (ms)", "forward_backward_ms", "net --net strided --batch 1024", "", "net_torch.py strided 1024"},
 	{"navigator, batch 64, with backward (ms)", "forward_backward_ms", "net --net navigator --batch 64", "", "net_torch.py navigator 64"},
 	{"Probabilistic streamlines (points/s)", "points_per_s", "tracts --getter prob --seed-grid 6", "", ""},
+	{"Parallel transport (points/s)", "points_per_s", "tracts --getter ptt --seed-grid 4", "", ""},
+	{"Residual bootstrap (points/s)", "points_per_s", "tracts --getter boot --seed-grid 4", "", ""},
 	{"Deterministic streamlines (points/s)", "points_per_s", "tracts --getter det --seed-grid 6", "", ""},
 }
 

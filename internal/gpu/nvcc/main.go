@@ -79,7 +79,11 @@ func compile(sources []string) error {
 	return nil
 }
 
-var versionLine = regexp.MustCompile(`(?m)^\.version .*$`)
+var (
+	versionLine = regexp.MustCompile(`(?m)^\.version .*$`)
+	// This only tells ptxas that part of a load is not needed, and takes version 8.3.
+	unusedBytesHint = regexp.MustCompile(`(?m)^\s*\.pragma "used_bytes_mask \d+";\n`)
+)
 
 // lowerVersion replaces the version that nvcc writes, which is always its own. ptxas then refuses anything newer in the code.
 func lowerVersion(ptx string) error {
@@ -87,5 +91,5 @@ func lowerVersion(ptx string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(ptx, versionLine.ReplaceAll(text, []byte(".version "+cudadriver.PTXVersion)), 0o666)
+	return os.WriteFile(ptx, versionLine.ReplaceAll(unusedBytesHint.ReplaceAll(text, nil), []byte(".version "+cudadriver.PTXVersion)), 0o666)
 }

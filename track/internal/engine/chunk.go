@@ -9,6 +9,7 @@ import (
 type Chunk struct {
 	Starts  [][3]float32 // the seeds, in voxels inside the image
 	Indices []int64      // of each among all the seeds
+	Keys    []int64      // of their random numbers
 
 	Batch
 	Counts lanes.Counts
@@ -24,5 +25,5 @@ type Batch struct {
 
 // Reset empties the chunk, and keeps its memory.
 func (c *Chunk) Reset() {
-	*c = Chunk{Starts: c.Starts[:0], Indices: c.Indices[:0], Batch: Batch{c.Points[:0], c.Offsets[:0], c.Seeds[:0], c.Stops[:0]}}
+	*c = Chunk{Starts: c.Starts[:0], Indices: c.Indices[:0], Keys: c.Keys[:0], Batch: Batch{c.Points[:0], c.Offsets[:0], c.Seeds[:0], c.Stops[:0]}}
 }

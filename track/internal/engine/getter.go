@@ -34,6 +34,7 @@ type Lanes struct {
 // An Advance is a track.Advance.
 type Advance struct {
 	Points, Headings, Stop, Tentative *G.Node
+	Retracts                          bool
 	Writes                            []*G.Node
 	Close                             func() error
 }

@@ -23,13 +23,14 @@ type Sizes struct {
 
 // A Worker tracks chunks on one device.
 type Worker struct {
-	device graph.Device
-	state  *lanes.State
-	burst  int
+	device  graph.Device
+	state   *lanes.State
+	burst   int
+	regions lanes.Regions
 
-	seeds   [][3]float32
-	indices []int64
-	window  G.I64
+	seeds         [][3]float32
+	indices, keys []int64
+	window        G.I64
 
 	begin, step, index, replay, pack *graph.Program
 	records, points                  *G.Node // the results of index and of pack
@@ -37,8 +38,8 @@ type Worker struct {
 }
 
 // NewWorker compiles a getter, and takes all the device memory that tracking will need. The seed keys Lanes.Random.
-func NewWorker(device graph.Device, getter Getter, grid lanes.Grid, s Sizes, seed uint64) (*Worker, error) {
-	w := &Worker{device: device, burst: s.Burst}
+func NewWorker(device graph.Device, getter Getter, grid lanes.Grid, regions lanes.Regions, s Sizes, seed uint64) (*Worker, error) {
+	w := &Worker{device: device, burst: s.Burst, regions: regions}
 	if err := w.setUp(getter, grid, s, seed); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
@@ -49,7 +50,7 @@ func NewWorker(device graph.Device, getter Getter, grid lanes.Grid, s Sizes, see
 func (w *Worker) NewChunk() *Chunk {
 	seeds, rows := len(w.seeds), w.state.Rows
 	return &Chunk{
-		Starts: make([][3]float32, 0, seeds), Indices: make([]int64, 0, seeds),
+		Starts: make([][3]float32, 0, seeds), Indices: make([]int64, 0, seeds), Keys: make([]int64, 0, seeds),
 		Batch: Batch{make([][3]float32, 0, w.state.Pool), make([]int, 0, rows+1), make([]int64, 0, rows), make([][2]env.Cause, 0, rows)},
 	}
 }
@@ -101,7 +102,7 @@ func (w *Worker) compileOp(build func(*G.ExprGraph, lanes.Nodes) (*G.Node, error
 
 func (w *Worker) compileBegin(getter Getter, s Sizes) error {
 	g := G.NewGraph()
-	w.seeds, w.indices = make([][3]float32, s.Chunk), make([]int64, s.Chunk)
+	w.seeds, w.indices, w.keys = make([][3]float32, s.Chunk), make([]int64, s.Chunk), make([]int64, s.Chunk)
 	points := graph.Input(g, "seeds", tensor.New(tensor.WithShape(s.Chunk, 3), tensor.WithBacking(memory.As[float32](w.seeds))))
 	indices := graph.Input(g, "seed indices", tensor.New(tensor.WithShape(s.Chunk), tensor.WithBacking(w.indices)))
 	b, err := getter.Begin(Seeds{Device: w.device, Points: points, Indices: indices})
@@ -118,7 +119,8 @@ func (w *Worker) compileBegin(getter Getter, s Sizes) error {
 	if w.state, err = lanes.NewState(rows, min(s.Lanes, rows), s.Pool); err != nil {
 		return err
 	}
-	write, err := w.state.In(g).Begin(points, indices, b.Directions, b.Counts)
+	keys := graph.Input(g, "seed keys", tensor.New(tensor.WithShape(s.Chunk), tensor.WithBacking(w.keys)))
+	write, err := w.state.In(g).Begin(points, indices, keys, b.Directions, b.Counts)
 	if err == nil {
 		w.begin, err = w.compile(g, write)
 	}
@@ -143,8 +145,10 @@ func (w *Worker) compileStep(getter Getter, grid lanes.Grid, seed uint64) error 
 		return err
 	case a.Points == nil || a.Headings == nil || a.Stop == nil:
 		return errors.New("it must give Points, Headings and Stop")
+	case a.Retracts && a.Tentative != nil:
+		return errors.New("it may give Tentative or Retracts, and not both")
 	}
-	write, err := state.Step(grid, a.Points, a.Headings, a.Stop, a.Tentative)
+	write, err := state.Step(grid, w.regions, a.Points, a.Headings, a.Stop, a.Tentative, a.Retracts)
 	if err == nil {
 		w.step, err = w.compile(g, append(slices.Clone(a.Writes), write)...)
 	}
@@ -153,6 +157,7 @@ func (w *Worker) compileStep(getter Getter, grid lanes.Grid, seed uint64) error 
 
 func (w *Worker) load(c *Chunk) {
 	copy(w.seeds, c.Starts)
+	copy(w.keys, c.Keys)
 	for i := copy(w.indices, c.Indices); i < len(w.indices); i++ {
 		w.indices[i] = -1
 	}

@@ -1,10 +1,10 @@
-// The twins of the structs in state.go and grid.go.
+// The twins of the structs in state.go, grid.go and regions.go.
 #pragma once
 
 #include "../../../ops/threads.cuh"
 
 struct Row {
-  int64_t index, offset;
+  int64_t index, offset, key;
   float3 seed, direction;
   int32_t branch, steps[2], stops[2], size;
 
@@ -15,10 +15,11 @@ struct Row {
 };
 
 struct Lane {
-  int64_t index;
+  int64_t index, key;
   double lengthMM, firmLengthMM;
   float3 point, heading, back;
   int32_t active, row, branch, half, steps, firmSteps, kept;
+  uint32_t marks, firmMarks;
 };
 
 struct Entry {
@@ -27,7 +28,7 @@ struct Entry {
 };
 
 struct Counts {
-  int64_t rows, next, finished, pooled, tooShort, tooLong, streamlines, points, replay, window;
+  int64_t rows, next, finished, pooled, tooShort, tooLong, rejected, streamlines, points, replay, window;
 };
 
 struct Record {
@@ -44,4 +45,11 @@ struct Grid {
   }
 };
 
-static_assert(sizeof(Row) == 64 && sizeof(Lane) == 88 && sizeof(Entry) == 20 && sizeof(Record) == 24);
+struct Region {
+  int64_t first;
+  float toVoxel[3][4];
+  int32_t shape[3];
+  uint32_t mark, padding[2];
+};
+
+static_assert(sizeof(Row) == 72 && sizeof(Lane) == 104 && sizeof(Region) == 80 && sizeof(Entry) == 20 && sizeof(Record) == 24);

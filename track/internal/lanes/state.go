@@ -16,6 +16,7 @@ import (
 // A row is one streamline of the chunk.
 type row struct {
 	index, offset   int64 // its seed's index, and where its points begin in the output
+	key             int64 // of its random numbers
 	seed, direction [3]float32
 	branch          int32    // which of its seed's streamlines it is
 	steps, stops    [2]int32 // by half: forward, then backward
@@ -24,12 +25,13 @@ type row struct {
 
 // A lane is a streamline under way.
 type lane struct {
-	index                  int64
+	index, key             int64
 	lengthMM, firmLengthMM float64 // "firm" leaves out the tentative points at the end
 	point, heading, back   [3]float32
 	active, row, branch    int32
 	half                   int32
 	steps, firmSteps, kept int32
+	marks, firmMarks       uint32 // of the regions that it has been in
 }
 
 // An entry is a point in the pool. Its place counts from the seed, and is negative in the backward half.
@@ -43,6 +45,7 @@ type Counts struct {
 	Rows, Next, Finished int64 // streamlines begun, the next to give to a lane, and those done with in this pass
 	Pooled               int64 // points offered to the pool, which may be more than it holds
 	TooShort, TooLong    int64
+	Rejected             int64 // by the regions
 	Streamlines, Points  int64 // in the output; set by Index
 	Replay, Window       int64 // whether this is a later pass, and the first point of the output that it keeps
 }

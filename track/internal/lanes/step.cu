@@ -2,12 +2,15 @@
 // that the output does not depend on.
 #include "state.cuh"
 
-constexpr int32_t going = 0, stalled = 7, leftImage = 12, tooLong = 15;  // as env.Cause
+constexpr int32_t going = 0, stalled = 7, leftImage = 12, noDirection = 14, tooLong = 15;  // as env.Cause
 constexpr int32_t maxKept = 1 << 24;
+constexpr uint32_t excluded = 1u << 31;
 
 __device__ int64_t increment(int64_t& counter) { return atomicAdd(reinterpret_cast<unsigned long long*>(&counter), 1ull); }
 
 __device__ float3 negated(float3 v) { return {-v.x, -v.y, -v.z}; }
+
+__device__ void confirm(Lane& l) { l.firmSteps = l.steps, l.firmLengthMM = l.lengthMM, l.firmMarks = l.marks; }
 
 // The fields x, y and z of a float3 here hold the voxel axes z, y and x.
 struct Stepper {
@@ -16,6 +19,28 @@ struct Stepper {
   Row* rows;
   Entry* pool;
   int64_t poolSize;
+  const Region* regions;
+  const uint32_t* bits;
+  int regionCount;
+  uint32_t wanted;
+  bool retracts;
+
+  __device__ uint32_t marksAt(float3 p) const {
+    uint32_t marks = 0;
+    for (int i = 0; i < regionCount; i++) {
+      const Region& g = regions[i];
+      int64_t at = 0;
+      bool inside = true;
+      for (int axis = 0; axis < 3 && inside; axis++) {
+        const float* a = g.toVoxel[axis];
+        const float x = a[0] * p.x + a[1] * p.y + a[2] * p.z + a[3];
+        if ((inside = x >= 0 && x < g.shape[axis])) at = at * g.shape[axis] + int(x);
+      }
+      at += g.first;
+      if (inside && bits[at >> 5] >> (at & 31) & 1) marks |= g.mark;
+    }
+    return marks;
+  }
 
   __device__ bool within(int axis, float x) const { return x >= -0.5f && double(x) < grid.shape[axis] - 0.5; }
 
@@ -31,15 +56,14 @@ struct Stepper {
     if (stepMM == 0) return stalled;
     if (l.lengthMM + stepMM > grid.maxMM || l.kept == maxKept) return tooLong;
     if ((l.half | l.steps) == 0) l.back = negated(heading);
+    if (retracts) confirm(l);
     l.point = point;
     l.heading = heading;
     l.lengthMM += stepMM;
     l.steps++;
     l.kept++;
-    if (!tentative) {
-      l.firmSteps = l.steps;
-      l.firmLengthMM = l.lengthMM;
-    }
+    l.marks |= marksAt(point);
+    if (!tentative && !retracts) confirm(l);
     offer(l.row, l.steps * (1 - 2 * l.half), point);
     return going;
   }
@@ -52,6 +76,7 @@ struct Stepper {
 
   __device__ void endHalf(Lane& l, int32_t stop) {
     Row& r = rows[l.row];
+    if (retracts && stop != noDirection) confirm(l);
     if (!counts.replay) {
       r.steps[l.half] = l.firmSteps;
       r.stops[l.half] = stop;
@@ -59,8 +84,9 @@ struct Stepper {
     l.kept -= l.steps - l.firmSteps;
     l.steps = l.firmSteps = 0;
     l.lengthMM = l.firmLengthMM;
-    const bool dropped = stop == tooLong && grid.keepLong == 0;
-    if (l.half == 0 && !dropped && grid.oneWay == 0) {
+    l.marks = l.firmMarks;
+    const bool dropped = stop == tooLong && grid.keepLong == 0, barred = l.marks & excluded;
+    if (l.half == 0 && !dropped && !barred && grid.oneWay == 0) {
       l.half = 1;
       l.point = r.seed;
       l.heading = l.back;
@@ -70,12 +96,15 @@ struct Stepper {
     increment(counts.finished);
     if (counts.replay) return;
     const bool isShort = !dropped && grid.oneWay == 0 && (l.kept == 0 || l.lengthMM < grid.minMM);
-    if (isShort) {
+    const bool rejected = barred || (!isShort && !dropped && l.marks != wanted);
+    if (rejected) {
+      increment(counts.rejected);
+    } else if (isShort) {
       increment(counts.tooShort);
     } else if (r.stops[0] == tooLong || stop == tooLong) {
       increment(counts.tooLong);
     }
-    if (!isShort && !dropped) r.size = l.kept + 1;
+    if (!isShort && !dropped && !rejected) r.size = l.kept + 1;
   }
 
   __device__ void refill(Lane& l) {
@@ -85,7 +114,8 @@ struct Stepper {
       if (i >= counts.rows) return;
       const Row& r = rows[i];
       if (!counts.replay || (r.size > 0 && r.offset + r.size > counts.window && r.offset < counts.window + poolSize)) {
-        l = Lane{r.index, 0, 0, r.seed, r.direction, negated(r.direction), 1, int32_t(i), r.branch};
+        l = Lane{r.index, r.key, 0, 0, r.seed, r.direction, negated(r.direction), 1, int32_t(i), r.branch};
+        l.marks = l.firmMarks = marksAt(r.seed);
         offer(i, 0, r.seed);
         return;
       }
@@ -97,14 +127,15 @@ struct Stepper {
 // points, headings, stops, tentative: (count). tentative may be null.
 extern "C" __global__ void lanes_step(Counts* counts, Row* rows, Lane* lanes, Entry* pool, const float3* points,
                                       const float3* headings, const int32_t* stops, const bool* tentative,
-                                      const Grid* grid, int64_t count, int64_t poolSize) {
-  Stepper s{*grid, *counts, rows, pool, poolSize};
+                                      const Grid* grid, int64_t count, int64_t poolSize, const Region* regions,
+                                      const uint32_t* bits, int regionCount, uint32_t wanted, bool retracts) {
+  Stepper s{*grid, *counts, rows, pool, poolSize, regions, bits, regionCount, wanted, retracts};
   threadPerItem(count, [&](int64_t i) {
     Lane l = lanes[i];
     if (l.active) {
       int32_t stop = stops[i];
       if (stop == going) stop = s.move(l, points[i], headings[i], tentative && tentative[i]);
-      if (stop != going) s.endHalf(l, stop);
+      if (stop != going || l.firmMarks & excluded) s.endHalf(l, stop);
     }
     if (!l.active) s.refill(l);
     lanes[i] = l;

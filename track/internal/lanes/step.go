@@ -2,6 +2,7 @@ package lanes
 
 import (
 	_ "embed"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -13,12 +14,13 @@ import (
 //go:embed ptx/step.ptx
 var stepPTX string
 
-// The causes that the lanes give by themselves.
+// The causes that the lanes know.
 const (
-	going     = int32(env.Running)
-	leftImage = int32(env.LeftImage)
-	stalled   = int32(env.Stalled)
-	tooLong   = int32(env.TooLong)
+	going       = int32(env.Running)
+	leftImage   = int32(env.LeftImage)
+	noDirection = int32(env.NoDirection)
+	stalled     = int32(env.Stalled)
+	tooLong     = int32(env.TooLong)
 )
 
 // maxKept ends a streamline as too long if its steps are so short that it would all but never reach its limit.
@@ -26,7 +28,7 @@ const maxKept = 1 << 24
 
 // Step takes a getter's results: it pools each point that is kept, turns the lanes whose forward half has stopped,
 // and gives the next rows of the table to those that are done. tentative may be nil.
-func (n Nodes) Step(grid Grid, points, headings, stops, tentative *G.Node) (*G.Node, error) {
+func (n Nodes) Step(grid Grid, regions Regions, points, headings, stops, tentative *G.Node, retracts bool) (*G.Node, error) {
 	in := []*G.Node{n.counts, n.rows, n.lanes, n.pool, points, headings, stops}
 	if tentative != nil {
 		in = append(in, tentative)
@@ -38,11 +40,20 @@ func (n Nodes) Step(grid Grid, points, headings, stops, tentative *G.Node) (*G.N
 		if tentative != nil {
 			b.Expect("Tentative", in[7], tensor.Bool, n.state.Lanes)
 		}
-		return b.Call(graph.Call{Kernel: stepKernel{grid}, State: in[:4], In: in[4:]})[0]
+		k, inputs := stepKernel{grid, tentative != nil, regions.table != nil, retracts, regions.wanted}, slices.Clone(in[4:])
+		if k.hasRegions {
+			inputs = append(inputs, b.Const(regions.table), b.Const(regions.bits))
+		}
+		return b.Call(graph.Call{Kernel: k, State: in[:4], In: inputs})[0]
 	}, in...)
 }
 
-type stepKernel struct{ grid Grid }
+// A stepKernel's inputs end with any tentative flags, and then with the two tables of any regions.
+type stepKernel struct {
+	grid                               Grid
+	hasTentative, hasRegions, retracts bool
+	wanted                             uint32
+}
 
 // A stepper is the kernel bound to the CPU's memory.
 type stepper struct {
@@ -50,14 +61,22 @@ type stepper struct {
 	counts *Counts
 	rows   []row
 	pool   []entry
+
+	regions  []region
+	bits     []uint32
+	wanted   uint32
+	retracts bool
 }
 
 func (k stepKernel) CPU(args graph.Args) []graph.Task {
-	s := &stepper{k.grid, &graph.Data[Counts](args.State[0])[0], graph.Data[row](args.State[1]), graph.Data[entry](args.State[3])}
+	s := &stepper{Grid: k.grid, counts: &graph.Data[Counts](args.State[0])[0], rows: graph.Data[row](args.State[1]), pool: graph.Data[entry](args.State[3]), wanted: k.wanted, retracts: k.retracts}
+	if last := len(args.In) - 1; k.hasRegions {
+		s.regions, s.bits = graph.Data[region](args.In[last-1]), graph.Data[uint32](args.In[last])
+	}
 	lanes, stops := graph.Data[lane](args.State[2]), graph.Data[int32](args.In[2])
 	points, headings := graph.Data[[3]float32](args.In[0]), graph.Data[[3]float32](args.In[1])
 	tentative := make([]bool, len(lanes))
-	if len(args.In) > 3 {
+	if k.hasTentative {
 		tentative = graph.Data[bool](args.In[3])
 	}
 	return serial(func() {
@@ -68,7 +87,7 @@ func (k stepKernel) CPU(args graph.Args) []graph.Task {
 				if stop == going {
 					stop = s.move(l, &points[i], &headings[i], tentative[i])
 				}
-				if stop != going {
+				if stop != going || l.firmMarks&excluded != 0 {
 					s.endHalf(l, stop)
 				}
 			}
@@ -80,6 +99,9 @@ func (k stepKernel) CPU(args graph.Args) []graph.Task {
 }
 
 func negated(v [3]float32) [3]float32 { return [3]float32{-v[0], -v[1], -v[2]} }
+
+// confirm makes all its points firm.
+func (l *lane) confirm() { l.firmSteps, l.firmLengthMM, l.firmMarks = l.steps, l.lengthMM, l.marks }
 
 // move keeps a point, or says why not.
 func (s *stepper) move(l *lane, point, heading *[3]float32, tentative bool) (stop int32) {
@@ -95,11 +117,17 @@ func (s *stepper) move(l *lane, point, heading *[3]float32, tentative bool) (sto
 	case l.half|l.steps == 0:
 		l.back = negated(*heading)
 	}
+	if s.retracts {
+		l.confirm()
+	}
 	l.point, l.heading, l.lengthMM = *point, *heading, l.lengthMM+stepMM
 	l.steps++
 	l.kept++
-	if !tentative {
-		l.firmSteps, l.firmLengthMM = l.steps, l.lengthMM
+	if s.regions != nil {
+		l.marks |= marksAt(s.regions, s.bits, point)
+	}
+	if !tentative && !s.retracts {
+		l.confirm()
 	}
 	s.offer(l.row, l.steps*(1-2*l.half), point)
 	return going
@@ -119,13 +147,16 @@ func (s *stepper) offer(r, place int32, point *[3]float32) {
 
 func (s *stepper) endHalf(l *lane, stop int32) {
 	c, r := s.counts, &s.rows[l.row]
+	if s.retracts && stop != noDirection {
+		l.confirm()
+	}
 	if c.Replay == 0 {
 		r.steps[l.half], r.stops[l.half] = l.firmSteps, stop
 	}
 	l.kept -= l.steps - l.firmSteps
-	l.steps, l.firmSteps, l.lengthMM = 0, 0, l.firmLengthMM
-	dropped := stop == tooLong && s.keepLong == 0
-	if l.half == 0 && !dropped && s.oneWay == 0 {
+	l.steps, l.firmSteps, l.lengthMM, l.marks = 0, 0, l.firmLengthMM, l.firmMarks
+	dropped, barred := stop == tooLong && s.keepLong == 0, l.marks&excluded != 0
+	if l.half == 0 && !dropped && !barred && s.oneWay == 0 {
 		l.half, l.point, l.heading = 1, r.seed, l.back
 		return
 	}
@@ -134,13 +165,16 @@ func (s *stepper) endHalf(l *lane, stop int32) {
 		return
 	}
 	short := !dropped && s.oneWay == 0 && (l.kept == 0 || l.lengthMM < s.minMM)
+	rejected := barred || !short && !dropped && l.marks != s.wanted
 	switch {
+	case rejected:
+		c.Rejected++
 	case short:
 		c.TooShort++
 	case r.stops[0] == tooLong || stop == tooLong:
 		c.TooLong++
 	}
-	if !short && !dropped {
+	if !short && !dropped && !rejected {
 		r.size = l.kept + 1
 	}
 }
@@ -151,7 +185,9 @@ func (s *stepper) refill(l *lane) {
 		i := int32(c.Next)
 		r := &s.rows[i]
 		if c.Next++; c.Replay == 0 || r.size > 0 && r.offset+int64(r.size) > c.Window && r.offset < c.Window+int64(len(s.pool)) {
-			*l = lane{index: r.index, point: r.seed, heading: r.direction, back: negated(r.direction), active: 1, row: i, branch: r.branch}
+			*l = lane{index: r.index, key: r.key, point: r.seed, heading: r.direction, back: negated(r.direction), active: 1, row: i, branch: r.branch}
+			l.marks = marksAt(s.regions, s.bits, &r.seed)
+			l.firmMarks = l.marks
 			s.offer(i, 0, &r.seed)
 			return
 		}
@@ -159,11 +195,15 @@ func (s *stepper) refill(l *lane) {
 }
 
 func (k stepKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
-	var tentative graph.CUDABuffer
-	if len(args.In) > 3 {
+	var tentative, regions, bits graph.CUDABuffer
+	if last := len(args.In) - 1; k.hasRegions {
+		regions, bits = args.In[last-1], args.In[last]
+	}
+	if k.hasTentative {
 		tentative = args.In[3]
 	}
 	s, lanes := args.State, lengthOf[lane](args.State[2])
 	return threadPerItem(stepPTX, "lanes_step", lanes,
-		s[0], s[1], s[2], s[3], args.In[0], args.In[1], args.In[2], tentative, k.grid.onDevice(args), lanes, lengthOf[entry](s[3]))
+		s[0], s[1], s[2], s[3], args.In[0], args.In[1], args.In[2], tentative, k.grid.onDevice(args), lanes, lengthOf[entry](s[3]),
+		regions, bits, lengthOf[region](regions), uint64(k.wanted), k.retracts)
 }

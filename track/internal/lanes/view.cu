@@ -25,7 +25,7 @@ extern "C" __global__ void lanes_random(float* out, const Lane* lanes, uint64_t 
   threadPerItem(count * draws, [&](int64_t i) {
     const Lane& l = lanes[i / draws];
     const int draw = i % draws;
-    const uint4 block = l.active ? Stream{seed, uint32_t(l.branch), l.index}.block(2 * l.steps + l.half, draw) : uint4{};
+    const uint4 block = l.active ? Stream{seed, uint32_t(l.branch), l.key}.block(2 * l.steps + l.half, draw) : uint4{};
     const uint32_t words[] = {block.x, block.y, block.z, block.w};
 #pragma unroll
     for (int j = 0; j < 4; j++) {

@@ -55,7 +55,7 @@ func (viewKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
 // maxColumns bounds a step's random numbers, which share a counter word with the branch.
 const maxColumns = 1 << 24
 
-// Random returns (L, columns) values in [0, 1), keyed by seed and by each lane's streamline, half and step.
+// Random returns (L, columns) values in [0, 1), keyed by seed and by each lane's key, branch, half and step.
 func (n Nodes) Random(seed uint64, columns int) (*G.Node, error) {
 	return apply("Random", func(b *graph.Builder, in []graph.Value) graph.Value {
 		b.Check(0 < columns && columns <= maxColumns, "cannot draw %d numbers a step: ask for 1 to %d", columns, maxColumns)
@@ -76,7 +76,7 @@ func (k randomKernel) CPU(args graph.Args) []graph.Task {
 			var words [4]uint32
 			for j := range k.columns {
 				if j%4 == 0 && l.active != 0 {
-					words = philox.Block(k.seed, [4]uint32{uint32(2*l.steps + l.half), uint32(l.branch)<<24 | uint32(j/4), uint32(l.index), uint32(l.index >> 32)})
+					words = philox.Block(k.seed, [4]uint32{uint32(2*l.steps + l.half), uint32(l.branch)<<24 | uint32(j/4), uint32(l.key), uint32(l.key >> 32)})
 				}
 				out[i*k.columns+j] = philox.Float32(words[j%4])
 			}

@@ -32,7 +32,7 @@ func (w *Walker) Attempts(ctx context.Context, device graph.Device, starts ...vo
 		defer func() { err = errors.Join(err, device.Close()) }()
 	}
 	sizes := engine.Sizes{Chunk: len(starts), Lanes: len(starts) * w.attempts, Pool: poolPoints, Burst: Burst}
-	worker, err := engine.NewWorker(device, w, lanes.OneWay(w.c.Shape), sizes, w.seed)
+	worker, err := engine.NewWorker(device, w, lanes.OneWay(w.c.Shape), lanes.Regions{}, sizes, w.seed)
 	if err != nil {
 		return nil, err
 	}
@@ -45,6 +45,7 @@ func (w *Walker) Attempts(ctx context.Context, device graph.Device, starts ...vo
 		}
 		chunk.Starts, chunk.Indices = append(chunk.Starts, [3]float32{float32(v[0]), float32(v[1]), float32(v[2])}), append(chunk.Indices, int64(i))
 	}
+	chunk.Keys = chunk.Indices
 	if err := worker.Track(ctx, &chunk); err != nil {
 		return nil, err
 	}

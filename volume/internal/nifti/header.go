@@ -22,26 +22,26 @@ type field struct {
 
 // A layout places the fields that matter. The two versions hold the same ones, at different widths.
 type layout struct {
-	size, magicAt     int
-	magic, pairMagic  string
-	dim, datatype     field // datatype is followed by bitpix
-	pixdim, voxOffset field
-	scaling           field // slope, intercept
-	units             field
-	formCodes         field // qform, sform
-	quaternion        field // b, c, d, then the x, y and z offsets
-	sform             field // three rows of four
+	size, magicAt, descriptionAt int
+	magic, pairMagic             string
+	dim, datatype                field // datatype is followed by bitpix
+	pixdim, voxOffset            field
+	scaling                      field // slope, intercept
+	units                        field
+	formCodes                    field // qform, sform
+	quaternion                   field // b, c, d, then the x, y and z offsets
+	sform                        field // three rows of four
 }
 
 var layouts = []layout{
 	{
-		size: 348, magicAt: 344, magic: "n+1\x00", pairMagic: "ni1\x00",
+		size: 348, magicAt: 344, descriptionAt: 148, magic: "n+1\x00", pairMagic: "ni1\x00",
 		dim: field{40, 'i', 2}, datatype: field{70, 'i', 2}, pixdim: field{76, 'f', 4}, voxOffset: field{108, 'f', 4},
 		scaling: field{112, 'f', 4}, units: field{123, 'u', 1}, formCodes: field{252, 'i', 2},
 		quaternion: field{256, 'f', 4}, sform: field{280, 'f', 4},
 	},
 	{
-		size: 540, magicAt: 4, magic: "n+2\x00", pairMagic: "ni2\x00",
+		size: 540, magicAt: 4, descriptionAt: 240, magic: "n+2\x00", pairMagic: "ni2\x00",
 		dim: field{16, 'i', 8}, datatype: field{12, 'i', 2}, pixdim: field{104, 'f', 8}, voxOffset: field{168, 'i', 8},
 		scaling: field{176, 'f', 8}, units: field{500, 'i', 4}, formCodes: field{344, 'i', 4},
 		quaternion: field{352, 'f', 8}, sform: field{400, 'f', 8},

@@ -1,6 +1,7 @@
 package nifti
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 
@@ -30,6 +31,9 @@ func Open(file *io.SectionReader, pair func() (*io.SectionReader, error)) (*voxe
 	}
 	copy(image.Grid[:], image.Shape)
 	image.Affine, image.Warnings = h.affine(image.Grid)
+	if bytes.HasPrefix(h.bytes[h.descriptionAt:], []byte("MRtrix")) {
+		image.Writer = "MRtrix"
+	}
 	t, err := h.valueType()
 	if err != nil {
 		return nil, err

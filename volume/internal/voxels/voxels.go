@@ -20,6 +20,8 @@ type Image struct {
 	Labels   map[int]string
 	Segments map[int]Segment // where each label is stored, if there are several layers of labels
 	Warnings []string
+	Writer   string            // as volume.Volume.Writer
+	Header   map[string]string // as volume.Volume.Header
 
 	// DataFiles are the names by which Load will ask for other files.
 	DataFiles []string
