@@ -57,7 +57,9 @@ def tracker(folder: Path, getter: str, like_clew: bool = False) -> Tracker:
             tracked = ptt_tracking(
                 starts, criterion, stop.affine, seed_directions=directions, random_seed=run, **field, **rules
             )
-            return [s[map_coordinates(values, in_voxels(stop, s).T, order=1, mode="nearest") > THRESHOLD] for s in tracked]
+            return [
+                s[map_coordinates(values, in_voxels(stop, s).T, order=1, mode="nearest") > THRESHOLD] for s in tracked
+            ]
 
         return from_every_peak
 

@@ -4,6 +4,9 @@
 // zero value picks the method. Every [Path] is centred in the lumen, and has a [Verdict]. A Tracker takes nothing from a
 // case's geodesic maps or centreline to steer, to stop or to judge.
 //
+// [Corrections] give a path other ends, points to pass through, or a user's own curve. [Measure] gives the [Profile] along it, and
+// [Straighten] a view of the scan. Package cohort does all that for many subjects.
+//
 // A [Propagator] tracks both ways from any number of seeds, on several devices, and streams the results. A [Getter]
 // steers it: a policy's, one from package fodf, or your own.
 //

@@ -61,9 +61,9 @@ func TestGPUCopiesOnlyWhatWasProduced(t *testing.T) {
 		require.NoError(t, err)
 	}
 	used, totals := cudasim.Read().Sub(before), p.Totals()
-	const countsBytes = 80
+	const countsBytes = 88
 	assert.EqualValues(t, 12*totals.Points+24*totals.Streamlines, used.DownloadBytes-(used.Downloads-2)*countsBytes)
-	assert.Equal(t, 2, used.Uploads, "the seeds and their indices")
+	assert.Equal(t, 3, used.Uploads, "the seeds, their indices and their keys")
 	assert.Zero(t, used.DeviceCopies)
 }
 

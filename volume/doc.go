@@ -46,6 +46,11 @@
 // warning. As in ITK, AnatomicalOrientation places nothing, and one that contradicts the matrix draws a warning. So does a
 // rotated file in which it is "???": VTK 9.7 writes those with the matrix transposed, and Clew reads them as ITK does.
 //
+// # MRtrix
+//
+// A .mif file is read, plain or gzipped, or a .mih file with one data file. It may have any strides, and voxels of single bits or of any
+// real type. Its spatial axes keep their stored order and direction, as they would in NIfTI, and the others follow in MRtrix's order.
+//
 // # DICOM
 //
 // The program dcm2niix decodes each slice in a temporary folder, and Clew places it by the slice's own header. Subfolders are

@@ -24,7 +24,8 @@
 //
 // Give [WithGrid] when writing .trk or .trx; the default is 256³ voxels of 16 mm around the origin. Readers may disagree on
 // the axes of a grid that is turned by about 45°, and so mirror the points. A .trk file, which is of version 2, then records
-// an upright grid that covers the scan. A .trx file is written uncompressed, and a .vtk file in binary.
+// an upright grid that covers the scan. A .trx file is written uncompressed, and a .vtk file in binary. Polydata can
+// hold [WithRadii], and a .tck file [WithSettings].
 //
 // The frame of polydata is SPACE=RAS or SPACE=LPS in a .vtk file's title, which is its second line, or a string field SPACE
 // in either format. A file with the title that MRtrix writes is RAS. Any other is taken as LPS, and [WithWarnings] tells of
