@@ -14,7 +14,7 @@ from command import Command, Result, run
 from jobs import JOBS, Job, Setup
 from rows import MemoryRow, Round, SpeedRow, limits_table
 
-PEERS = {"JAX": "jax", "PyTorch": "torch", "SciPy": "scipy", "scikit-image": "scikit-image"}
+PEERS = {"JAX": "jax", "PyTorch": "torch", "SciPy": "scipy", "scikit-image": "scikit-image", "DIPY": "dipy"}
 
 
 def parse_options() -> argparse.Namespace:

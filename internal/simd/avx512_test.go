@@ -170,8 +170,8 @@ func TestAVX512InConeHasTheBitsOfAVX2(t *testing.T) {
 		}
 		kerneltest.RequireAsUnderAVX2(t, fmt.Sprint("trial ", trial), func() []float32 {
 			dst := slices.Repeat([]uint64{0xdeadbeefdeadbeef}, words+2)
-			InCone(dst[1:1+words], values, vertices, &axis, cos, 0.25)
-			return memory.As[float32](dst)
+			InCone(dst[1:1+words], values, vertices, &axis, cos, 0.25, float32(trial%4)/4)
+			return append(memory.As[float32](dst), float32(StrongestInCone(values, vertices, &axis, cos, 0.25, float32(trial%4)/4)))
 		})
 	}
 }

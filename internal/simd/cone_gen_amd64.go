@@ -5,7 +5,13 @@
 package simd
 
 //go:noescape
-func inConeAVX2(dst []uint64, values []float32, vertices []float32, axis *[3]float32, cos float32, share float32)
+func inConeAVX2(dst []uint64, values []float32, vertices []float32, axis *[3]float32, cos float32, share float32, least float32)
 
 //go:noescape
-func inConeAVX512(dst []uint64, values []float32, vertices []float32, axis *[3]float32, cos float32, share float32)
+func strongestInConeAVX2(values []float32, vertices []float32, axis *[3]float32, cos float32, share float32, least float32) int
+
+//go:noescape
+func inConeAVX512(dst []uint64, values []float32, vertices []float32, axis *[3]float32, cos float32, share float32, least float32)
+
+//go:noescape
+func strongestInConeAVX512(values []float32, vertices []float32, axis *[3]float32, cos float32, share float32, least float32) int

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func inConeAVX2(dst []uint64, values []float32, vertices []float32, axis *[3]float32, cos float32, share float32)
+// func inConeAVX2(dst []uint64, values []float32, vertices []float32, axis *[3]float32, cos float32, share float32, least float32)
 // Requires: AVX, FMA3
-TEXT ·inConeAVX2(SB), NOSPLIT, $0-88
+TEXT ·inConeAVX2(SB), NOSPLIT, $0-92
 	MOVQ   values_base+24(FP), AX
 	MOVQ   values_len+32(FP), CX
 	VXORPS Y0, Y0, Y0
@@ -34,6 +34,8 @@ largest:
 	VMAXPS       Y1, Y0, Y0
 	VBROADCASTSS share+84(FP), Y1
 	VMULPS       Y1, Y0, Y0
+	VBROADCASTSS least+88(FP), Y1
+	VMAXPS       Y1, Y0, Y0
 	VMAXPS       x00000001<>+0(SB), Y0, Y0
 	MOVQ         dst_base+0(FP), DX
 	VBROADCASTSS cos+80(FP), Y1
@@ -110,9 +112,107 @@ DATA x7fffffff<>+24(SB)/4, $0x7fffffff
 DATA x7fffffff<>+28(SB)/4, $0x7fffffff
 GLOBL x7fffffff<>(SB), RODATA|NOPTR, $32
 
-// func inConeAVX512(dst []uint64, values []float32, vertices []float32, axis *[3]float32, cos float32, share float32)
+// func strongestInConeAVX2(values []float32, vertices []float32, axis *[3]float32, cos float32, share float32, least float32) int
+// Requires: AVX, AVX2, FMA3
+TEXT ·strongestInConeAVX2(SB), NOSPLIT, $0-80
+	MOVQ         values_base+0(FP), AX
+	MOVQ         values_len+8(FP), CX
+	VBROADCASTSS cos+56(FP), Y0
+	MOVQ         axis+48(FP), DX
+	VBROADCASTSS (DX), Y1
+	VBROADCASTSS 4(DX), Y2
+	VBROADCASTSS 8(DX), Y3
+	MOVQ         vertices_base+24(FP), DX
+	LEAQ         (DX)(CX*4), BX
+	LEAQ         (BX)(CX*4), SI
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VCVTSI2SSQ   CX, X4, X7
+	VBROADCASTSS X7, Y7
+	VSUBPS       laneNumbers<>+0(SB), Y7, Y7
+	VMOVUPS      x41000000<>+0(SB), Y8
+	XORQ         DI, DI
+
+search:
+	VMAXPS       (AX)(DI*4), Y4, Y4
+	VMULPS       (DX)(DI*4), Y1, Y9
+	VFMADD231PS  (BX)(DI*4), Y2, Y9
+	VFMADD231PS  (SI)(DI*4), Y3, Y9
+	VANDPS       x7fffffff<>+0(SB), Y9, Y9
+	VCMPPS       $0x1e, Y0, Y9, Y9
+	VANDPS       (AX)(DI*4), Y9, Y9
+	VCMPPS       $0x1e, Y5, Y9, Y10
+	VBLENDVPS    Y10, Y7, Y6, Y6
+	VMOVUPS      Y6, Y6
+	VMAXPS       Y9, Y5, Y5
+	VSUBPS       Y8, Y7, Y7
+	ADDQ         $0x08, DI
+	CMPQ         DI, CX
+	JL           search
+	VPERM2F128   $0x01, Y4, Y4, Y0
+	VMAXPS       Y0, Y4, Y4
+	VPERMILPS    $0x4e, Y4, Y0
+	VMAXPS       Y0, Y4, Y4
+	VPERMILPS    $0xb1, Y4, Y0
+	VMAXPS       Y0, Y4, Y4
+	VBROADCASTSS share+60(FP), Y0
+	VMULPS       Y0, Y4, Y0
+	VBROADCASTSS least+64(FP), Y1
+	VMAXPS       Y1, Y0, Y0
+	VMAXPS       x00000001<>+0(SB), Y0, Y0
+	VMOVUPS      Y5, Y1
+	VPERM2F128   $0x01, Y1, Y1, Y2
+	VMAXPS       Y2, Y1, Y1
+	VPERMILPS    $0x4e, Y1, Y2
+	VMAXPS       Y2, Y1, Y1
+	VPERMILPS    $0xb1, Y1, Y2
+	VMAXPS       Y2, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VCMPPS       $0x1a, Y5, Y0, Y0
+	VANDPS       Y6, Y0, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VCVTTSS2SIQ  X0, AX
+	MOVQ         AX, ret+72(FP)
+	VZEROUPPER
+	RET
+
+DATA laneNumbers<>+0(SB)/4, $0x00000000
+DATA laneNumbers<>+4(SB)/4, $0x3f800000
+DATA laneNumbers<>+8(SB)/4, $0x40000000
+DATA laneNumbers<>+12(SB)/4, $0x40400000
+DATA laneNumbers<>+16(SB)/4, $0x40800000
+DATA laneNumbers<>+20(SB)/4, $0x40a00000
+DATA laneNumbers<>+24(SB)/4, $0x40c00000
+DATA laneNumbers<>+28(SB)/4, $0x40e00000
+DATA laneNumbers<>+32(SB)/4, $0x41000000
+DATA laneNumbers<>+36(SB)/4, $0x41100000
+DATA laneNumbers<>+40(SB)/4, $0x41200000
+DATA laneNumbers<>+44(SB)/4, $0x41300000
+DATA laneNumbers<>+48(SB)/4, $0x41400000
+DATA laneNumbers<>+52(SB)/4, $0x41500000
+DATA laneNumbers<>+56(SB)/4, $0x41600000
+DATA laneNumbers<>+60(SB)/4, $0x41700000
+GLOBL laneNumbers<>(SB), RODATA|NOPTR, $64
+
+DATA x41000000<>+0(SB)/4, $0x41000000
+DATA x41000000<>+4(SB)/4, $0x41000000
+DATA x41000000<>+8(SB)/4, $0x41000000
+DATA x41000000<>+12(SB)/4, $0x41000000
+DATA x41000000<>+16(SB)/4, $0x41000000
+DATA x41000000<>+20(SB)/4, $0x41000000
+DATA x41000000<>+24(SB)/4, $0x41000000
+DATA x41000000<>+28(SB)/4, $0x41000000
+GLOBL x41000000<>(SB), RODATA|NOPTR, $32
+
+// func inConeAVX512(dst []uint64, values []float32, vertices []float32, axis *[3]float32, cos float32, share float32, least float32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·inConeAVX512(SB), NOSPLIT, $0-88
+TEXT ·inConeAVX512(SB), NOSPLIT, $0-92
 	MOVQ   values_base+24(FP), AX
 	MOVQ   values_len+32(FP), CX
 	VXORPS Z0, Z0, Z0
@@ -142,6 +242,8 @@ largest:
 	VMAXPS       Z1, Z0, Z0
 	VBROADCASTSS share+84(FP), Z1
 	VMULPS       Z1, Z0, Z0
+	VBROADCASTSS least+88(FP), Z1
+	VMAXPS       Z1, Z0, Z0
 	VBROADCASTSS x00000001<>+0(SB), Z1
 	VMAXPS       Z1, Z0, Z0
 	MOVQ         dst_base+0(FP), DX
@@ -202,3 +304,92 @@ mask:
 	JL           mask
 	VZEROUPPER
 	RET
+
+// func strongestInConeAVX512(values []float32, vertices []float32, axis *[3]float32, cos float32, share float32, least float32) int
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·strongestInConeAVX512(SB), NOSPLIT, $0-80
+	MOVQ         values_base+0(FP), AX
+	MOVQ         values_len+8(FP), CX
+	VBROADCASTSS cos+56(FP), Z0
+	MOVQ         axis+48(FP), DX
+	VBROADCASTSS (DX), Z1
+	VBROADCASTSS 4(DX), Z2
+	VBROADCASTSS 8(DX), Z3
+	MOVQ         vertices_base+24(FP), DX
+	LEAQ         (DX)(CX*4), BX
+	LEAQ         (BX)(CX*4), SI
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VCVTSI2SSQ   CX, X4, X7
+	VBROADCASTSS X7, Z7
+	VSUBPS       laneNumbers<>+0(SB), Z7, Z7
+	VBROADCASTSS x41800000<>+0(SB), Z9
+	VMOVUPS      Z9, Z9
+	XORQ         DI, DI
+
+search:
+	VMAXPS       (AX)(DI*4), Z4, Z4
+	VMULPS       (DX)(DI*4), Z1, Z10
+	VFMADD231PS  (BX)(DI*4), Z2, Z10
+	VFMADD231PS  (SI)(DI*4), Z3, Z10
+	VBROADCASTSS x7fffffff<>+0(SB), Z11
+	VANDPS       Z11, Z10, Z10
+	VCMPPS       $0x1e, Z0, Z10, K1
+	VMOVUPS.Z    (AX)(DI*4), K1, Z10
+	VCMPPS       $0x1e, Z5, Z10, K1
+	VBLENDMPS    Z7, Z6, K1, Z8
+	VMOVUPS      Z8, Z6
+	VMAXPS       Z10, Z5, Z5
+	VSUBPS       Z9, Z7, Z7
+	ADDQ         $0x10, DI
+	CMPQ         DI, CX
+	JL           search
+	VSHUFF32X4   $0x4e, Z4, Z4, Z0
+	VMAXPS       Z0, Z4, Z4
+	VSHUFF32X4   $0xb1, Z4, Z4, Z0
+	VMAXPS       Z0, Z4, Z4
+	VPERMILPS    $0x4e, Z4, Z0
+	VMAXPS       Z0, Z4, Z4
+	VPERMILPS    $0xb1, Z4, Z0
+	VMAXPS       Z0, Z4, Z4
+	VBROADCASTSS share+60(FP), Z0
+	VMULPS       Z0, Z4, Z0
+	VBROADCASTSS least+64(FP), Z1
+	VMAXPS       Z1, Z0, Z0
+	VBROADCASTSS x00000001<>+0(SB), Z1
+	VMAXPS       Z1, Z0, Z0
+	VMOVUPS      Z5, Z1
+	VSHUFF32X4   $0x4e, Z1, Z1, Z2
+	VMAXPS       Z2, Z1, Z1
+	VSHUFF32X4   $0xb1, Z1, Z1, Z2
+	VMAXPS       Z2, Z1, Z1
+	VPERMILPS    $0x4e, Z1, Z2
+	VMAXPS       Z2, Z1, Z1
+	VPERMILPS    $0xb1, Z1, Z2
+	VMAXPS       Z2, Z1, Z1
+	VMAXPS       Z1, Z0, Z0
+	VCMPPS       $0x1a, Z5, Z0, K1
+	VMOVUPS.Z    Z6, K1, Z0
+	VSHUFF32X4   $0x4e, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VCVTTSS2SIQ  X0, AX
+	MOVQ         AX, ret+72(FP)
+	VZEROUPPER
+	RET
+
+DATA x41800000<>+0(SB)/4, $0x41800000
+DATA x41800000<>+4(SB)/4, $0x41800000
+DATA x41800000<>+8(SB)/4, $0x41800000
+DATA x41800000<>+12(SB)/4, $0x41800000
+DATA x41800000<>+16(SB)/4, $0x41800000
+DATA x41800000<>+20(SB)/4, $0x41800000
+DATA x41800000<>+24(SB)/4, $0x41800000
+DATA x41800000<>+28(SB)/4, $0x41800000
+GLOBL x41800000<>(SB), RODATA|NOPTR, $32

@@ -284,14 +284,25 @@ func blend(dst, src []float32, starts *[8]int, weights *[8]float32) {
 	}
 }
 
-func inCone(dst []uint64, values, vertices []float32, axis *[3]float32, cos, share float32) {
+func inCone(dst []uint64, values, vertices []float32, axis *[3]float32, cos, share, least float32) {
 	switch {
 	case isa.AVX512:
-		inConeAVX512(dst, values, vertices, axis, cos, share)
+		inConeAVX512(dst, values, vertices, axis, cos, share, least)
 	case isa.AVX2:
-		inConeAVX2(dst, values, vertices, axis, cos, share)
+		inConeAVX2(dst, values, vertices, axis, cos, share, least)
 	default:
-		inConeGo(dst, values, vertices, axis, cos, share)
+		inConeGo(dst, values, vertices, axis, cos, share, least)
+	}
+}
+
+func strongestInCone(values, vertices []float32, axis *[3]float32, cos, share, least float32) int {
+	switch {
+	case isa.AVX512:
+		return strongestInConeAVX512(values, vertices, axis, cos, share, least)
+	case isa.AVX2:
+		return strongestInConeAVX2(values, vertices, axis, cos, share, least)
+	default:
+		return strongestInConeGo(values, vertices, axis, cos, share, least)
 	}
 }
 

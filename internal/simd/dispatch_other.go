@@ -25,8 +25,12 @@ func blend(dst, src []float32, starts *[8]int, weights *[8]float32) {
 	blendGo(dst, src, starts, weights)
 }
 
-func inCone(dst []uint64, values, vertices []float32, axis *[3]float32, cos, share float32) {
-	inConeGo(dst, values, vertices, axis, cos, share)
+func inCone(dst []uint64, values, vertices []float32, axis *[3]float32, cos, share, least float32) {
+	inConeGo(dst, values, vertices, axis, cos, share, least)
+}
+
+func strongestInCone(values, vertices []float32, axis *[3]float32, cos, share, least float32) int {
+	return strongestInConeGo(values, vertices, axis, cos, share, least)
 }
 
 func hadamard(values []float32) { hadamardGo(values) }

@@ -95,3 +95,16 @@ func (k peaksKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
 		return []any{args.Out[0], args.Out[1], in[0], given}
 	})
 }
+
+// strongest returns the first vertex with the largest amplitude among those whose bit is set, or -1.
+func strongest(set []uint64, amplitudes []float32) int {
+	best, largest := -1, float32(0)
+	for w, word := range set {
+		for ; word != 0; word &= word - 1 {
+			if v := 64*w + bits.TrailingZeros64(word); amplitudes[v] > largest {
+				best, largest = v, amplitudes[v]
+			}
+		}
+	}
+	return best
+}

@@ -81,12 +81,14 @@ func (k stepKernel) CPU(args graph.Args) []graph.Task {
 			heading = scaledUnit(heading, t.turnScale)
 		}
 		var v int
-		if given != nil {
+		switch k.by {
+		case strongestInCone:
+			v = simd.StrongestInCone(amplitudes, t.axes, &heading, t.minCos, floorShare, t.cutoff)
+		case drawnInCone:
+			simd.InCone(room.set, amplitudes, t.axes, &heading, t.minCos, floorShare, t.cutoff)
+			v = draw(room.set, amplitudes, room.list, randoms[lane])
+		case nearestPeak:
 			v = t.nearestPeak(room.set, amplitudes, heading)
-		} else if simd.InCone(room.set, amplitudes, t.axes, &heading, t.minCos, floorShare); randoms != nil {
-			v = draw(room.set, amplitudes, room.list, randoms[lane], t.cutoff)
-		} else if v = strongest(room.set, amplitudes); v >= 0 && amplitudes[v] < t.cutoff {
-			v = -1
 		}
 		if v < 0 {
 			stay(lane)
@@ -120,28 +122,12 @@ func scaledUnit(v, scale [3]float32) [3]float32 {
 	return [3]float32{v[0] / length, v[1] / length, v[2] / length}
 }
 
-// strongest returns the first vertex with the largest amplitude among those whose bit is set, or -1.
-func strongest(set []uint64, amplitudes []float32) int {
-	best, largest := -1, float32(0)
-	for w, word := range set {
-		for ; word != 0; word &= word - 1 {
-			if v := 64*w + bits.TrailingZeros64(word); amplitudes[v] > largest {
-				best, largest = v, amplitudes[v]
-			}
-		}
-	}
-	return best
-}
-
-// draw returns a vertex whose bit is set and whose amplitude reaches a cutoff, in proportion to that, or -1. It overwrites amplitudes and list.
-func draw(set []uint64, amplitudes []float32, list []int32, uniform, cutoff float32) int {
+// draw returns a vertex whose bit is set, in proportion to its amplitude, or -1. It overwrites amplitudes and list.
+func draw(set []uint64, amplitudes []float32, list []int32, uniform float32) int {
 	n, total := 0, float32(0)
 	for w, word := range set {
 		for ; word != 0; word &= word - 1 {
 			v := 64*w + bits.TrailingZeros64(word)
-			if amplitudes[v] < cutoff {
-				continue
-			}
 			total += amplitudes[v]
 			amplitudes[n], list[n] = total, int32(v)
 			n++
@@ -150,10 +136,10 @@ func draw(set []uint64, amplitudes []float32, list []int32, uniform, cutoff floa
 	if n == 0 {
 		return -1
 	}
-	// This bisects the running sums by the sign of a difference, since no branch on them could be predicted.
-	first, target := 0, float32(uniform*total)
+	// This bisects the running sums by the sign of a difference of bits, since no branch on them could be predicted.
+	first, target := 0, int(math.Float32bits(uniform*total))
 	for ; n > 1; n -= n / 2 {
-		over := int(int32(math.Float32bits(target-amplitudes[first+n/2-1])) >> 31)
+		over := (target - int(math.Float32bits(amplitudes[first+n/2-1]))) >> 31
 		first += n / 2 &^ over
 	}
 	return int(list[first])

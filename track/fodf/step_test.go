@@ -22,10 +22,11 @@ func TestDrawSharesOutTheUnitInterval(t *testing.T) {
 		amplitudes[3], amplitudes[63], amplitudes[64], amplitudes[127] = 1, 3, 2, 2
 		set := []uint64{1<<3 | 1<<63, 1 | 1<<63}
 		assert.Equal(t, 63, strongest(set, amplitudes))
-		assert.Equal(t, want, draw(set, amplitudes, make([]int32, 128), uniform, 0), "at %v", uniform)
+		assert.Equal(t, want, draw(set, amplitudes, make([]int32, 128), uniform), "at %v", uniform)
 	}
-	assert.Equal(t, -1, draw([]uint64{0}, make([]float32, 64), make([]int32, 64), 0.5, 0))
-	assert.Equal(t, 2, draw([]uint64{7}, []float32{1, 1, 3}, make([]int32, 3), 0, 2), "the others are under the cutoff")
+	assert.Equal(t, -1, draw([]uint64{0}, make([]float32, 64), make([]int32, 64), 0.5))
+	assert.Equal(t, -1, strongest([]uint64{0}, make([]float32, 64)))
+	assert.Equal(t, 1, strongest([]uint64{7}, []float32{1, 3, 3}), "the first of equals")
 }
 
 func TestKernelsSkipIdleAndLostLanesAndAllocateNothing(t *testing.T) {
