@@ -3,7 +3,9 @@
 //
 // The tests on synthetic scans take a few of each kind, unless -scans says how many. This gives the manual's figures:
 //
-//	go test ./internal/checks/acceptance -v -timeout 1h -run 'Real|Bowel|Verdict' -scans 32
+//	go test ./internal/checks/acceptance -v -timeout 1h -run 'Real|HardBowel|Another|Verdict|Fused' -scans 32
+//	go test ./internal/checks/acceptance -v -timeout 2h -run SixMetres -scans 64
+//	go test ./internal/checks/acceptance -v -run Cylinder -scans 5
 //
 // Under the tag noasm there are no tests.
 //
@@ -18,7 +20,7 @@
 //	abdominal aorta      8.2         0.04             137         138
 //	duodenum             6.6         0.15             153         150
 //	rib                  2.8         0.14             86          88
-//	chest aorta          12.6        0.11             332         337
+//	chest aorta          12.6        0.11             331         337
 //	dissected aorta      9.7         0.05             325         328
 //	spinal cord, in MRI  3.5         0.08             54          55
 //
@@ -33,7 +35,8 @@
 //
 // The scan is a CT at 3 mm, and the ends are those of the longest geodesic in each mask's largest piece. The colon takes the
 // geodesic, of 890 mm from either end, which cuts across the fused limbs of the splenic flexure and passes by the ascending
-// colon. The small bowel takes the search, for 1,158 mm from either end, and is doubted at 15 places.
+// colon. The small bowel takes the search, for 985 mm from either end, and is doubted at 11 places. At 0.8 and 1.2 times
+// the default spacing it is 1,024 and 1,040 mm long.
 //
 // # Synthetic bowel
 //
@@ -46,7 +49,15 @@
 //	3 plain                 0.4 mm                    1%
 //	3 hard                  0.6 mm                    0.2 to 0.9%
 //
-// The scans of 6 m are package bowel's, from seeds that the search's network was not trained on.
+// The scans of 6 m are package bowel's, from seeds that the search's network was not trained on. In a round of correction,
+// six points of the true centreline, 12 mm apart, are added at the first error. Over 16 scans, eight rounds at most take the mean
+// share of the 10 wrong ones from 0.21 to 0.71.
+//
+// # Measures
+//
+// The tubes of known radius are straight, 2 to 16 mm in radius, and lie in seven directions. The figure is the worst section's.
+// The fused bowel is the second generator's, whose radii are measured 0.55 mm too large on average, and are 1.0 to 1.5 mm off
+// at the 95th percentile.
 //
 // # The verdict
 //
