@@ -155,7 +155,7 @@ func TestRanksWriteTheStreamlinesOfOneProcess(t *testing.T) { checkSameFiles(t, 
 
 func TestRanksLeaveNoStreamlinesWhenOneIsLost(t *testing.T) {
 	tractsInputs(t)
-	j := mpirun(t, 2, "tracts --sh sh.nii --stop stop.nii --threshold 0.5 --seed-mask stop.nii --seeds-per-voxel 1000000 --device cpu --out out.tck",
+	j := mpirun(t, 2, "tracts --sh sh.nii --basis tournier07 --stop stop.nii --threshold 0.5 --seed-mask stop.nii --seeds-per-voxel 1000000 --device cpu --out out.tck",
 		"CLEW_RANK_TIMEOUT=3")
 	j.await(exists(".clew-*"))
 	signalRank(t, 1, syscall.SIGSTOP)
@@ -165,7 +165,7 @@ func TestRanksLeaveNoStreamlinesWhenOneIsLost(t *testing.T) {
 
 func TestRanksRefuseUnlikeWork(t *testing.T) {
 	tractsInputs(t)
-	const line = "tracts --sh sh.nii --stop stop.nii --threshold 0.5 --seeds seeds.txt --out out.tck"
+	const line = "tracts --sh sh.nii --basis tournier07 --stop stop.nii --threshold 0.5 --seeds seeds.txt --out out.tck"
 	for other, message := range map[string]string{
 		line + " --step 0.2":      `--step is "0.2" here, but "0" on rank 0`,
 		line + " --stop mask.nii": "bytes with the checksum",
