@@ -200,8 +200,8 @@ func pairedProduct(t *testing.T, rng *rand.Rand, rows, depth, cols int) Product 
 		gap = rng.IntN(4)
 	}
 	p := randomProduct(t, rng, rows, depth, cols+gap)
-	p.Cols, p.CGap, p.BStride = cols, gap, depth*PanelWidth+rng.IntN(4)
-	p.B = kerneltest.Random(t, rng, (Panels(cols)-1)*p.BStride+depth*PanelWidth)
+	p.Cols, p.CGap, p.BStride = cols, gap, rng.IntN(2*len(p.B))
+	p.B = kerneltest.Random(t, rng, (Panels(cols)-1)*p.BStride+len(p.B))
 	if p.Bias != nil {
 		p.Bias = guarded(t, p.Bias[:cols])
 	}
@@ -236,7 +236,7 @@ func TestAVX512ProductChecksTheBoundsOfItsSecondPanel(t *testing.T) {
 	kerneltest.NeedAVX512(t)
 	exact := Product{
 		C: make([]float32, 22), CRows: Strided(1, 0), CGap: 3, Bias: make([]float32, 19), Cols: 19,
-		A: make([]float32, 2), ARows: Strided(1, 0), Depth: Strided(2, 1), B: make([]float32, 65), BStride: 33,
+		A: make([]float32, 2), ARows: Strided(1, 0), Depth: PackedSteps(Strided(2, 1)), B: make([]float32, 65), BStride: 33,
 	}
 	require.NotPanics(t, exact.Run)
 	for name, spoil := range map[string]func(p *Product){

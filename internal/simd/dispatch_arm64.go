@@ -10,7 +10,7 @@ const (
 	transposeCols = 256
 )
 
-func product(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32,
+func product(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b, bias []float32,
 	accumulate bool, ahead []float32,
 ) {
 	// The kernel prefetches at every step of a tile of 6 rows. The pace spreads ahead evenly over those prefetches,

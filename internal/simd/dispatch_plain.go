@@ -27,7 +27,7 @@ func normalizeGrad(dst, dy, gain, x, center, scale, shift []float32) {
 	normalizeGradGo(dst, dy, gain, x, center, scale, shift)
 }
 
-func product(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32,
+func product(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b, bias []float32,
 	accumulate bool, _ []float32,
 ) {
 	productGo(c, cRows, a, aRows, depth, b, bias, accumulate)

@@ -21,7 +21,7 @@ func ExampleProduct() {
 	simd.Pack(panel, filter, len(filter), 1, 1)
 	p := simd.Product{
 		C: out, CRows: simd.Strided(len(out), 1),
-		A: signal, ARows: simd.Strided(len(out), 1), Depth: simd.Strided(len(filter), 1),
+		A: signal, ARows: simd.Strided(len(out), 1), Depth: simd.PackedSteps(simd.Strided(len(filter), 1)),
 		B: panel, Cols: 1,
 	}
 	p.Run()

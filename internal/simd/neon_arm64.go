@@ -60,7 +60,7 @@ func adamWNEON(w, m, v, g []float32,
 	gradScale, beta1, rest1, beta2, rest2, decay, stepSize, invSqrtBias2, epsilon, floor float32)
 
 //go:noescape
-func productNEON(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32,
+func productNEON(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b, bias []float32,
 	accumulate bool, ahead []float32, pace int)
 
 //go:noescape

@@ -1,64 +1,21 @@
 package simd
 
-import (
-	"math"
+import "github.com/clew/clew/internal/simd/internal/isa"
 
-	"github.com/clew/clew/internal/simd/internal/isa"
-)
-
-// Offsets is a table of positions in a slice. It knows how far it reaches, so that a Product checks all its
-// accesses with one comparison.
-type Offsets struct {
-	at []int32
-	// farthest[i] is the largest of at[i] and the offsets before it, those sliced away included.
-	farthest []int32
-}
-
-// NewOffsets returns a table of the given positions, which must lie between 0 and 2³¹-1.
-func NewOffsets(positions []int) Offsets {
-	o := Offsets{at: make([]int32, len(positions)), farthest: make([]int32, len(positions))}
-	farthest := 0
-	for i, p := range positions {
-		if p < 0 || p > math.MaxInt32 {
-			panic("simd: offset out of range")
-		}
-		farthest = max(farthest, p)
-		o.at[i], o.farthest[i] = int32(p), int32(farthest)
-	}
-	return o
-}
-
-// Strided returns the table 0, stride, 2*stride and so on, of length n.
-func Strided(n, stride int) Offsets {
-	positions := make([]int, n)
-	for i := range positions {
-		positions[i] = i * stride
-	}
-	return NewOffsets(positions)
-}
-
-// Len returns the number of offsets.
-func (o *Offsets) Len() int { return len(o.at) }
-
-// Slice returns offsets lo to hi-1, without copying.
-func (o *Offsets) Slice(lo, hi int) Offsets { return Offsets{o.at[lo:hi], o.farthest[lo:hi]} }
-
-// reach returns a bound on the first n offsets.
-func (o *Offsets) reach(n int) int { return int(o.farthest[n-1]) }
-
-// A Product multiplies a matrix that is addressed through tables by packed panels. For each row i, and each
+// A Product multiplies a matrix that is addressed through tables by panels of another. For each row i, and each
 // column j of the first panel,
 //
-//	C[CRows[i]+j] = Σ_k A[ARows[i]+Depth[k]] * B[k*PanelWidth+j] + Bias[j]
+//	C[CRows[i]+j] = Σ_k A[ARows[i]+Depth[k].a] * B[Depth[k].b+j] + Bias[j]
 //
 // With evenly spaced tables that is a matrix product. With the positions of an image in one table and the taps of
 // a filter in the other it is a convolution, or its weight gradient, and the patches are never written out.
 //
 // An element's bits do not depend on which other rows and columns are computed with it. C must overlap nothing.
 type Product struct {
-	C, A                []float32
-	CRows, ARows, Depth Offsets
-	// A panel of B is (Depth.Len(), PanelWidth). Its columns from Cols on are read but do not matter.
+	C, A         []float32
+	CRows, ARows Offsets
+	Depth        Steps
+	// A panel of B has rows of PanelWidth values. Its columns from Cols on are read but do not matter.
 	B []float32
 	// A second panel starts BStride values after the first. Its columns of C follow the first's after a gap of CGap.
 	BStride, CGap int
@@ -102,7 +59,8 @@ func (p *Product) Run() {
 		_ = p.Activation[len(p.C)-len(lastC)+last]
 	}
 	if k := p.Depth.Len(); k > 0 {
-		_, _ = p.A[p.ARows.reach(rows)+p.Depth.reach(k)], lastB[k*PanelWidth-1]
+		reach := p.Depth.farthest[k-1]
+		_, _ = p.A[p.ARows.reach(rows)+int(reach[0])], lastB[int(reach[1])+PanelWidth-1]
 	}
 	if p.Bias != nil {
 		_ = p.Bias[p.Cols-1]
@@ -167,15 +125,15 @@ func (p *Product) runNarrow() {
 
 // productGo works on half a panel's row at a time, which gives it enough independent sums to
 // hide the latency of an addition.
-func productGo(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32, accumulate bool) {
+func productGo(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b, bias []float32, accumulate bool) {
 	const half = PanelWidth / 2
 	for i, start := range aRows {
 		// With no depth, a need not reach the rows.
 		row := a[min(int(start), len(a)):]
 		for j := 0; j < PanelWidth; j += half {
 			var s0, s1, s2, s3, s4, s5, s6, s7 float32
-			for k, offset := range depth {
-				x, y := row[offset], (*[half]float32)(b[k*PanelWidth+j:])
+			for _, step := range depth {
+				x, y := row[step[0]], (*[half]float32)(b[int(step[1])+j:])
 				s0 += x * y[0]
 				s1 += x * y[1]
 				s2 += x * y[2]

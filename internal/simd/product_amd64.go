@@ -40,7 +40,7 @@ func (p *Product) paced(tileRows, panels int) (start []float32, pace int) {
 }
 
 // product is what run leaves over: narrow panels, which prefetch nothing, and processors without AVX2.
-func product(c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32,
+func product(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b, bias []float32,
 	accumulate bool, _ []float32,
 ) {
 	if isa.AVX2 {

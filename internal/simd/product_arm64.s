@@ -22,6 +22,7 @@
 #define PACE    R10
 #define ADD_OLD R11
 #define AT      R12
+#define B_ROW   R13
 
 // START readies a row, and leaves for the tile's loop if the row is its last.
 #define START(row, start, s0, s1, s2, s3, loop) \
@@ -55,8 +56,9 @@
 #define MULTIPLY(rows, loop) \
 	CBZ     STEPS, addBias; \
 loop: \
-	MOVWU.P 4(DEPTH), AT; \
-	VLD1.P  64(PANEL), [V0.S4, V1.S4, V2.S4, V3.S4]; \
+	LDPW.P  8(DEPTH), (AT, B_ROW); \
+	ADD     B_ROW<<2, PANEL, B_ROW; \
+	VLD1    (B_ROW), [V0.S4, V1.S4, V2.S4, V3.S4]; \
 	PRFM    (AHEAD), PLDL2KEEP; \
 	ADD     PACE, AHEAD; \
 	rows; \

@@ -5,10 +5,10 @@
 package simd
 
 //go:noescape
-func productAVX2(c []float32, cRows []int32, a []float32, aRows []int32, depth []int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int)
+func productAVX2(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int)
 
 //go:noescape
-func productAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth []int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int)
+func productAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int)
 
 //go:noescape
-func productPairAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth []int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, bStride int, cGap int)
+func productPairAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, bStride int, cGap int)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func productAVX2(c []float32, cRows []int32, a []float32, aRows []int32, depth []int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int)
+// func productAVX2(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·productAVX2(SB), NOSPLIT, $0-232
+TEXT ·productAVX2(SB), NOSPLIT, $8-232
 	MOVQ cRows_base+24(FP), AX
 	MOVQ aRows_base+72(FP), CX
 	MOVQ aRows_len+80(FP), DX
@@ -78,9 +78,11 @@ rows6:
 	JL         rows6UnrolledDone
 
 rows6Unrolled:
-	MOVLQSX      (SI), R15
-	VMOVUPS      (R14), Y12
-	VMOVUPS      32(R14), Y13
+	MOVQ         (SI), BP
+	MOVL         BP, R15
+	SHRQ         $0x20, BP
+	VMOVUPS      (R14)(BP*4), Y12
+	VMOVUPS      32(R14)(BP*4), Y13
 	VBROADCASTSS (R8)(R15*4), Y14
 	VFMADD231PS  Y14, Y12, Y0
 	VFMADD231PS  Y14, Y13, Y1
@@ -101,9 +103,11 @@ rows6Unrolled:
 	VFMADD231PS  Y14, Y13, Y11
 	PREFETCHT1   (BX)
 	ADDQ         pace+224(FP), BX
-	MOVLQSX      4(SI), R15
-	VMOVUPS      64(R14), Y12
-	VMOVUPS      96(R14), Y13
+	MOVQ         8(SI), BP
+	MOVL         BP, R15
+	SHRQ         $0x20, BP
+	VMOVUPS      (R14)(BP*4), Y12
+	VMOVUPS      32(R14)(BP*4), Y13
 	VBROADCASTSS (R8)(R15*4), Y14
 	VFMADD231PS  Y14, Y12, Y0
 	VFMADD231PS  Y14, Y13, Y1
@@ -122,9 +126,11 @@ rows6Unrolled:
 	VBROADCASTSS (DI)(R15*4), Y14
 	VFMADD231PS  Y14, Y12, Y10
 	VFMADD231PS  Y14, Y13, Y11
-	MOVLQSX      8(SI), R15
-	VMOVUPS      128(R14), Y12
-	VMOVUPS      160(R14), Y13
+	MOVQ         16(SI), BP
+	MOVL         BP, R15
+	SHRQ         $0x20, BP
+	VMOVUPS      (R14)(BP*4), Y12
+	VMOVUPS      32(R14)(BP*4), Y13
 	VBROADCASTSS (R8)(R15*4), Y14
 	VFMADD231PS  Y14, Y12, Y0
 	VFMADD231PS  Y14, Y13, Y1
@@ -145,9 +151,11 @@ rows6Unrolled:
 	VFMADD231PS  Y14, Y13, Y11
 	PREFETCHT1   (BX)
 	ADDQ         pace+224(FP), BX
-	MOVLQSX      12(SI), R15
-	VMOVUPS      192(R14), Y12
-	VMOVUPS      224(R14), Y13
+	MOVQ         24(SI), BP
+	MOVL         BP, R15
+	SHRQ         $0x20, BP
+	VMOVUPS      (R14)(BP*4), Y12
+	VMOVUPS      32(R14)(BP*4), Y13
 	VBROADCASTSS (R8)(R15*4), Y14
 	VFMADD231PS  Y14, Y12, Y0
 	VFMADD231PS  Y14, Y13, Y1
@@ -166,8 +174,7 @@ rows6Unrolled:
 	VBROADCASTSS (DI)(R15*4), Y14
 	VFMADD231PS  Y14, Y12, Y10
 	VFMADD231PS  Y14, Y13, Y11
-	ADDQ         $0x10, SI
-	ADDQ         $0x00000100, R14
+	ADDQ         $0x20, SI
 	SUBQ         $0x04, R13
 	CMPQ         R13, $0x04
 	JGE          rows6Unrolled
@@ -177,9 +184,11 @@ rows6UnrolledDone:
 	JL   rows6SingleDone
 
 rows6Single:
-	MOVLQSX      (SI), R15
-	VMOVUPS      (R14), Y12
-	VMOVUPS      32(R14), Y13
+	MOVQ         (SI), BP
+	MOVL         BP, R15
+	SHRQ         $0x20, BP
+	VMOVUPS      (R14)(BP*4), Y12
+	VMOVUPS      32(R14)(BP*4), Y13
 	VBROADCASTSS (R8)(R15*4), Y14
 	VFMADD231PS  Y14, Y12, Y0
 	VFMADD231PS  Y14, Y13, Y1
@@ -198,8 +207,7 @@ rows6Single:
 	VBROADCASTSS (DI)(R15*4), Y14
 	VFMADD231PS  Y14, Y12, Y10
 	VFMADD231PS  Y14, Y13, Y11
-	ADDQ         $0x04, SI
-	ADDQ         $0x00000040, R14
+	ADDQ         $0x08, SI
 	SUBQ         $0x01, R13
 	CMPQ         R13, $0x01
 	JGE          rows6Single
@@ -374,9 +382,11 @@ rows5:
 	JL         rows5UnrolledDone
 
 rows5Unrolled:
-	MOVLQSX      (SI), R14
-	VMOVUPS      (R13), Y10
-	VMOVUPS      32(R13), Y11
+	MOVQ         (SI), R15
+	MOVL         R15, R14
+	SHRQ         $0x20, R15
+	VMOVUPS      (R13)(R15*4), Y10
+	VMOVUPS      32(R13)(R15*4), Y11
 	VBROADCASTSS (R8)(R14*4), Y12
 	VFMADD231PS  Y12, Y10, Y0
 	VFMADD231PS  Y12, Y11, Y1
@@ -394,9 +404,11 @@ rows5Unrolled:
 	VFMADD231PS  Y12, Y11, Y9
 	PREFETCHT1   (BX)
 	ADDQ         pace+224(FP), BX
-	MOVLQSX      4(SI), R14
-	VMOVUPS      64(R13), Y10
-	VMOVUPS      96(R13), Y11
+	MOVQ         8(SI), R15
+	MOVL         R15, R14
+	SHRQ         $0x20, R15
+	VMOVUPS      (R13)(R15*4), Y10
+	VMOVUPS      32(R13)(R15*4), Y11
 	VBROADCASTSS (R8)(R14*4), Y12
 	VFMADD231PS  Y12, Y10, Y0
 	VFMADD231PS  Y12, Y11, Y1
@@ -412,9 +424,11 @@ rows5Unrolled:
 	VBROADCASTSS (DI)(R14*4), Y12
 	VFMADD231PS  Y12, Y10, Y8
 	VFMADD231PS  Y12, Y11, Y9
-	MOVLQSX      8(SI), R14
-	VMOVUPS      128(R13), Y10
-	VMOVUPS      160(R13), Y11
+	MOVQ         16(SI), R15
+	MOVL         R15, R14
+	SHRQ         $0x20, R15
+	VMOVUPS      (R13)(R15*4), Y10
+	VMOVUPS      32(R13)(R15*4), Y11
 	VBROADCASTSS (R8)(R14*4), Y12
 	VFMADD231PS  Y12, Y10, Y0
 	VFMADD231PS  Y12, Y11, Y1
@@ -432,9 +446,11 @@ rows5Unrolled:
 	VFMADD231PS  Y12, Y11, Y9
 	PREFETCHT1   (BX)
 	ADDQ         pace+224(FP), BX
-	MOVLQSX      12(SI), R14
-	VMOVUPS      192(R13), Y10
-	VMOVUPS      224(R13), Y11
+	MOVQ         24(SI), R15
+	MOVL         R15, R14
+	SHRQ         $0x20, R15
+	VMOVUPS      (R13)(R15*4), Y10
+	VMOVUPS      32(R13)(R15*4), Y11
 	VBROADCASTSS (R8)(R14*4), Y12
 	VFMADD231PS  Y12, Y10, Y0
 	VFMADD231PS  Y12, Y11, Y1
@@ -450,8 +466,7 @@ rows5Unrolled:
 	VBROADCASTSS (DI)(R14*4), Y12
 	VFMADD231PS  Y12, Y10, Y8
 	VFMADD231PS  Y12, Y11, Y9
-	ADDQ         $0x10, SI
-	ADDQ         $0x00000100, R13
+	ADDQ         $0x20, SI
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
 	JGE          rows5Unrolled
@@ -461,9 +476,11 @@ rows5UnrolledDone:
 	JL   rows5SingleDone
 
 rows5Single:
-	MOVLQSX      (SI), R14
-	VMOVUPS      (R13), Y10
-	VMOVUPS      32(R13), Y11
+	MOVQ         (SI), R15
+	MOVL         R15, R14
+	SHRQ         $0x20, R15
+	VMOVUPS      (R13)(R15*4), Y10
+	VMOVUPS      32(R13)(R15*4), Y11
 	VBROADCASTSS (R8)(R14*4), Y12
 	VFMADD231PS  Y12, Y10, Y0
 	VFMADD231PS  Y12, Y11, Y1
@@ -479,8 +496,7 @@ rows5Single:
 	VBROADCASTSS (DI)(R14*4), Y12
 	VFMADD231PS  Y12, Y10, Y8
 	VFMADD231PS  Y12, Y11, Y9
-	ADDQ         $0x04, SI
-	ADDQ         $0x00000040, R13
+	ADDQ         $0x08, SI
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
 	JGE          rows5Single
@@ -632,9 +648,11 @@ rows4:
 	JL         rows4UnrolledDone
 
 rows4Unrolled:
-	MOVLQSX      (SI), R13
-	VMOVUPS      (R12), Y8
-	VMOVUPS      32(R12), Y9
+	MOVQ         (SI), R14
+	MOVL         R14, R13
+	SHRQ         $0x20, R14
+	VMOVUPS      (R12)(R14*4), Y8
+	VMOVUPS      32(R12)(R14*4), Y9
 	VBROADCASTSS (R8)(R13*4), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VFMADD231PS  Y10, Y9, Y1
@@ -649,9 +667,11 @@ rows4Unrolled:
 	VFMADD231PS  Y10, Y9, Y7
 	PREFETCHT1   (BX)
 	ADDQ         pace+224(FP), BX
-	MOVLQSX      4(SI), R13
-	VMOVUPS      64(R12), Y8
-	VMOVUPS      96(R12), Y9
+	MOVQ         8(SI), R14
+	MOVL         R14, R13
+	SHRQ         $0x20, R14
+	VMOVUPS      (R12)(R14*4), Y8
+	VMOVUPS      32(R12)(R14*4), Y9
 	VBROADCASTSS (R8)(R13*4), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VFMADD231PS  Y10, Y9, Y1
@@ -664,9 +684,11 @@ rows4Unrolled:
 	VBROADCASTSS (DI)(R13*4), Y10
 	VFMADD231PS  Y10, Y8, Y6
 	VFMADD231PS  Y10, Y9, Y7
-	MOVLQSX      8(SI), R13
-	VMOVUPS      128(R12), Y8
-	VMOVUPS      160(R12), Y9
+	MOVQ         16(SI), R14
+	MOVL         R14, R13
+	SHRQ         $0x20, R14
+	VMOVUPS      (R12)(R14*4), Y8
+	VMOVUPS      32(R12)(R14*4), Y9
 	VBROADCASTSS (R8)(R13*4), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VFMADD231PS  Y10, Y9, Y1
@@ -681,9 +703,11 @@ rows4Unrolled:
 	VFMADD231PS  Y10, Y9, Y7
 	PREFETCHT1   (BX)
 	ADDQ         pace+224(FP), BX
-	MOVLQSX      12(SI), R13
-	VMOVUPS      192(R12), Y8
-	VMOVUPS      224(R12), Y9
+	MOVQ         24(SI), R14
+	MOVL         R14, R13
+	SHRQ         $0x20, R14
+	VMOVUPS      (R12)(R14*4), Y8
+	VMOVUPS      32(R12)(R14*4), Y9
 	VBROADCASTSS (R8)(R13*4), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VFMADD231PS  Y10, Y9, Y1
@@ -696,8 +720,7 @@ rows4Unrolled:
 	VBROADCASTSS (DI)(R13*4), Y10
 	VFMADD231PS  Y10, Y8, Y6
 	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         $0x10, SI
-	ADDQ         $0x00000100, R12
+	ADDQ         $0x20, SI
 	SUBQ         $0x04, R11
 	CMPQ         R11, $0x04
 	JGE          rows4Unrolled
@@ -707,9 +730,11 @@ rows4UnrolledDone:
 	JL   rows4SingleDone
 
 rows4Single:
-	MOVLQSX      (SI), R13
-	VMOVUPS      (R12), Y8
-	VMOVUPS      32(R12), Y9
+	MOVQ         (SI), R14
+	MOVL         R14, R13
+	SHRQ         $0x20, R14
+	VMOVUPS      (R12)(R14*4), Y8
+	VMOVUPS      32(R12)(R14*4), Y9
 	VBROADCASTSS (R8)(R13*4), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VFMADD231PS  Y10, Y9, Y1
@@ -722,8 +747,7 @@ rows4Single:
 	VBROADCASTSS (DI)(R13*4), Y10
 	VFMADD231PS  Y10, Y8, Y6
 	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         $0x04, SI
-	ADDQ         $0x00000040, R12
+	ADDQ         $0x08, SI
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
 	JGE          rows4Single
@@ -852,9 +876,11 @@ rows3:
 	JL         rows3UnrolledDone
 
 rows3Unrolled:
-	MOVLQSX      (SI), R12
-	VMOVUPS      (R11), Y6
-	VMOVUPS      32(R11), Y7
+	MOVQ         (SI), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VMOVUPS      (R11)(R13*4), Y6
+	VMOVUPS      32(R11)(R13*4), Y7
 	VBROADCASTSS (R8)(R12*4), Y8
 	VFMADD231PS  Y8, Y6, Y0
 	VFMADD231PS  Y8, Y7, Y1
@@ -866,9 +892,11 @@ rows3Unrolled:
 	VFMADD231PS  Y8, Y7, Y5
 	PREFETCHT1   (BX)
 	ADDQ         pace+224(FP), BX
-	MOVLQSX      4(SI), R12
-	VMOVUPS      64(R11), Y6
-	VMOVUPS      96(R11), Y7
+	MOVQ         8(SI), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VMOVUPS      (R11)(R13*4), Y6
+	VMOVUPS      32(R11)(R13*4), Y7
 	VBROADCASTSS (R8)(R12*4), Y8
 	VFMADD231PS  Y8, Y6, Y0
 	VFMADD231PS  Y8, Y7, Y1
@@ -878,9 +906,11 @@ rows3Unrolled:
 	VBROADCASTSS (DI)(R12*4), Y8
 	VFMADD231PS  Y8, Y6, Y4
 	VFMADD231PS  Y8, Y7, Y5
-	MOVLQSX      8(SI), R12
-	VMOVUPS      128(R11), Y6
-	VMOVUPS      160(R11), Y7
+	MOVQ         16(SI), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VMOVUPS      (R11)(R13*4), Y6
+	VMOVUPS      32(R11)(R13*4), Y7
 	VBROADCASTSS (R8)(R12*4), Y8
 	VFMADD231PS  Y8, Y6, Y0
 	VFMADD231PS  Y8, Y7, Y1
@@ -892,9 +922,11 @@ rows3Unrolled:
 	VFMADD231PS  Y8, Y7, Y5
 	PREFETCHT1   (BX)
 	ADDQ         pace+224(FP), BX
-	MOVLQSX      12(SI), R12
-	VMOVUPS      192(R11), Y6
-	VMOVUPS      224(R11), Y7
+	MOVQ         24(SI), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VMOVUPS      (R11)(R13*4), Y6
+	VMOVUPS      32(R11)(R13*4), Y7
 	VBROADCASTSS (R8)(R12*4), Y8
 	VFMADD231PS  Y8, Y6, Y0
 	VFMADD231PS  Y8, Y7, Y1
@@ -904,8 +936,7 @@ rows3Unrolled:
 	VBROADCASTSS (DI)(R12*4), Y8
 	VFMADD231PS  Y8, Y6, Y4
 	VFMADD231PS  Y8, Y7, Y5
-	ADDQ         $0x10, SI
-	ADDQ         $0x00000100, R11
+	ADDQ         $0x20, SI
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
 	JGE          rows3Unrolled
@@ -915,9 +946,11 @@ rows3UnrolledDone:
 	JL   rows3SingleDone
 
 rows3Single:
-	MOVLQSX      (SI), R12
-	VMOVUPS      (R11), Y6
-	VMOVUPS      32(R11), Y7
+	MOVQ         (SI), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VMOVUPS      (R11)(R13*4), Y6
+	VMOVUPS      32(R11)(R13*4), Y7
 	VBROADCASTSS (R8)(R12*4), Y8
 	VFMADD231PS  Y8, Y6, Y0
 	VFMADD231PS  Y8, Y7, Y1
@@ -927,8 +960,7 @@ rows3Single:
 	VBROADCASTSS (DI)(R12*4), Y8
 	VFMADD231PS  Y8, Y6, Y4
 	VFMADD231PS  Y8, Y7, Y5
-	ADDQ         $0x04, SI
-	ADDQ         $0x00000040, R11
+	ADDQ         $0x08, SI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
 	JGE          rows3Single
@@ -1034,9 +1066,11 @@ rows2:
 	JL         rows2UnrolledDone
 
 rows2Unrolled:
-	MOVLQSX      (SI), R11
-	VMOVUPS      (R10), Y4
-	VMOVUPS      32(R10), Y5
+	MOVQ         (SI), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPS      (R10)(R12*4), Y4
+	VMOVUPS      32(R10)(R12*4), Y5
 	VBROADCASTSS (R8)(R11*4), Y6
 	VFMADD231PS  Y6, Y4, Y0
 	VFMADD231PS  Y6, Y5, Y1
@@ -1045,18 +1079,22 @@ rows2Unrolled:
 	VFMADD231PS  Y6, Y5, Y3
 	PREFETCHT1   (BX)
 	ADDQ         pace+224(FP), BX
-	MOVLQSX      4(SI), R11
-	VMOVUPS      64(R10), Y4
-	VMOVUPS      96(R10), Y5
+	MOVQ         8(SI), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPS      (R10)(R12*4), Y4
+	VMOVUPS      32(R10)(R12*4), Y5
 	VBROADCASTSS (R8)(R11*4), Y6
 	VFMADD231PS  Y6, Y4, Y0
 	VFMADD231PS  Y6, Y5, Y1
 	VBROADCASTSS (DI)(R11*4), Y6
 	VFMADD231PS  Y6, Y4, Y2
 	VFMADD231PS  Y6, Y5, Y3
-	MOVLQSX      8(SI), R11
-	VMOVUPS      128(R10), Y4
-	VMOVUPS      160(R10), Y5
+	MOVQ         16(SI), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPS      (R10)(R12*4), Y4
+	VMOVUPS      32(R10)(R12*4), Y5
 	VBROADCASTSS (R8)(R11*4), Y6
 	VFMADD231PS  Y6, Y4, Y0
 	VFMADD231PS  Y6, Y5, Y1
@@ -1065,17 +1103,18 @@ rows2Unrolled:
 	VFMADD231PS  Y6, Y5, Y3
 	PREFETCHT1   (BX)
 	ADDQ         pace+224(FP), BX
-	MOVLQSX      12(SI), R11
-	VMOVUPS      192(R10), Y4
-	VMOVUPS      224(R10), Y5
+	MOVQ         24(SI), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPS      (R10)(R12*4), Y4
+	VMOVUPS      32(R10)(R12*4), Y5
 	VBROADCASTSS (R8)(R11*4), Y6
 	VFMADD231PS  Y6, Y4, Y0
 	VFMADD231PS  Y6, Y5, Y1
 	VBROADCASTSS (DI)(R11*4), Y6
 	VFMADD231PS  Y6, Y4, Y2
 	VFMADD231PS  Y6, Y5, Y3
-	ADDQ         $0x10, SI
-	ADDQ         $0x00000100, R10
+	ADDQ         $0x20, SI
 	SUBQ         $0x04, R9
 	CMPQ         R9, $0x04
 	JGE          rows2Unrolled
@@ -1085,17 +1124,18 @@ rows2UnrolledDone:
 	JL   rows2SingleDone
 
 rows2Single:
-	MOVLQSX      (SI), R11
-	VMOVUPS      (R10), Y4
-	VMOVUPS      32(R10), Y5
+	MOVQ         (SI), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPS      (R10)(R12*4), Y4
+	VMOVUPS      32(R10)(R12*4), Y5
 	VBROADCASTSS (R8)(R11*4), Y6
 	VFMADD231PS  Y6, Y4, Y0
 	VFMADD231PS  Y6, Y5, Y1
 	VBROADCASTSS (DI)(R11*4), Y6
 	VFMADD231PS  Y6, Y4, Y2
 	VFMADD231PS  Y6, Y5, Y3
-	ADDQ         $0x04, SI
-	ADDQ         $0x00000040, R10
+	ADDQ         $0x08, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
 	JGE          rows2Single
@@ -1178,36 +1218,43 @@ rows1:
 	JL         rows1UnrolledDone
 
 rows1Unrolled:
-	MOVLQSX      (SI), R10
-	VMOVUPS      (R9), Y2
-	VMOVUPS      32(R9), Y3
+	MOVQ         (SI), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VMOVUPS      (R9)(R11*4), Y2
+	VMOVUPS      32(R9)(R11*4), Y3
 	VBROADCASTSS (DI)(R10*4), Y4
 	VFMADD231PS  Y4, Y2, Y0
 	VFMADD231PS  Y4, Y3, Y1
 	PREFETCHT1   (BX)
 	ADDQ         pace+224(FP), BX
-	MOVLQSX      4(SI), R10
-	VMOVUPS      64(R9), Y2
-	VMOVUPS      96(R9), Y3
+	MOVQ         8(SI), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VMOVUPS      (R9)(R11*4), Y2
+	VMOVUPS      32(R9)(R11*4), Y3
 	VBROADCASTSS (DI)(R10*4), Y4
 	VFMADD231PS  Y4, Y2, Y0
 	VFMADD231PS  Y4, Y3, Y1
-	MOVLQSX      8(SI), R10
-	VMOVUPS      128(R9), Y2
-	VMOVUPS      160(R9), Y3
+	MOVQ         16(SI), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VMOVUPS      (R9)(R11*4), Y2
+	VMOVUPS      32(R9)(R11*4), Y3
 	VBROADCASTSS (DI)(R10*4), Y4
 	VFMADD231PS  Y4, Y2, Y0
 	VFMADD231PS  Y4, Y3, Y1
 	PREFETCHT1   (BX)
 	ADDQ         pace+224(FP), BX
-	MOVLQSX      12(SI), R10
-	VMOVUPS      192(R9), Y2
-	VMOVUPS      224(R9), Y3
+	MOVQ         24(SI), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VMOVUPS      (R9)(R11*4), Y2
+	VMOVUPS      32(R9)(R11*4), Y3
 	VBROADCASTSS (DI)(R10*4), Y4
 	VFMADD231PS  Y4, Y2, Y0
 	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         $0x10, SI
-	ADDQ         $0x00000100, R9
+	ADDQ         $0x20, SI
 	SUBQ         $0x04, R8
 	CMPQ         R8, $0x04
 	JGE          rows1Unrolled
@@ -1217,14 +1264,15 @@ rows1UnrolledDone:
 	JL   rows1SingleDone
 
 rows1Single:
-	MOVLQSX      (SI), R10
-	VMOVUPS      (R9), Y2
-	VMOVUPS      32(R9), Y3
+	MOVQ         (SI), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VMOVUPS      (R9)(R11*4), Y2
+	VMOVUPS      32(R9)(R11*4), Y3
 	VBROADCASTSS (DI)(R10*4), Y4
 	VFMADD231PS  Y4, Y2, Y0
 	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         $0x04, SI
-	ADDQ         $0x00000040, R9
+	ADDQ         $0x08, SI
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
 	JGE          rows1Single
@@ -1274,7 +1322,7 @@ rows1Store:
 	SUBQ    $0x01, DX
 	JMP     next
 
-// func productAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth []int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int)
+// func productAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·productAVX512(SB), NOSPLIT, $24-240
 	MOVQ  cRows_base+24(FP), AX
@@ -1366,8 +1414,10 @@ rows8:
 	JL         rows8UnrolledDone
 
 rows8Unrolled:
-	MOVLQSX          (CX), R14
-	VMOVUPS          (SI), Z8
+	MOVQ             (CX), R15
+	MOVL             R15, R14
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z8
 	VFMADD231PS.BCST (DI)(R14*4), Z8, Z0
 	VFMADD231PS.BCST (R8)(R14*4), Z8, Z1
 	VFMADD231PS.BCST (R9)(R14*4), Z8, Z2
@@ -1378,8 +1428,10 @@ rows8Unrolled:
 	VFMADD231PS.BCST (DX)(R14*4), Z8, Z7
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
-	MOVLQSX          4(CX), R14
-	VMOVUPS          64(SI), Z8
+	MOVQ             8(CX), R15
+	MOVL             R15, R14
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z8
 	VFMADD231PS.BCST (DI)(R14*4), Z8, Z0
 	VFMADD231PS.BCST (R8)(R14*4), Z8, Z1
 	VFMADD231PS.BCST (R9)(R14*4), Z8, Z2
@@ -1388,8 +1440,10 @@ rows8Unrolled:
 	VFMADD231PS.BCST (R12)(R14*4), Z8, Z5
 	VFMADD231PS.BCST (R13)(R14*4), Z8, Z6
 	VFMADD231PS.BCST (DX)(R14*4), Z8, Z7
-	MOVLQSX          8(CX), R14
-	VMOVUPS          128(SI), Z8
+	MOVQ             16(CX), R15
+	MOVL             R15, R14
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z8
 	VFMADD231PS.BCST (DI)(R14*4), Z8, Z0
 	VFMADD231PS.BCST (R8)(R14*4), Z8, Z1
 	VFMADD231PS.BCST (R9)(R14*4), Z8, Z2
@@ -1400,8 +1454,10 @@ rows8Unrolled:
 	VFMADD231PS.BCST (DX)(R14*4), Z8, Z7
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
-	MOVLQSX          12(CX), R14
-	VMOVUPS          192(SI), Z8
+	MOVQ             24(CX), R15
+	MOVL             R15, R14
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z8
 	VFMADD231PS.BCST (DI)(R14*4), Z8, Z0
 	VFMADD231PS.BCST (R8)(R14*4), Z8, Z1
 	VFMADD231PS.BCST (R9)(R14*4), Z8, Z2
@@ -1410,8 +1466,7 @@ rows8Unrolled:
 	VFMADD231PS.BCST (R12)(R14*4), Z8, Z5
 	VFMADD231PS.BCST (R13)(R14*4), Z8, Z6
 	VFMADD231PS.BCST (DX)(R14*4), Z8, Z7
-	ADDQ             $0x10, CX
-	ADDQ             $0x00000100, SI
+	ADDQ             $0x20, CX
 	SUBQ             $0x04, BX
 	CMPQ             BX, $0x04
 	JGE              rows8Unrolled
@@ -1421,8 +1476,10 @@ rows8UnrolledDone:
 	JL   rows8SingleDone
 
 rows8Single:
-	MOVLQSX          (CX), R14
-	VMOVUPS          (SI), Z8
+	MOVQ             (CX), R15
+	MOVL             R15, R14
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z8
 	VFMADD231PS.BCST (DI)(R14*4), Z8, Z0
 	VFMADD231PS.BCST (R8)(R14*4), Z8, Z1
 	VFMADD231PS.BCST (R9)(R14*4), Z8, Z2
@@ -1431,8 +1488,7 @@ rows8Single:
 	VFMADD231PS.BCST (R12)(R14*4), Z8, Z5
 	VFMADD231PS.BCST (R13)(R14*4), Z8, Z6
 	VFMADD231PS.BCST (DX)(R14*4), Z8, Z7
-	ADDQ             $0x04, CX
-	ADDQ             $0x00000040, SI
+	ADDQ             $0x08, CX
 	SUBQ             $0x01, BX
 	CMPQ             BX, $0x01
 	JGE              rows8Single
@@ -1585,8 +1641,10 @@ rows7:
 	JL         rows7UnrolledDone
 
 rows7Unrolled:
-	MOVLQSX          (CX), R13
-	VMOVUPS          (SI), Z7
+	MOVQ             (CX), R14
+	MOVL             R14, R13
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z7
 	VFMADD231PS.BCST (DI)(R13*4), Z7, Z0
 	VFMADD231PS.BCST (R8)(R13*4), Z7, Z1
 	VFMADD231PS.BCST (R9)(R13*4), Z7, Z2
@@ -1596,8 +1654,10 @@ rows7Unrolled:
 	VFMADD231PS.BCST (DX)(R13*4), Z7, Z6
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
-	MOVLQSX          4(CX), R13
-	VMOVUPS          64(SI), Z7
+	MOVQ             8(CX), R14
+	MOVL             R14, R13
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z7
 	VFMADD231PS.BCST (DI)(R13*4), Z7, Z0
 	VFMADD231PS.BCST (R8)(R13*4), Z7, Z1
 	VFMADD231PS.BCST (R9)(R13*4), Z7, Z2
@@ -1605,8 +1665,10 @@ rows7Unrolled:
 	VFMADD231PS.BCST (R11)(R13*4), Z7, Z4
 	VFMADD231PS.BCST (R12)(R13*4), Z7, Z5
 	VFMADD231PS.BCST (DX)(R13*4), Z7, Z6
-	MOVLQSX          8(CX), R13
-	VMOVUPS          128(SI), Z7
+	MOVQ             16(CX), R14
+	MOVL             R14, R13
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z7
 	VFMADD231PS.BCST (DI)(R13*4), Z7, Z0
 	VFMADD231PS.BCST (R8)(R13*4), Z7, Z1
 	VFMADD231PS.BCST (R9)(R13*4), Z7, Z2
@@ -1616,8 +1678,10 @@ rows7Unrolled:
 	VFMADD231PS.BCST (DX)(R13*4), Z7, Z6
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
-	MOVLQSX          12(CX), R13
-	VMOVUPS          192(SI), Z7
+	MOVQ             24(CX), R14
+	MOVL             R14, R13
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z7
 	VFMADD231PS.BCST (DI)(R13*4), Z7, Z0
 	VFMADD231PS.BCST (R8)(R13*4), Z7, Z1
 	VFMADD231PS.BCST (R9)(R13*4), Z7, Z2
@@ -1625,8 +1689,7 @@ rows7Unrolled:
 	VFMADD231PS.BCST (R11)(R13*4), Z7, Z4
 	VFMADD231PS.BCST (R12)(R13*4), Z7, Z5
 	VFMADD231PS.BCST (DX)(R13*4), Z7, Z6
-	ADDQ             $0x10, CX
-	ADDQ             $0x00000100, SI
+	ADDQ             $0x20, CX
 	SUBQ             $0x04, BX
 	CMPQ             BX, $0x04
 	JGE              rows7Unrolled
@@ -1636,8 +1699,10 @@ rows7UnrolledDone:
 	JL   rows7SingleDone
 
 rows7Single:
-	MOVLQSX          (CX), R13
-	VMOVUPS          (SI), Z7
+	MOVQ             (CX), R14
+	MOVL             R14, R13
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z7
 	VFMADD231PS.BCST (DI)(R13*4), Z7, Z0
 	VFMADD231PS.BCST (R8)(R13*4), Z7, Z1
 	VFMADD231PS.BCST (R9)(R13*4), Z7, Z2
@@ -1645,8 +1710,7 @@ rows7Single:
 	VFMADD231PS.BCST (R11)(R13*4), Z7, Z4
 	VFMADD231PS.BCST (R12)(R13*4), Z7, Z5
 	VFMADD231PS.BCST (DX)(R13*4), Z7, Z6
-	ADDQ             $0x04, CX
-	ADDQ             $0x00000040, SI
+	ADDQ             $0x08, CX
 	SUBQ             $0x01, BX
 	CMPQ             BX, $0x01
 	JGE              rows7Single
@@ -1785,8 +1849,10 @@ rows6:
 	JL         rows6UnrolledDone
 
 rows6Unrolled:
-	MOVLQSX          (CX), R12
-	VMOVUPS          (SI), Z6
+	MOVQ             (CX), R13
+	MOVL             R13, R12
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z6
 	VFMADD231PS.BCST (DI)(R12*4), Z6, Z0
 	VFMADD231PS.BCST (R8)(R12*4), Z6, Z1
 	VFMADD231PS.BCST (R9)(R12*4), Z6, Z2
@@ -1795,16 +1861,20 @@ rows6Unrolled:
 	VFMADD231PS.BCST (DX)(R12*4), Z6, Z5
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
-	MOVLQSX          4(CX), R12
-	VMOVUPS          64(SI), Z6
+	MOVQ             8(CX), R13
+	MOVL             R13, R12
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z6
 	VFMADD231PS.BCST (DI)(R12*4), Z6, Z0
 	VFMADD231PS.BCST (R8)(R12*4), Z6, Z1
 	VFMADD231PS.BCST (R9)(R12*4), Z6, Z2
 	VFMADD231PS.BCST (R10)(R12*4), Z6, Z3
 	VFMADD231PS.BCST (R11)(R12*4), Z6, Z4
 	VFMADD231PS.BCST (DX)(R12*4), Z6, Z5
-	MOVLQSX          8(CX), R12
-	VMOVUPS          128(SI), Z6
+	MOVQ             16(CX), R13
+	MOVL             R13, R12
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z6
 	VFMADD231PS.BCST (DI)(R12*4), Z6, Z0
 	VFMADD231PS.BCST (R8)(R12*4), Z6, Z1
 	VFMADD231PS.BCST (R9)(R12*4), Z6, Z2
@@ -1813,16 +1883,17 @@ rows6Unrolled:
 	VFMADD231PS.BCST (DX)(R12*4), Z6, Z5
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
-	MOVLQSX          12(CX), R12
-	VMOVUPS          192(SI), Z6
+	MOVQ             24(CX), R13
+	MOVL             R13, R12
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z6
 	VFMADD231PS.BCST (DI)(R12*4), Z6, Z0
 	VFMADD231PS.BCST (R8)(R12*4), Z6, Z1
 	VFMADD231PS.BCST (R9)(R12*4), Z6, Z2
 	VFMADD231PS.BCST (R10)(R12*4), Z6, Z3
 	VFMADD231PS.BCST (R11)(R12*4), Z6, Z4
 	VFMADD231PS.BCST (DX)(R12*4), Z6, Z5
-	ADDQ             $0x10, CX
-	ADDQ             $0x00000100, SI
+	ADDQ             $0x20, CX
 	SUBQ             $0x04, BX
 	CMPQ             BX, $0x04
 	JGE              rows6Unrolled
@@ -1832,16 +1903,17 @@ rows6UnrolledDone:
 	JL   rows6SingleDone
 
 rows6Single:
-	MOVLQSX          (CX), R12
-	VMOVUPS          (SI), Z6
+	MOVQ             (CX), R13
+	MOVL             R13, R12
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z6
 	VFMADD231PS.BCST (DI)(R12*4), Z6, Z0
 	VFMADD231PS.BCST (R8)(R12*4), Z6, Z1
 	VFMADD231PS.BCST (R9)(R12*4), Z6, Z2
 	VFMADD231PS.BCST (R10)(R12*4), Z6, Z3
 	VFMADD231PS.BCST (R11)(R12*4), Z6, Z4
 	VFMADD231PS.BCST (DX)(R12*4), Z6, Z5
-	ADDQ             $0x04, CX
-	ADDQ             $0x00000040, SI
+	ADDQ             $0x08, CX
 	SUBQ             $0x01, BX
 	CMPQ             BX, $0x01
 	JGE              rows6Single
@@ -1966,8 +2038,10 @@ rows5:
 	JL         rows5UnrolledDone
 
 rows5Unrolled:
-	MOVLQSX          (CX), R11
-	VMOVUPS          (SI), Z5
+	MOVQ             (CX), R12
+	MOVL             R12, R11
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z5
 	VFMADD231PS.BCST (DI)(R11*4), Z5, Z0
 	VFMADD231PS.BCST (R8)(R11*4), Z5, Z1
 	VFMADD231PS.BCST (R9)(R11*4), Z5, Z2
@@ -1975,15 +2049,19 @@ rows5Unrolled:
 	VFMADD231PS.BCST (DX)(R11*4), Z5, Z4
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
-	MOVLQSX          4(CX), R11
-	VMOVUPS          64(SI), Z5
+	MOVQ             8(CX), R12
+	MOVL             R12, R11
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z5
 	VFMADD231PS.BCST (DI)(R11*4), Z5, Z0
 	VFMADD231PS.BCST (R8)(R11*4), Z5, Z1
 	VFMADD231PS.BCST (R9)(R11*4), Z5, Z2
 	VFMADD231PS.BCST (R10)(R11*4), Z5, Z3
 	VFMADD231PS.BCST (DX)(R11*4), Z5, Z4
-	MOVLQSX          8(CX), R11
-	VMOVUPS          128(SI), Z5
+	MOVQ             16(CX), R12
+	MOVL             R12, R11
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z5
 	VFMADD231PS.BCST (DI)(R11*4), Z5, Z0
 	VFMADD231PS.BCST (R8)(R11*4), Z5, Z1
 	VFMADD231PS.BCST (R9)(R11*4), Z5, Z2
@@ -1991,15 +2069,16 @@ rows5Unrolled:
 	VFMADD231PS.BCST (DX)(R11*4), Z5, Z4
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
-	MOVLQSX          12(CX), R11
-	VMOVUPS          192(SI), Z5
+	MOVQ             24(CX), R12
+	MOVL             R12, R11
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z5
 	VFMADD231PS.BCST (DI)(R11*4), Z5, Z0
 	VFMADD231PS.BCST (R8)(R11*4), Z5, Z1
 	VFMADD231PS.BCST (R9)(R11*4), Z5, Z2
 	VFMADD231PS.BCST (R10)(R11*4), Z5, Z3
 	VFMADD231PS.BCST (DX)(R11*4), Z5, Z4
-	ADDQ             $0x10, CX
-	ADDQ             $0x00000100, SI
+	ADDQ             $0x20, CX
 	SUBQ             $0x04, BX
 	CMPQ             BX, $0x04
 	JGE              rows5Unrolled
@@ -2009,15 +2088,16 @@ rows5UnrolledDone:
 	JL   rows5SingleDone
 
 rows5Single:
-	MOVLQSX          (CX), R11
-	VMOVUPS          (SI), Z5
+	MOVQ             (CX), R12
+	MOVL             R12, R11
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z5
 	VFMADD231PS.BCST (DI)(R11*4), Z5, Z0
 	VFMADD231PS.BCST (R8)(R11*4), Z5, Z1
 	VFMADD231PS.BCST (R9)(R11*4), Z5, Z2
 	VFMADD231PS.BCST (R10)(R11*4), Z5, Z3
 	VFMADD231PS.BCST (DX)(R11*4), Z5, Z4
-	ADDQ             $0x04, CX
-	ADDQ             $0x00000040, SI
+	ADDQ             $0x08, CX
 	SUBQ             $0x01, BX
 	CMPQ             BX, $0x01
 	JGE              rows5Single
@@ -2128,36 +2208,43 @@ rows4:
 	JL         rows4UnrolledDone
 
 rows4Unrolled:
-	MOVLQSX          (CX), R10
-	VMOVUPS          (SI), Z4
+	MOVQ             (CX), R11
+	MOVL             R11, R10
+	SHRQ             $0x20, R11
+	VMOVUPS          (SI)(R11*4), Z4
 	VFMADD231PS.BCST (DI)(R10*4), Z4, Z0
 	VFMADD231PS.BCST (R8)(R10*4), Z4, Z1
 	VFMADD231PS.BCST (R9)(R10*4), Z4, Z2
 	VFMADD231PS.BCST (DX)(R10*4), Z4, Z3
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
-	MOVLQSX          4(CX), R10
-	VMOVUPS          64(SI), Z4
+	MOVQ             8(CX), R11
+	MOVL             R11, R10
+	SHRQ             $0x20, R11
+	VMOVUPS          (SI)(R11*4), Z4
 	VFMADD231PS.BCST (DI)(R10*4), Z4, Z0
 	VFMADD231PS.BCST (R8)(R10*4), Z4, Z1
 	VFMADD231PS.BCST (R9)(R10*4), Z4, Z2
 	VFMADD231PS.BCST (DX)(R10*4), Z4, Z3
-	MOVLQSX          8(CX), R10
-	VMOVUPS          128(SI), Z4
+	MOVQ             16(CX), R11
+	MOVL             R11, R10
+	SHRQ             $0x20, R11
+	VMOVUPS          (SI)(R11*4), Z4
 	VFMADD231PS.BCST (DI)(R10*4), Z4, Z0
 	VFMADD231PS.BCST (R8)(R10*4), Z4, Z1
 	VFMADD231PS.BCST (R9)(R10*4), Z4, Z2
 	VFMADD231PS.BCST (DX)(R10*4), Z4, Z3
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
-	MOVLQSX          12(CX), R10
-	VMOVUPS          192(SI), Z4
+	MOVQ             24(CX), R11
+	MOVL             R11, R10
+	SHRQ             $0x20, R11
+	VMOVUPS          (SI)(R11*4), Z4
 	VFMADD231PS.BCST (DI)(R10*4), Z4, Z0
 	VFMADD231PS.BCST (R8)(R10*4), Z4, Z1
 	VFMADD231PS.BCST (R9)(R10*4), Z4, Z2
 	VFMADD231PS.BCST (DX)(R10*4), Z4, Z3
-	ADDQ             $0x10, CX
-	ADDQ             $0x00000100, SI
+	ADDQ             $0x20, CX
 	SUBQ             $0x04, BX
 	CMPQ             BX, $0x04
 	JGE              rows4Unrolled
@@ -2167,14 +2254,15 @@ rows4UnrolledDone:
 	JL   rows4SingleDone
 
 rows4Single:
-	MOVLQSX          (CX), R10
-	VMOVUPS          (SI), Z4
+	MOVQ             (CX), R11
+	MOVL             R11, R10
+	SHRQ             $0x20, R11
+	VMOVUPS          (SI)(R11*4), Z4
 	VFMADD231PS.BCST (DI)(R10*4), Z4, Z0
 	VFMADD231PS.BCST (R8)(R10*4), Z4, Z1
 	VFMADD231PS.BCST (R9)(R10*4), Z4, Z2
 	VFMADD231PS.BCST (DX)(R10*4), Z4, Z3
-	ADDQ             $0x04, CX
-	ADDQ             $0x00000040, SI
+	ADDQ             $0x08, CX
 	SUBQ             $0x01, BX
 	CMPQ             BX, $0x01
 	JGE              rows4Single
@@ -2271,32 +2359,39 @@ rows3:
 	JL         rows3UnrolledDone
 
 rows3Unrolled:
-	MOVLQSX          (CX), R9
-	VMOVUPS          (SI), Z3
+	MOVQ             (CX), R10
+	MOVL             R10, R9
+	SHRQ             $0x20, R10
+	VMOVUPS          (SI)(R10*4), Z3
 	VFMADD231PS.BCST (DI)(R9*4), Z3, Z0
 	VFMADD231PS.BCST (R8)(R9*4), Z3, Z1
 	VFMADD231PS.BCST (DX)(R9*4), Z3, Z2
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
-	MOVLQSX          4(CX), R9
-	VMOVUPS          64(SI), Z3
+	MOVQ             8(CX), R10
+	MOVL             R10, R9
+	SHRQ             $0x20, R10
+	VMOVUPS          (SI)(R10*4), Z3
 	VFMADD231PS.BCST (DI)(R9*4), Z3, Z0
 	VFMADD231PS.BCST (R8)(R9*4), Z3, Z1
 	VFMADD231PS.BCST (DX)(R9*4), Z3, Z2
-	MOVLQSX          8(CX), R9
-	VMOVUPS          128(SI), Z3
+	MOVQ             16(CX), R10
+	MOVL             R10, R9
+	SHRQ             $0x20, R10
+	VMOVUPS          (SI)(R10*4), Z3
 	VFMADD231PS.BCST (DI)(R9*4), Z3, Z0
 	VFMADD231PS.BCST (R8)(R9*4), Z3, Z1
 	VFMADD231PS.BCST (DX)(R9*4), Z3, Z2
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
-	MOVLQSX          12(CX), R9
-	VMOVUPS          192(SI), Z3
+	MOVQ             24(CX), R10
+	MOVL             R10, R9
+	SHRQ             $0x20, R10
+	VMOVUPS          (SI)(R10*4), Z3
 	VFMADD231PS.BCST (DI)(R9*4), Z3, Z0
 	VFMADD231PS.BCST (R8)(R9*4), Z3, Z1
 	VFMADD231PS.BCST (DX)(R9*4), Z3, Z2
-	ADDQ             $0x10, CX
-	ADDQ             $0x00000100, SI
+	ADDQ             $0x20, CX
 	SUBQ             $0x04, BX
 	CMPQ             BX, $0x04
 	JGE              rows3Unrolled
@@ -2306,13 +2401,14 @@ rows3UnrolledDone:
 	JL   rows3SingleDone
 
 rows3Single:
-	MOVLQSX          (CX), R9
-	VMOVUPS          (SI), Z3
+	MOVQ             (CX), R10
+	MOVL             R10, R9
+	SHRQ             $0x20, R10
+	VMOVUPS          (SI)(R10*4), Z3
 	VFMADD231PS.BCST (DI)(R9*4), Z3, Z0
 	VFMADD231PS.BCST (R8)(R9*4), Z3, Z1
 	VFMADD231PS.BCST (DX)(R9*4), Z3, Z2
-	ADDQ             $0x04, CX
-	ADDQ             $0x00000040, SI
+	ADDQ             $0x08, CX
 	SUBQ             $0x01, BX
 	CMPQ             BX, $0x01
 	JGE              rows3Single
@@ -2395,28 +2491,35 @@ rows2:
 	JL         rows2UnrolledDone
 
 rows2Unrolled:
-	MOVLQSX          (CX), R8
-	VMOVUPS          (SI), Z2
+	MOVQ             (CX), R9
+	MOVL             R9, R8
+	SHRQ             $0x20, R9
+	VMOVUPS          (SI)(R9*4), Z2
 	VFMADD231PS.BCST (DI)(R8*4), Z2, Z0
 	VFMADD231PS.BCST (DX)(R8*4), Z2, Z1
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
-	MOVLQSX          4(CX), R8
-	VMOVUPS          64(SI), Z2
+	MOVQ             8(CX), R9
+	MOVL             R9, R8
+	SHRQ             $0x20, R9
+	VMOVUPS          (SI)(R9*4), Z2
 	VFMADD231PS.BCST (DI)(R8*4), Z2, Z0
 	VFMADD231PS.BCST (DX)(R8*4), Z2, Z1
-	MOVLQSX          8(CX), R8
-	VMOVUPS          128(SI), Z2
+	MOVQ             16(CX), R9
+	MOVL             R9, R8
+	SHRQ             $0x20, R9
+	VMOVUPS          (SI)(R9*4), Z2
 	VFMADD231PS.BCST (DI)(R8*4), Z2, Z0
 	VFMADD231PS.BCST (DX)(R8*4), Z2, Z1
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
-	MOVLQSX          12(CX), R8
-	VMOVUPS          192(SI), Z2
+	MOVQ             24(CX), R9
+	MOVL             R9, R8
+	SHRQ             $0x20, R9
+	VMOVUPS          (SI)(R9*4), Z2
 	VFMADD231PS.BCST (DI)(R8*4), Z2, Z0
 	VFMADD231PS.BCST (DX)(R8*4), Z2, Z1
-	ADDQ             $0x10, CX
-	ADDQ             $0x00000100, SI
+	ADDQ             $0x20, CX
 	SUBQ             $0x04, BX
 	CMPQ             BX, $0x04
 	JGE              rows2Unrolled
@@ -2426,12 +2529,13 @@ rows2UnrolledDone:
 	JL   rows2SingleDone
 
 rows2Single:
-	MOVLQSX          (CX), R8
-	VMOVUPS          (SI), Z2
+	MOVQ             (CX), R9
+	MOVL             R9, R8
+	SHRQ             $0x20, R9
+	VMOVUPS          (SI)(R9*4), Z2
 	VFMADD231PS.BCST (DI)(R8*4), Z2, Z0
 	VFMADD231PS.BCST (DX)(R8*4), Z2, Z1
-	ADDQ             $0x04, CX
-	ADDQ             $0x00000040, SI
+	ADDQ             $0x08, CX
 	SUBQ             $0x01, BX
 	CMPQ             BX, $0x01
 	JGE              rows2Single
@@ -2500,24 +2604,31 @@ rows1:
 	JL         rows1UnrolledDone
 
 rows1Unrolled:
-	MOVLQSX          (CX), DI
-	VMOVUPS          (SI), Z1
+	MOVQ             (CX), R8
+	MOVL             R8, DI
+	SHRQ             $0x20, R8
+	VMOVUPS          (SI)(R8*4), Z1
 	VFMADD231PS.BCST (DX)(DI*4), Z1, Z0
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
-	MOVLQSX          4(CX), DI
-	VMOVUPS          64(SI), Z1
+	MOVQ             8(CX), R8
+	MOVL             R8, DI
+	SHRQ             $0x20, R8
+	VMOVUPS          (SI)(R8*4), Z1
 	VFMADD231PS.BCST (DX)(DI*4), Z1, Z0
-	MOVLQSX          8(CX), DI
-	VMOVUPS          128(SI), Z1
+	MOVQ             16(CX), R8
+	MOVL             R8, DI
+	SHRQ             $0x20, R8
+	VMOVUPS          (SI)(R8*4), Z1
 	VFMADD231PS.BCST (DX)(DI*4), Z1, Z0
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
-	MOVLQSX          12(CX), DI
-	VMOVUPS          192(SI), Z1
+	MOVQ             24(CX), R8
+	MOVL             R8, DI
+	SHRQ             $0x20, R8
+	VMOVUPS          (SI)(R8*4), Z1
 	VFMADD231PS.BCST (DX)(DI*4), Z1, Z0
-	ADDQ             $0x10, CX
-	ADDQ             $0x00000100, SI
+	ADDQ             $0x20, CX
 	SUBQ             $0x04, BX
 	CMPQ             BX, $0x04
 	JGE              rows1Unrolled
@@ -2527,11 +2638,12 @@ rows1UnrolledDone:
 	JL   rows1SingleDone
 
 rows1Single:
-	MOVLQSX          (CX), DI
-	VMOVUPS          (SI), Z1
+	MOVQ             (CX), R8
+	MOVL             R8, DI
+	SHRQ             $0x20, R8
+	VMOVUPS          (SI)(R8*4), Z1
 	VFMADD231PS.BCST (DX)(DI*4), Z1, Z0
-	ADDQ             $0x04, CX
-	ADDQ             $0x00000040, SI
+	ADDQ             $0x08, CX
 	SUBQ             $0x01, BX
 	CMPQ             BX, $0x01
 	JGE              rows1Single
@@ -2574,7 +2686,7 @@ rows1Store:
 	SUBQ    $0x01, 16(SP)
 	JMP     next
 
-// func productPairAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth []int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, bStride int, cGap int)
+// func productPairAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, bStride int, cGap int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·productPairAVX512(SB), NOSPLIT, $24-256
 	MOVQ  cRows_base+24(FP), AX
@@ -2681,15 +2793,18 @@ rows8:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       bStride+240(FP), DI
+	LEAQ       (SI)(DI*4), DI
 	CMPQ       BX, $0x04
 	JL         rows8UnrolledDone
 
 rows8Unrolled:
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      (CX), R15
-	VMOVUPS      (SI), Z16
-	VMOVUPS      (SI)(DI*4), Z17
+	MOVQ         (CX), BP
+	MOVL         BP, R15
+	SHRQ         $0x20, BP
+	VMOVUPS      (SI)(BP*4), Z16
+	VMOVUPS      (DI)(BP*4), Z17
 	VBROADCASTSS (R8)(R15*4), Z18
 	VFMADD231PS  Z18, Z16, Z0
 	VFMADD231PS  Z18, Z17, Z1
@@ -2716,9 +2831,11 @@ rows8Unrolled:
 	VFMADD231PS  Z18, Z17, Z15
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      4(CX), R15
-	VMOVUPS      64(SI), Z16
-	VMOVUPS      64(SI)(DI*4), Z17
+	MOVQ         8(CX), BP
+	MOVL         BP, R15
+	SHRQ         $0x20, BP
+	VMOVUPS      (SI)(BP*4), Z16
+	VMOVUPS      (DI)(BP*4), Z17
 	VBROADCASTSS (R8)(R15*4), Z18
 	VFMADD231PS  Z18, Z16, Z0
 	VFMADD231PS  Z18, Z17, Z1
@@ -2745,9 +2862,11 @@ rows8Unrolled:
 	VFMADD231PS  Z18, Z17, Z15
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      8(CX), R15
-	VMOVUPS      128(SI), Z16
-	VMOVUPS      128(SI)(DI*4), Z17
+	MOVQ         16(CX), BP
+	MOVL         BP, R15
+	SHRQ         $0x20, BP
+	VMOVUPS      (SI)(BP*4), Z16
+	VMOVUPS      (DI)(BP*4), Z17
 	VBROADCASTSS (R8)(R15*4), Z18
 	VFMADD231PS  Z18, Z16, Z0
 	VFMADD231PS  Z18, Z17, Z1
@@ -2774,9 +2893,11 @@ rows8Unrolled:
 	VFMADD231PS  Z18, Z17, Z15
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      12(CX), R15
-	VMOVUPS      192(SI), Z16
-	VMOVUPS      192(SI)(DI*4), Z17
+	MOVQ         24(CX), BP
+	MOVL         BP, R15
+	SHRQ         $0x20, BP
+	VMOVUPS      (SI)(BP*4), Z16
+	VMOVUPS      (DI)(BP*4), Z17
 	VBROADCASTSS (R8)(R15*4), Z18
 	VFMADD231PS  Z18, Z16, Z0
 	VFMADD231PS  Z18, Z17, Z1
@@ -2801,8 +2922,7 @@ rows8Unrolled:
 	VBROADCASTSS (DX)(R15*4), Z18
 	VFMADD231PS  Z18, Z16, Z14
 	VFMADD231PS  Z18, Z17, Z15
-	ADDQ         $0x10, CX
-	ADDQ         $0x00000100, SI
+	ADDQ         $0x20, CX
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
 	JGE          rows8Unrolled
@@ -2812,9 +2932,11 @@ rows8UnrolledDone:
 	JL   rows8SingleDone
 
 rows8Single:
-	MOVLQSX      (CX), R15
-	VMOVUPS      (SI), Z16
-	VMOVUPS      (SI)(DI*4), Z17
+	MOVQ         (CX), BP
+	MOVL         BP, R15
+	SHRQ         $0x20, BP
+	VMOVUPS      (SI)(BP*4), Z16
+	VMOVUPS      (DI)(BP*4), Z17
 	VBROADCASTSS (R8)(R15*4), Z18
 	VFMADD231PS  Z18, Z16, Z0
 	VFMADD231PS  Z18, Z17, Z1
@@ -2839,8 +2961,7 @@ rows8Single:
 	VBROADCASTSS (DX)(R15*4), Z18
 	VFMADD231PS  Z18, Z16, Z14
 	VFMADD231PS  Z18, Z17, Z15
-	ADDQ         $0x04, CX
-	ADDQ         $0x00000040, SI
+	ADDQ         $0x08, CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
 	JGE          rows8Single
@@ -3074,15 +3195,18 @@ rows7:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       bStride+240(FP), DI
+	LEAQ       (SI)(DI*4), DI
 	CMPQ       BX, $0x04
 	JL         rows7UnrolledDone
 
 rows7Unrolled:
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      (CX), R14
-	VMOVUPS      (SI), Z14
-	VMOVUPS      (SI)(DI*4), Z15
+	MOVQ         (CX), R15
+	MOVL         R15, R14
+	SHRQ         $0x20, R15
+	VMOVUPS      (SI)(R15*4), Z14
+	VMOVUPS      (DI)(R15*4), Z15
 	VBROADCASTSS (R8)(R14*4), Z16
 	VFMADD231PS  Z16, Z14, Z0
 	VFMADD231PS  Z16, Z15, Z1
@@ -3106,9 +3230,11 @@ rows7Unrolled:
 	VFMADD231PS  Z16, Z15, Z13
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      4(CX), R14
-	VMOVUPS      64(SI), Z14
-	VMOVUPS      64(SI)(DI*4), Z15
+	MOVQ         8(CX), R15
+	MOVL         R15, R14
+	SHRQ         $0x20, R15
+	VMOVUPS      (SI)(R15*4), Z14
+	VMOVUPS      (DI)(R15*4), Z15
 	VBROADCASTSS (R8)(R14*4), Z16
 	VFMADD231PS  Z16, Z14, Z0
 	VFMADD231PS  Z16, Z15, Z1
@@ -3132,9 +3258,11 @@ rows7Unrolled:
 	VFMADD231PS  Z16, Z15, Z13
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      8(CX), R14
-	VMOVUPS      128(SI), Z14
-	VMOVUPS      128(SI)(DI*4), Z15
+	MOVQ         16(CX), R15
+	MOVL         R15, R14
+	SHRQ         $0x20, R15
+	VMOVUPS      (SI)(R15*4), Z14
+	VMOVUPS      (DI)(R15*4), Z15
 	VBROADCASTSS (R8)(R14*4), Z16
 	VFMADD231PS  Z16, Z14, Z0
 	VFMADD231PS  Z16, Z15, Z1
@@ -3158,9 +3286,11 @@ rows7Unrolled:
 	VFMADD231PS  Z16, Z15, Z13
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      12(CX), R14
-	VMOVUPS      192(SI), Z14
-	VMOVUPS      192(SI)(DI*4), Z15
+	MOVQ         24(CX), R15
+	MOVL         R15, R14
+	SHRQ         $0x20, R15
+	VMOVUPS      (SI)(R15*4), Z14
+	VMOVUPS      (DI)(R15*4), Z15
 	VBROADCASTSS (R8)(R14*4), Z16
 	VFMADD231PS  Z16, Z14, Z0
 	VFMADD231PS  Z16, Z15, Z1
@@ -3182,8 +3312,7 @@ rows7Unrolled:
 	VBROADCASTSS (DX)(R14*4), Z16
 	VFMADD231PS  Z16, Z14, Z12
 	VFMADD231PS  Z16, Z15, Z13
-	ADDQ         $0x10, CX
-	ADDQ         $0x00000100, SI
+	ADDQ         $0x20, CX
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
 	JGE          rows7Unrolled
@@ -3193,9 +3322,11 @@ rows7UnrolledDone:
 	JL   rows7SingleDone
 
 rows7Single:
-	MOVLQSX      (CX), R14
-	VMOVUPS      (SI), Z14
-	VMOVUPS      (SI)(DI*4), Z15
+	MOVQ         (CX), R15
+	MOVL         R15, R14
+	SHRQ         $0x20, R15
+	VMOVUPS      (SI)(R15*4), Z14
+	VMOVUPS      (DI)(R15*4), Z15
 	VBROADCASTSS (R8)(R14*4), Z16
 	VFMADD231PS  Z16, Z14, Z0
 	VFMADD231PS  Z16, Z15, Z1
@@ -3217,8 +3348,7 @@ rows7Single:
 	VBROADCASTSS (DX)(R14*4), Z16
 	VFMADD231PS  Z16, Z14, Z12
 	VFMADD231PS  Z16, Z15, Z13
-	ADDQ         $0x04, CX
-	ADDQ         $0x00000040, SI
+	ADDQ         $0x08, CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
 	JGE          rows7Single
@@ -3428,15 +3558,18 @@ rows6:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       bStride+240(FP), DI
+	LEAQ       (SI)(DI*4), DI
 	CMPQ       BX, $0x04
 	JL         rows6UnrolledDone
 
 rows6Unrolled:
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      (CX), R13
-	VMOVUPS      (SI), Z12
-	VMOVUPS      (SI)(DI*4), Z13
+	MOVQ         (CX), R14
+	MOVL         R14, R13
+	SHRQ         $0x20, R14
+	VMOVUPS      (SI)(R14*4), Z12
+	VMOVUPS      (DI)(R14*4), Z13
 	VBROADCASTSS (R8)(R13*4), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
@@ -3457,9 +3590,11 @@ rows6Unrolled:
 	VFMADD231PS  Z14, Z13, Z11
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      4(CX), R13
-	VMOVUPS      64(SI), Z12
-	VMOVUPS      64(SI)(DI*4), Z13
+	MOVQ         8(CX), R14
+	MOVL         R14, R13
+	SHRQ         $0x20, R14
+	VMOVUPS      (SI)(R14*4), Z12
+	VMOVUPS      (DI)(R14*4), Z13
 	VBROADCASTSS (R8)(R13*4), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
@@ -3480,9 +3615,11 @@ rows6Unrolled:
 	VFMADD231PS  Z14, Z13, Z11
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      8(CX), R13
-	VMOVUPS      128(SI), Z12
-	VMOVUPS      128(SI)(DI*4), Z13
+	MOVQ         16(CX), R14
+	MOVL         R14, R13
+	SHRQ         $0x20, R14
+	VMOVUPS      (SI)(R14*4), Z12
+	VMOVUPS      (DI)(R14*4), Z13
 	VBROADCASTSS (R8)(R13*4), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
@@ -3503,9 +3640,11 @@ rows6Unrolled:
 	VFMADD231PS  Z14, Z13, Z11
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      12(CX), R13
-	VMOVUPS      192(SI), Z12
-	VMOVUPS      192(SI)(DI*4), Z13
+	MOVQ         24(CX), R14
+	MOVL         R14, R13
+	SHRQ         $0x20, R14
+	VMOVUPS      (SI)(R14*4), Z12
+	VMOVUPS      (DI)(R14*4), Z13
 	VBROADCASTSS (R8)(R13*4), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
@@ -3524,8 +3663,7 @@ rows6Unrolled:
 	VBROADCASTSS (DX)(R13*4), Z14
 	VFMADD231PS  Z14, Z12, Z10
 	VFMADD231PS  Z14, Z13, Z11
-	ADDQ         $0x10, CX
-	ADDQ         $0x00000100, SI
+	ADDQ         $0x20, CX
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
 	JGE          rows6Unrolled
@@ -3535,9 +3673,11 @@ rows6UnrolledDone:
 	JL   rows6SingleDone
 
 rows6Single:
-	MOVLQSX      (CX), R13
-	VMOVUPS      (SI), Z12
-	VMOVUPS      (SI)(DI*4), Z13
+	MOVQ         (CX), R14
+	MOVL         R14, R13
+	SHRQ         $0x20, R14
+	VMOVUPS      (SI)(R14*4), Z12
+	VMOVUPS      (DI)(R14*4), Z13
 	VBROADCASTSS (R8)(R13*4), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
@@ -3556,8 +3696,7 @@ rows6Single:
 	VBROADCASTSS (DX)(R13*4), Z14
 	VFMADD231PS  Z14, Z12, Z10
 	VFMADD231PS  Z14, Z13, Z11
-	ADDQ         $0x04, CX
-	ADDQ         $0x00000040, SI
+	ADDQ         $0x08, CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
 	JGE          rows6Single
@@ -3743,15 +3882,18 @@ rows5:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       bStride+240(FP), DI
+	LEAQ       (SI)(DI*4), DI
 	CMPQ       BX, $0x04
 	JL         rows5UnrolledDone
 
 rows5Unrolled:
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      (CX), R12
-	VMOVUPS      (SI), Z10
-	VMOVUPS      (SI)(DI*4), Z11
+	MOVQ         (CX), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VMOVUPS      (SI)(R13*4), Z10
+	VMOVUPS      (DI)(R13*4), Z11
 	VBROADCASTSS (R8)(R12*4), Z12
 	VFMADD231PS  Z12, Z10, Z0
 	VFMADD231PS  Z12, Z11, Z1
@@ -3769,9 +3911,11 @@ rows5Unrolled:
 	VFMADD231PS  Z12, Z11, Z9
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      4(CX), R12
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      64(SI)(DI*4), Z11
+	MOVQ         8(CX), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VMOVUPS      (SI)(R13*4), Z10
+	VMOVUPS      (DI)(R13*4), Z11
 	VBROADCASTSS (R8)(R12*4), Z12
 	VFMADD231PS  Z12, Z10, Z0
 	VFMADD231PS  Z12, Z11, Z1
@@ -3789,9 +3933,11 @@ rows5Unrolled:
 	VFMADD231PS  Z12, Z11, Z9
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      8(CX), R12
-	VMOVUPS      128(SI), Z10
-	VMOVUPS      128(SI)(DI*4), Z11
+	MOVQ         16(CX), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VMOVUPS      (SI)(R13*4), Z10
+	VMOVUPS      (DI)(R13*4), Z11
 	VBROADCASTSS (R8)(R12*4), Z12
 	VFMADD231PS  Z12, Z10, Z0
 	VFMADD231PS  Z12, Z11, Z1
@@ -3809,9 +3955,11 @@ rows5Unrolled:
 	VFMADD231PS  Z12, Z11, Z9
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      12(CX), R12
-	VMOVUPS      192(SI), Z10
-	VMOVUPS      192(SI)(DI*4), Z11
+	MOVQ         24(CX), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VMOVUPS      (SI)(R13*4), Z10
+	VMOVUPS      (DI)(R13*4), Z11
 	VBROADCASTSS (R8)(R12*4), Z12
 	VFMADD231PS  Z12, Z10, Z0
 	VFMADD231PS  Z12, Z11, Z1
@@ -3827,8 +3975,7 @@ rows5Unrolled:
 	VBROADCASTSS (DX)(R12*4), Z12
 	VFMADD231PS  Z12, Z10, Z8
 	VFMADD231PS  Z12, Z11, Z9
-	ADDQ         $0x10, CX
-	ADDQ         $0x00000100, SI
+	ADDQ         $0x20, CX
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
 	JGE          rows5Unrolled
@@ -3838,9 +3985,11 @@ rows5UnrolledDone:
 	JL   rows5SingleDone
 
 rows5Single:
-	MOVLQSX      (CX), R12
-	VMOVUPS      (SI), Z10
-	VMOVUPS      (SI)(DI*4), Z11
+	MOVQ         (CX), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VMOVUPS      (SI)(R13*4), Z10
+	VMOVUPS      (DI)(R13*4), Z11
 	VBROADCASTSS (R8)(R12*4), Z12
 	VFMADD231PS  Z12, Z10, Z0
 	VFMADD231PS  Z12, Z11, Z1
@@ -3856,8 +4005,7 @@ rows5Single:
 	VBROADCASTSS (DX)(R12*4), Z12
 	VFMADD231PS  Z12, Z10, Z8
 	VFMADD231PS  Z12, Z11, Z9
-	ADDQ         $0x04, CX
-	ADDQ         $0x00000040, SI
+	ADDQ         $0x08, CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
 	JGE          rows5Single
@@ -4019,15 +4167,18 @@ rows4:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       bStride+240(FP), DI
+	LEAQ       (SI)(DI*4), DI
 	CMPQ       BX, $0x04
 	JL         rows4UnrolledDone
 
 rows4Unrolled:
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      (CX), R11
-	VMOVUPS      (SI), Z8
-	VMOVUPS      (SI)(DI*4), Z9
+	MOVQ         (CX), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPS      (SI)(R12*4), Z8
+	VMOVUPS      (DI)(R12*4), Z9
 	VBROADCASTSS (R8)(R11*4), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VFMADD231PS  Z10, Z9, Z1
@@ -4042,9 +4193,11 @@ rows4Unrolled:
 	VFMADD231PS  Z10, Z9, Z7
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      4(CX), R11
-	VMOVUPS      64(SI), Z8
-	VMOVUPS      64(SI)(DI*4), Z9
+	MOVQ         8(CX), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPS      (SI)(R12*4), Z8
+	VMOVUPS      (DI)(R12*4), Z9
 	VBROADCASTSS (R8)(R11*4), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VFMADD231PS  Z10, Z9, Z1
@@ -4059,9 +4212,11 @@ rows4Unrolled:
 	VFMADD231PS  Z10, Z9, Z7
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      8(CX), R11
-	VMOVUPS      128(SI), Z8
-	VMOVUPS      128(SI)(DI*4), Z9
+	MOVQ         16(CX), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPS      (SI)(R12*4), Z8
+	VMOVUPS      (DI)(R12*4), Z9
 	VBROADCASTSS (R8)(R11*4), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VFMADD231PS  Z10, Z9, Z1
@@ -4076,9 +4231,11 @@ rows4Unrolled:
 	VFMADD231PS  Z10, Z9, Z7
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      12(CX), R11
-	VMOVUPS      192(SI), Z8
-	VMOVUPS      192(SI)(DI*4), Z9
+	MOVQ         24(CX), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPS      (SI)(R12*4), Z8
+	VMOVUPS      (DI)(R12*4), Z9
 	VBROADCASTSS (R8)(R11*4), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VFMADD231PS  Z10, Z9, Z1
@@ -4091,8 +4248,7 @@ rows4Unrolled:
 	VBROADCASTSS (DX)(R11*4), Z10
 	VFMADD231PS  Z10, Z8, Z6
 	VFMADD231PS  Z10, Z9, Z7
-	ADDQ         $0x10, CX
-	ADDQ         $0x00000100, SI
+	ADDQ         $0x20, CX
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
 	JGE          rows4Unrolled
@@ -4102,9 +4258,11 @@ rows4UnrolledDone:
 	JL   rows4SingleDone
 
 rows4Single:
-	MOVLQSX      (CX), R11
-	VMOVUPS      (SI), Z8
-	VMOVUPS      (SI)(DI*4), Z9
+	MOVQ         (CX), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPS      (SI)(R12*4), Z8
+	VMOVUPS      (DI)(R12*4), Z9
 	VBROADCASTSS (R8)(R11*4), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VFMADD231PS  Z10, Z9, Z1
@@ -4117,8 +4275,7 @@ rows4Single:
 	VBROADCASTSS (DX)(R11*4), Z10
 	VFMADD231PS  Z10, Z8, Z6
 	VFMADD231PS  Z10, Z9, Z7
-	ADDQ         $0x04, CX
-	ADDQ         $0x00000040, SI
+	ADDQ         $0x08, CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
 	JGE          rows4Single
@@ -4256,15 +4413,18 @@ rows3:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       bStride+240(FP), DI
+	LEAQ       (SI)(DI*4), DI
 	CMPQ       BX, $0x04
 	JL         rows3UnrolledDone
 
 rows3Unrolled:
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      (CX), R10
-	VMOVUPS      (SI), Z6
-	VMOVUPS      (SI)(DI*4), Z7
+	MOVQ         (CX), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VMOVUPS      (SI)(R11*4), Z6
+	VMOVUPS      (DI)(R11*4), Z7
 	VBROADCASTSS (R8)(R10*4), Z8
 	VFMADD231PS  Z8, Z6, Z0
 	VFMADD231PS  Z8, Z7, Z1
@@ -4276,9 +4436,11 @@ rows3Unrolled:
 	VFMADD231PS  Z8, Z7, Z5
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      4(CX), R10
-	VMOVUPS      64(SI), Z6
-	VMOVUPS      64(SI)(DI*4), Z7
+	MOVQ         8(CX), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VMOVUPS      (SI)(R11*4), Z6
+	VMOVUPS      (DI)(R11*4), Z7
 	VBROADCASTSS (R8)(R10*4), Z8
 	VFMADD231PS  Z8, Z6, Z0
 	VFMADD231PS  Z8, Z7, Z1
@@ -4290,9 +4452,11 @@ rows3Unrolled:
 	VFMADD231PS  Z8, Z7, Z5
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      8(CX), R10
-	VMOVUPS      128(SI), Z6
-	VMOVUPS      128(SI)(DI*4), Z7
+	MOVQ         16(CX), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VMOVUPS      (SI)(R11*4), Z6
+	VMOVUPS      (DI)(R11*4), Z7
 	VBROADCASTSS (R8)(R10*4), Z8
 	VFMADD231PS  Z8, Z6, Z0
 	VFMADD231PS  Z8, Z7, Z1
@@ -4304,9 +4468,11 @@ rows3Unrolled:
 	VFMADD231PS  Z8, Z7, Z5
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      12(CX), R10
-	VMOVUPS      192(SI), Z6
-	VMOVUPS      192(SI)(DI*4), Z7
+	MOVQ         24(CX), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VMOVUPS      (SI)(R11*4), Z6
+	VMOVUPS      (DI)(R11*4), Z7
 	VBROADCASTSS (R8)(R10*4), Z8
 	VFMADD231PS  Z8, Z6, Z0
 	VFMADD231PS  Z8, Z7, Z1
@@ -4316,8 +4482,7 @@ rows3Unrolled:
 	VBROADCASTSS (DX)(R10*4), Z8
 	VFMADD231PS  Z8, Z6, Z4
 	VFMADD231PS  Z8, Z7, Z5
-	ADDQ         $0x10, CX
-	ADDQ         $0x00000100, SI
+	ADDQ         $0x20, CX
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
 	JGE          rows3Unrolled
@@ -4327,9 +4492,11 @@ rows3UnrolledDone:
 	JL   rows3SingleDone
 
 rows3Single:
-	MOVLQSX      (CX), R10
-	VMOVUPS      (SI), Z6
-	VMOVUPS      (SI)(DI*4), Z7
+	MOVQ         (CX), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VMOVUPS      (SI)(R11*4), Z6
+	VMOVUPS      (DI)(R11*4), Z7
 	VBROADCASTSS (R8)(R10*4), Z8
 	VFMADD231PS  Z8, Z6, Z0
 	VFMADD231PS  Z8, Z7, Z1
@@ -4339,8 +4506,7 @@ rows3Single:
 	VBROADCASTSS (DX)(R10*4), Z8
 	VFMADD231PS  Z8, Z6, Z4
 	VFMADD231PS  Z8, Z7, Z5
-	ADDQ         $0x04, CX
-	ADDQ         $0x00000040, SI
+	ADDQ         $0x08, CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
 	JGE          rows3Single
@@ -4454,15 +4620,18 @@ rows2:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       bStride+240(FP), DI
+	LEAQ       (SI)(DI*4), DI
 	CMPQ       BX, $0x04
 	JL         rows2UnrolledDone
 
 rows2Unrolled:
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      (CX), R9
-	VMOVUPS      (SI), Z4
-	VMOVUPS      (SI)(DI*4), Z5
+	MOVQ         (CX), R10
+	MOVL         R10, R9
+	SHRQ         $0x20, R10
+	VMOVUPS      (SI)(R10*4), Z4
+	VMOVUPS      (DI)(R10*4), Z5
 	VBROADCASTSS (R8)(R9*4), Z6
 	VFMADD231PS  Z6, Z4, Z0
 	VFMADD231PS  Z6, Z5, Z1
@@ -4471,9 +4640,11 @@ rows2Unrolled:
 	VFMADD231PS  Z6, Z5, Z3
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      4(CX), R9
-	VMOVUPS      64(SI), Z4
-	VMOVUPS      64(SI)(DI*4), Z5
+	MOVQ         8(CX), R10
+	MOVL         R10, R9
+	SHRQ         $0x20, R10
+	VMOVUPS      (SI)(R10*4), Z4
+	VMOVUPS      (DI)(R10*4), Z5
 	VBROADCASTSS (R8)(R9*4), Z6
 	VFMADD231PS  Z6, Z4, Z0
 	VFMADD231PS  Z6, Z5, Z1
@@ -4482,9 +4653,11 @@ rows2Unrolled:
 	VFMADD231PS  Z6, Z5, Z3
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      8(CX), R9
-	VMOVUPS      128(SI), Z4
-	VMOVUPS      128(SI)(DI*4), Z5
+	MOVQ         16(CX), R10
+	MOVL         R10, R9
+	SHRQ         $0x20, R10
+	VMOVUPS      (SI)(R10*4), Z4
+	VMOVUPS      (DI)(R10*4), Z5
 	VBROADCASTSS (R8)(R9*4), Z6
 	VFMADD231PS  Z6, Z4, Z0
 	VFMADD231PS  Z6, Z5, Z1
@@ -4493,17 +4666,18 @@ rows2Unrolled:
 	VFMADD231PS  Z6, Z5, Z3
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      12(CX), R9
-	VMOVUPS      192(SI), Z4
-	VMOVUPS      192(SI)(DI*4), Z5
+	MOVQ         24(CX), R10
+	MOVL         R10, R9
+	SHRQ         $0x20, R10
+	VMOVUPS      (SI)(R10*4), Z4
+	VMOVUPS      (DI)(R10*4), Z5
 	VBROADCASTSS (R8)(R9*4), Z6
 	VFMADD231PS  Z6, Z4, Z0
 	VFMADD231PS  Z6, Z5, Z1
 	VBROADCASTSS (DX)(R9*4), Z6
 	VFMADD231PS  Z6, Z4, Z2
 	VFMADD231PS  Z6, Z5, Z3
-	ADDQ         $0x10, CX
-	ADDQ         $0x00000100, SI
+	ADDQ         $0x20, CX
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
 	JGE          rows2Unrolled
@@ -4513,17 +4687,18 @@ rows2UnrolledDone:
 	JL   rows2SingleDone
 
 rows2Single:
-	MOVLQSX      (CX), R9
-	VMOVUPS      (SI), Z4
-	VMOVUPS      (SI)(DI*4), Z5
+	MOVQ         (CX), R10
+	MOVL         R10, R9
+	SHRQ         $0x20, R10
+	VMOVUPS      (SI)(R10*4), Z4
+	VMOVUPS      (DI)(R10*4), Z5
 	VBROADCASTSS (R8)(R9*4), Z6
 	VFMADD231PS  Z6, Z4, Z0
 	VFMADD231PS  Z6, Z5, Z1
 	VBROADCASTSS (DX)(R9*4), Z6
 	VFMADD231PS  Z6, Z4, Z2
 	VFMADD231PS  Z6, Z5, Z3
-	ADDQ         $0x04, CX
-	ADDQ         $0x00000040, SI
+	ADDQ         $0x08, CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
 	JGE          rows2Single
@@ -4613,44 +4788,52 @@ rows1:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       bStride+240(FP), DI
+	LEAQ       (SI)(DI*4), DI
 	CMPQ       BX, $0x04
 	JL         rows1UnrolledDone
 
 rows1Unrolled:
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      (CX), R8
-	VMOVUPS      (SI), Z2
-	VMOVUPS      (SI)(DI*4), Z3
+	MOVQ         (CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMOVUPS      (SI)(R9*4), Z2
+	VMOVUPS      (DI)(R9*4), Z3
 	VBROADCASTSS (DX)(R8*4), Z4
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      4(CX), R8
-	VMOVUPS      64(SI), Z2
-	VMOVUPS      64(SI)(DI*4), Z3
+	MOVQ         8(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMOVUPS      (SI)(R9*4), Z2
+	VMOVUPS      (DI)(R9*4), Z3
 	VBROADCASTSS (DX)(R8*4), Z4
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      8(CX), R8
-	VMOVUPS      128(SI), Z2
-	VMOVUPS      128(SI)(DI*4), Z3
+	MOVQ         16(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMOVUPS      (SI)(R9*4), Z2
+	VMOVUPS      (DI)(R9*4), Z3
 	VBROADCASTSS (DX)(R8*4), Z4
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
 	PREFETCHT1   (AX)
 	ADDQ         pace+224(FP), AX
-	MOVLQSX      12(CX), R8
-	VMOVUPS      192(SI), Z2
-	VMOVUPS      192(SI)(DI*4), Z3
+	MOVQ         24(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMOVUPS      (SI)(R9*4), Z2
+	VMOVUPS      (DI)(R9*4), Z3
 	VBROADCASTSS (DX)(R8*4), Z4
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
-	ADDQ         $0x10, CX
-	ADDQ         $0x00000100, SI
+	ADDQ         $0x20, CX
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
 	JGE          rows1Unrolled
@@ -4660,14 +4843,15 @@ rows1UnrolledDone:
 	JL   rows1SingleDone
 
 rows1Single:
-	MOVLQSX      (CX), R8
-	VMOVUPS      (SI), Z2
-	VMOVUPS      (SI)(DI*4), Z3
+	MOVQ         (CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMOVUPS      (SI)(R9*4), Z2
+	VMOVUPS      (DI)(R9*4), Z3
 	VBROADCASTSS (DX)(R8*4), Z4
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
-	ADDQ         $0x04, CX
-	ADDQ         $0x00000040, SI
+	ADDQ         $0x08, CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
 	JGE          rows1Single

@@ -27,8 +27,8 @@ func randomProduct(t *testing.T, rng *rand.Rand, rows, depth, cols int) Product 
 	}
 	p := Product{
 		C: kerneltest.Random(t, rng, rows*(cols+1)-1), CRows: NewOffsets(cRows),
-		A: kerneltest.Random(t, rng, 2*reach), ARows: scattered(rows), Depth: scattered(depth),
-		B: kerneltest.Random(t, rng, depth*PanelWidth), Cols: cols, Accumulate: rng.IntN(2) == 0,
+		A: kerneltest.Random(t, rng, 2*reach), ARows: scattered(rows), Depth: NewSteps(scattered(depth), scattered(depth)),
+		B: kerneltest.Random(t, rng, reach+PanelWidth), Cols: cols, Accumulate: rng.IntN(2) == 0,
 	}
 	if rng.IntN(2) == 0 {
 		p.Bias = kerneltest.Random(t, rng, cols)
@@ -53,8 +53,8 @@ func (p *Product) reference() []float64 {
 			if p.Bias != nil {
 				*c += float64(p.Bias[j])
 			}
-			for k, offset := range p.Depth.at {
-				*c += float64(p.A[start+offset]) * float64(p.B[k*PanelWidth+j])
+			for _, step := range p.Depth.at {
+				*c += float64(p.A[start+step[0]]) * float64(p.B[int(step[1])+j])
 			}
 			if p.ReLU && *c < 0 || p.Activation != nil && p.Activation[int(p.CRows.at[i])+j] <= 0 {
 				*c = 0
@@ -96,7 +96,8 @@ func TestProductChecksItsBounds(t *testing.T) {
 	exact := func() Product {
 		return Product{
 			C: make([]float32, 32), CRows: NewOffsets([]int{16, 0}), Bias: make([]float32, 16), Cols: 16,
-			A: make([]float32, 6), ARows: Strided(2, 3), Depth: NewOffsets([]int{1, 2, 0}), B: make([]float32, 48),
+			A: make([]float32, 6), ARows: Strided(2, 3), B: make([]float32, 48),
+			Depth:      NewSteps(NewOffsets([]int{1, 2, 0}), NewOffsets([]int{32, 0, 16})),
 			Activation: make([]float32, 32),
 		}
 	}
@@ -139,7 +140,7 @@ func BenchmarkProduct(b *testing.B) {
 	const rows, depth = 24, 128
 	p := Product{
 		C: kerneltest.Operand(rows * PanelWidth), CRows: Strided(rows, PanelWidth), Cols: PanelWidth,
-		A: kerneltest.Operand(rows * depth), ARows: Strided(rows, depth), Depth: Strided(depth, 1),
+		A: kerneltest.Operand(rows * depth), ARows: Strided(rows, depth), Depth: PackedSteps(Strided(depth, 1)),
 		B: kerneltest.Operand(depth * PanelWidth),
 	}
 	benchCall(b, 2*rows*depth*PanelWidth, "GFLOP/s", p.Run)

@@ -65,7 +65,7 @@ func (t *tables) evaluator() func(dst, coefficients []float32, n int) {
 	for i, k := range t.terms {
 		positions[i] = int(k)
 	}
-	terms, inRows, outRows := simd.NewOffsets(positions), simd.Strided(batchRows, t.channels), simd.Strided(batchRows, t.width)
+	terms, inRows, outRows := simd.PackedSteps(simd.NewOffsets(positions)), simd.Strided(batchRows, t.channels), simd.Strided(batchRows, t.width)
 	perFold := t.width / t.folds
 	return func(dst, coefficients []float32, n int) {
 		product := simd.Product{A: coefficients, ARows: inRows.Slice(0, n), CRows: outRows, BStride: t.count * simd.PanelWidth}
@@ -73,7 +73,7 @@ func (t *tables) evaluator() func(dst, coefficients []float32, n int) {
 			product.Depth = terms.Slice(start, t.kinds[kind+1])
 			for v := 0; v < perFold; v += product.Cols {
 				product.Cols = min(simd.ProductCols(), perFold-v)
-				product.C, product.B = dst[kind*perFold+v:], t.harmonics[v*t.count+start*simd.PanelWidth:]
+				product.C, product.B = dst[kind*perFold+v:], t.harmonics[v*t.count:]
 				product.Run()
 			}
 		}

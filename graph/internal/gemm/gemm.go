@@ -83,7 +83,7 @@ func (s Spec) blockSize() (rows, cols int) {
 func (s Spec) multiply(c, a, b, bias []float32) work.Task {
 	blockRows, blockCols := s.blockSize()
 	across := ceilDiv(s.N, blockCols)
-	aRows, cRows, depths := simd.Strided(blockRows, s.K), simd.Strided(blockRows, s.N), simd.Strided(blockDepth, 1)
+	aRows, cRows, depths := simd.Strided(blockRows, s.K), simd.Strided(blockRows, s.N), simd.PackedSteps(simd.Strided(blockDepth, 1))
 
 	block := func(panels []float32, row, col int) {
 		cols := min(blockCols, s.N-col)

@@ -14,11 +14,11 @@ const (
 	fullRateRows = 4
 	depthUnroll  = 4
 
-	offsetBytes   = 4
-	panelWidth    = 16
-	panelRowBytes = panelWidth * floatBytes
+	offsetBytes = 4
+	stepBytes   = 2 * offsetBytes
+	panelWidth  = 16
 
-	productArguments = "c []float32, cRows []int32, a []float32, aRows, depth []int32, b, bias []float32, " +
+	productArguments = "c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b, bias []float32, " +
 		"accumulate, relu bool, activation, ahead []float32, pace int"
 )
 
@@ -134,10 +134,11 @@ func (w rowWalk) multiply(name string, rows int) []bundle {
 	}
 
 	depth, left, b := baseOf("depth"), lenOf("depth"), baseOf("b")
-	// second is the second vector of the first row of B.
-	second := operand.Mem{Base: b, Disp: vectorBytes}
+	// The second vector of a row of B lies gap bytes after the row's offset in second.
+	second, gap := b, vectorBytes
 	if w.panels == 2 {
-		second = element(b, intParam("bStride"))
+		second, gap = intParam("bStride"), 0
+		build.LEAQ(element(b, second), second)
 	}
 	loop := func(name string, steps int) {
 		build.CMPQ(left, operand.U8(steps))
@@ -149,16 +150,18 @@ func (w rowWalk) multiply(name string, rows int) []bundle {
 				build.PREFETCHT1(operand.Mem{Base: w.ahead})
 				build.ADDQ(paramAddr("pace"), w.ahead)
 			}
-			offset := loadOffset(depth, k)
+			offset, bRow := build.GP64(), build.GP64()
+			build.MOVQ(operand.Mem{Base: depth, Disp: k * stepBytes}, bRow)
+			build.MOVL(bRow.As32(), offset.As32())
+			build.SHRQ(operand.U8(8*offsetBytes), bRow)
 			factors := sums[0].each(func(j int, v reg.VecVirtual) {
-				build.VMOVUPS([]operand.Mem{{Base: b}, second}[j].Offset(k*panelRowBytes), v)
+				build.VMOVUPS([]operand.Mem{element(b, bRow), element(second, bRow).Offset(gap)}[j], v)
 			})
 			for r, row := range sums {
 				row.addMultiple(factors, element(starts[r], offset))
 			}
 		}
-		build.ADDQ(operand.U8(steps*offsetBytes), depth)
-		build.ADDQ(operand.U32(steps*panelRowBytes), b)
+		build.ADDQ(operand.U8(steps*stepBytes), depth)
 		build.SUBQ(operand.U8(steps), left)
 		build.CMPQ(left, operand.U8(steps))
 		build.JGE(label(name))

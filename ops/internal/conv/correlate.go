@@ -16,18 +16,18 @@ const (
 // those of the source and destination channels in w.
 func (s *sweep) pack(packed, w []float32, srcStride, dstStride int) work.Task {
 	const width = simd.PanelWidth
-	channels := s.window.src.channels
+	channels, taps := s.window.src.channels, len(s.slots)
 	return work.Task{
 		Items:   simd.Panels(s.dst.channels) * channels,
-		Cost:    s.kernelLen * width / 2,
-		Scratch: s.kernelLen * width,
+		Cost:    taps * width / 2,
+		Scratch: taps * width,
 		Run: func(byTap []float32, lo, hi int) {
 			for i := lo; i < hi; i++ {
 				panel, c := i/channels, i%channels
 				cols := min(width, s.dst.channels-panel*width)
-				simd.PackTransposed(byTap, w[panel*width*dstStride+c*srcStride:], s.kernelLen, cols, dstStride)
-				for t, tap := range s.taps {
-					copy(packed[((panel*len(s.taps)+t)*channels+c)*width:][:width], byTap[tap*width:])
+				simd.PackTransposed(byTap, w[panel*width*dstStride+c*srcStride:], taps, cols, dstStride)
+				for tap, slot := range s.slots {
+					copy(packed[((panel*taps+slot)*channels+c)*width:][:width], byTap[tap*width:])
 				}
 			}
 		},
@@ -44,7 +44,7 @@ type finish struct {
 func (s *sweep) correlate(dst, src, packed []float32, f finish) work.Task {
 	return work.Task{
 		Items:   s.units(),
-		Cost:    s.slabNanos(),
+		Cost:    s.slabNanos,
 		Scratch: s.stageLen() + s.windowsLen(),
 		Run: func(scratch []float32, lo, hi int) {
 			stage, windows := scratch[:s.stageLen()], scratch[s.stageLen():]
@@ -52,23 +52,27 @@ func (s *sweep) correlate(dst, src, packed []float32, f finish) work.Task {
 			var p simd.Product
 			var ahead readAhead
 			for unit := lo; unit < hi; unit++ {
-				at, own := s.slab(unit), f
+				at := s.slab(unit)
 				slabDst := s.slabDst(dst, at)
 				if s.planarDst {
 					slabDst = stage[:len(slabDst)]
 				}
-				if f.activation != nil {
-					own.activation = s.slabDst(f.activation, at)
-				}
-				p.A = s.slabSrc(windows, src, at)
+				slabSrc := s.slabSrc(windows, src, at)
 				ahead.aim(s, dst, src, f.activation, unit, hi)
 				for i := range s.phases {
 					ph := &s.phases[i]
-					voxels := s.voxels(ph, at)
+					voxels, srcStart, dstStart := s.share(ph, at)
+					if voxels == 0 {
+						continue
+					}
+					own := f
+					if p.A = slabSrc[srcStart:]; f.activation != nil {
+						own.activation = s.slabDst(f.activation, at)[dstStart:]
+					}
 					for row := 0; row < voxels; row += blockRows {
 						end := min(row+blockRows, voxels)
 						p.ARows, p.CRows = ph.srcAt.Slice(row, end), ph.dstAt.Slice(row, end)
-						s.correlateRows(&p, slabDst, packed, &own, ph, &ahead)
+						s.correlateRows(&p, slabDst[dstStart:], packed, &own, ph, &ahead)
 					}
 				}
 				if s.planarDst {
@@ -81,15 +85,15 @@ func (s *sweep) correlate(dst, src, packed []float32, f finish) work.Task {
 
 // correlateRows runs a product, whose source and rows are set, over all the terms and channels of a phase.
 func (s *sweep) correlateRows(p *simd.Product, dst, packed []float32, f *finish, ph *phase, ahead *readAhead) {
-	channels, terms := s.window.src.channels, ph.terms.Len()
-	p.BStride = len(s.taps) * channels * simd.PanelWidth
+	terms, allTerms := ph.terms.Len(), len(s.slots)*s.window.src.channels
+	block := evenBlock(terms, blockTerms)
+	p.BStride = allTerms * simd.PanelWidth
 	for first := 0; first < s.dst.channels; first += p.Cols {
-		weights := packed[(first*len(s.taps)+ph.firstTap*simd.PanelWidth)*channels:]
-		p.C, p.Cols = dst[first:], min(simd.ProductCols(), s.dst.channels-first)
+		p.C, p.B, p.Cols = dst[first:], packed[first*allTerms:], min(simd.ProductCols(), s.dst.channels-first)
 		// A phase that no tap reaches still takes one turn, to write its zeros.
-		for k := 0; k < max(terms, 1); k += ph.termBlock {
-			end := min(k+ph.termBlock, terms)
-			p.Depth, p.B = ph.terms.Slice(k, end), weights[k*simd.PanelWidth:]
+		for k := 0; k < max(terms, 1); k += block {
+			end := min(k+block, terms)
+			p.Depth = ph.overTerms.Slice(k, end)
 			p.Bias, p.Activation, p.Accumulate, p.ReLU = nil, nil, k > 0, f.relu && end == terms
 			if f.bias != nil && k == 0 {
 				p.Bias = f.bias[first:]

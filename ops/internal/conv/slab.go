@@ -13,11 +13,6 @@ func (s *sweep) slab(unit int) slab {
 	return slab{first, min(s.slabSamples, s.samples-first), unit % s.slabs}
 }
 
-// voxels returns how many voxels of a phase lie in a slab.
-func (s *sweep) voxels(p *phase, at slab) int {
-	return at.samples * min(s.slabPlanes, p.planes-at.part*s.slabPlanes) * p.perPlane
-}
-
 // windowsLen returns the scratch that slabSrc needs.
 func (s *sweep) windowsLen() int { return s.slabSamples * s.window.scratch() }
 

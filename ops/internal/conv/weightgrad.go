@@ -7,7 +7,7 @@ import (
 
 const (
 	// blockVoxels is the number of output voxels summed at one time. Their panel of dy, and the lines of x that a
-	// tile reads, share the first cache.
+	// tile reads, share the first cache. It is a power of two.
 	blockVoxels = 128
 	// partVoxels is the fewest output voxels worth a partial gradient of their own, which must be cleared and added.
 	partVoxels = 512
@@ -25,20 +25,13 @@ const (
 type weightGrad struct {
 	*sweep
 	parts, terms int
-	// termAt places each term in a panel of a part.
-	termAt simd.Offsets
-	// zeros is a table that reads one value over and over.
-	zeros simd.Offsets
 }
 
 func newWeightGrad(s *sweep) *weightGrad {
-	terms := s.phases[0].terms.Len()
 	g := &weightGrad{
-		sweep:  s,
-		parts:  max(min(s.units(), s.samples*volume(s.dst.size)/partVoxels, maxParts), 1),
-		terms:  terms,
-		termAt: simd.Strided(terms, simd.PanelWidth),
-		zeros:  simd.Strided(blockVoxels, 0),
+		sweep: s,
+		parts: max(min(s.units(), s.samples*volume(s.dst.size)/partVoxels, maxParts), 1),
+		terms: len(s.slots) * s.window.src.channels,
 	}
 	for g.parts >= 2*fewParts && g.parts*g.partLen() > partsValues {
 		g.parts /= 2
@@ -54,86 +47,80 @@ func (g *weightGrad) firstUnit(part int) int { return part * g.units() / g.parts
 
 // accumulate returns the task that sets the parts.
 func (g *weightGrad) accumulate(parts, x, dy []float32, withBias bool) work.Task {
-	dyLen := blockVoxels * simd.Panels(g.dst.channels) * simd.PanelWidth
+	channels := g.dst.channels
+	// dy is read where it lies, unless it is planar, or its last panel would run past its end.
+	stageLen, biasLen := 0, blockVoxels*channels
+	if g.planarDst || channels%simd.PanelWidth != 0 {
+		stageLen = (simd.Panels(g.slabSamples*g.dstStep) + 1) * simd.PanelWidth
+	}
 	return work.Task{
 		Items:   g.parts,
-		Cost:    g.slabNanos() * g.units() / g.parts,
-		Scratch: dyLen + g.stageLen() + g.windowsLen(),
+		Cost:    g.slabNanos * g.units() / g.parts,
+		Scratch: biasLen + stageLen + g.windowsLen(),
 		Run: func(scratch []float32, lo, hi int) {
-			sum := g.newSummer(scratch[:dyLen], withBias)
-			stage, padded := scratch[dyLen:][:g.stageLen()], scratch[dyLen+g.stageLen():]
-			clear(padded)
+			biases, stage, padded := scratch[:biasLen], scratch[biasLen:][:stageLen], scratch[biasLen+stageLen:]
+			clear(scratch[biasLen:])
+			var ahead readAhead
 			for i := lo; i < hi; i++ {
 				part := parts[i*g.partLen():][:g.partLen()]
 				clear(part)
+				clear(biases)
 				for unit := g.firstUnit(i); unit < g.firstUnit(i+1); unit++ {
 					at := g.slab(unit)
-					slabDy := g.slabDst(dy, at)
+					panels := g.slabDst(dy, at)
+					values := len(panels)
 					if g.planarDst {
-						slabDy = stage[:len(slabDy)]
-						g.fromPlanar(slabDy, dy, at)
+						g.fromPlanar(stage[:values], dy, at)
+					} else {
+						copy(stage, panels)
 					}
-					sum.ahead.aim(g.sweep, dy, x, nil, unit, g.firstUnit(hi))
-					sum.addSlab(part, g.slabSrc(padded, x, at), slabDy)
+					if stageLen > 0 {
+						panels = stage
+					}
+					ahead.aim(g.sweep, dy, x, nil, unit, g.firstUnit(hi))
+					g.addSlab(part, g.slabSrc(padded, x, at), panels, at, &ahead)
+					for from := 0; withBias && from < values; from += biasLen {
+						simd.Add(biases[:min(biasLen, values-from)], biases, panels[from:])
+					}
 				}
+				g.storeBias(part, biases)
 			}
 		},
 	}
 }
 
-// A summer is one thread's means of adding slabs to parts. Its products are set up once, since a slab may be tiny.
-type summer struct {
-	*weightGrad
-	weights, bias simd.Product
-	withBias      bool
-	packed        []float32
-	ahead         readAhead
-}
-
-// one is the input whose weight is the bias.
-var one = []float32{1}
-
-func (g *weightGrad) newSummer(packed []float32, withBias bool) summer {
-	s := summer{weightGrad: g, withBias: withBias, packed: packed}
-	gap := g.panelLen() - simd.PanelWidth
-	s.weights = simd.Product{ARows: g.phases[0].terms, CRows: g.termAt, CGap: gap, Accumulate: true}
-	s.bias = simd.Product{A: one, ARows: g.zeros.Slice(0, 1), CRows: g.zeros, CGap: gap, Accumulate: true}
-	return s
-}
-
-func (s *summer) addSlab(part, x, dy []float32) {
-	channels := s.dst.channels
-	voxels := len(dy) / channels
-	block := evenBlock(voxels, blockVoxels)
-	weights, bias := &s.weights, &s.bias
-	for lo := 0; lo < voxels; lo += block {
-		n := min(block, voxels-lo)
-		// Rows of exactly one panel's width are a panel already.
-		panels := dy[lo*channels:]
-		if channels != simd.PanelWidth {
-			simd.Pack(s.packed, panels, n, channels, channels)
-			panels = s.packed
-		}
-		weights.A, weights.Depth, bias.Depth = x, s.phases[0].srcAt.Slice(lo, lo+n), s.zeros.Slice(0, n)
-		weights.BStride, bias.BStride = n*simd.PanelWidth, n*simd.PanelWidth
-		for panel, atOnce := 0, 0; panel < simd.Panels(channels); panel += atOnce {
-			atOnce = simd.Panels(min(simd.ProductCols(), channels-panel*simd.PanelWidth))
-			weights.Cols, bias.Cols = atOnce*simd.PanelWidth, atOnce*simd.PanelWidth
-			weights.C, weights.B = part[panel*s.panelLen():], panels[panel*n*simd.PanelWidth:]
-			weights.Ahead = s.ahead.take(n * s.terms * atOnce)
-			weights.Run()
-			if s.withBias {
-				bias.C, bias.B = weights.C[s.terms*simd.PanelWidth:], weights.B
-				bias.Run()
+func (g *weightGrad) addSlab(part, x, dy []float32, at slab, ahead *readAhead) {
+	p := simd.Product{BStride: simd.PanelWidth, CGap: g.panelLen() - simd.PanelWidth, Accumulate: true}
+	cols := simd.Panels(g.dst.channels) * simd.PanelWidth
+	for i := range g.phases {
+		ph := &g.phases[i]
+		voxels, xStart, dyStart := g.share(ph, at)
+		for lo, block := 0, evenBlock(voxels, blockVoxels); lo < voxels; lo += block {
+			p.A, p.ARows, p.CRows, p.Depth = x[xStart:], ph.terms, ph.termAt, ph.overVoxels.Slice(lo, min(lo+block, voxels))
+			for first := 0; first < cols; first += p.Cols {
+				p.C, p.B, p.Cols = part[first*(g.terms+1):], dy[dyStart+first:], min(simd.ProductCols(), cols-first)
+				p.Ahead = ahead.take(p.Depth.Len() * ph.terms.Len() * simd.Panels(p.Cols))
+				p.Run()
 			}
 		}
+	}
+}
+
+// storeBias sums blockVoxels rows of channels, which it overwrites, into the last term of a part.
+func (g *weightGrad) storeBias(part, rows []float32) {
+	channels := g.dst.channels
+	for half := len(rows) / 2; half >= channels; half /= 2 {
+		simd.Add(rows[:half], rows, rows[half:])
+	}
+	for first := 0; first < channels; first += simd.PanelWidth {
+		copy(part[first*(g.terms+1)+g.terms*simd.PanelWidth:], rows[first:min(first+simd.PanelWidth, channels)])
 	}
 }
 
 // reduce returns the task that adds up the parts, in order, into dw and dbias. An item is a panel, so that no two
 // threads write the same lines of dw.
 func (g *weightGrad) reduce(dw, dbias, parts []float32) work.Task {
-	in, taps := g.window.src.channels, len(g.taps)
+	in, taps := g.window.src.channels, len(g.slots)
 	return work.Task{
 		Items: simd.Panels(g.dst.channels),
 		Cost:  g.panelLen() * (g.parts + 4) / 4,

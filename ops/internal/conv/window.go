@@ -27,7 +27,7 @@ type window struct {
 	origin [3]int
 	// depth is the number of planes in a box, and step the number from one slab's box to the next.
 	depth, step int
-	// copied says that boxes are read from a padded copy. Without padding they are read where they lie.
+	// copied says that boxes are read from a padded copy. Otherwise no tap leaves the sample, which is read where it lies.
 	copied bool
 	// view is the layout in which load presents a box.
 	view layout
@@ -48,14 +48,21 @@ func (w *window) planes(slab int) (first, end int) {
 	return first, min(max(corner+w.depth, first), w.src.size[0])
 }
 
-// load returns a slab's box, from its corner on. The scratch must be cleared before its first use: the padding
+// corner returns the voxel of the sample at which load's result starts.
+func (w *window) corner(slab int) [3]int {
+	if !w.copied {
+		return [3]int{}
+	}
+	return [3]int{w.origin[0] + slab*w.step, w.origin[1], w.origin[2]}
+}
+
+// load returns what holds a slab's box. The scratch must be cleared before its first use: the padding
 // beside the rows is the same for every slab, and is never written.
 func (w *window) load(scratch, sample []float32, slab int) []float32 {
-	corner := w.origin
-	corner[0] += slab * w.step
 	if !w.copied {
-		return sample[w.src.at(corner[0], corner[1], corner[2], 0):]
+		return sample
 	}
+	corner := w.corner(slab)
 
 	// The box meets the sample from lo to hi, in the voxels of the box.
 	var lo, hi [3]int
