@@ -17,7 +17,10 @@ func turnBox(dst, src []float32, box *TurnedBox, scale, shift float32) {
 
 func prefetchBox([]float32, *TurnedBox) {}
 
-func (p *Product) run() { p.runPanel() }
+func (p *Product) run() (sets int) {
+	p.runPanel()
+	return 1
+}
 
 func wide(fn wideFn, dst, a []float64) { wideGo(fn, dst, a) }
 

@@ -36,6 +36,9 @@ func Strided(n, stride int) Offsets {
 // Len returns the number of offsets.
 func (o *Offsets) Len() int { return len(o.at) }
 
+// At returns offset i.
+func (o *Offsets) At(i int) int { return int(o.at[i]) }
+
 // Slice returns offsets lo to hi-1, without copying.
 func (o *Offsets) Slice(lo, hi int) Offsets { return Offsets{o.at[lo:hi], o.farthest[lo:hi]} }
 

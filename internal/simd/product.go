@@ -19,6 +19,9 @@ type Product struct {
 	B []float32
 	// A second panel starts BStride values after the first. Its columns of C follow the first's after a gap of CGap.
 	BStride, CGap int
+	// Repeat lets the tables of rows stand for several sets of rows. That spares a product of one panel most of the
+	// loads that it spends on B and on Depth.
+	Repeat Repeat
 	// Bias is nil or holds at least Cols values.
 	Bias []float32
 	// Cols is between 1 and ProductCols().
@@ -32,6 +35,9 @@ type Product struct {
 	// Ahead is memory that will be needed soon. It is prefetched, as far as time allows, during the product.
 	Ahead []float32
 }
+
+// A Repeat adds Extra more sets of rows, each A and C values on from the one before. No field is negative.
+type Repeat struct{ Extra, A, C int }
 
 // ProductCols returns the most columns that a Product takes: two panels under AVX-512, and otherwise one.
 func ProductCols() int {
@@ -54,18 +60,35 @@ func (p *Product) Run() {
 	if p.Cols > PanelWidth {
 		lastC, lastB = p.C[p.CGap:], p.B[p.BStride:]
 	}
-	last := p.CRows.reach(rows) + p.Cols - 1
+	checkStrides(p.Repeat.Extra | p.Repeat.A | p.Repeat.C)
+	last := p.CRows.reach(rows) + p.Repeat.Extra*p.Repeat.C + p.Cols - 1
 	if _ = lastC[last]; p.Activation != nil {
 		_ = p.Activation[len(p.C)-len(lastC)+last]
 	}
 	if k := p.Depth.Len(); k > 0 {
 		reach := p.Depth.farthest[k-1]
-		_, _ = p.A[p.ARows.reach(rows)+int(reach[0])], lastB[int(reach[1])+PanelWidth-1]
+		_, _ = p.A[p.ARows.reach(rows)+p.Repeat.Extra*p.Repeat.A+int(reach[0])], lastB[int(reach[1])+PanelWidth-1]
 	}
 	if p.Bias != nil {
 		_ = p.Bias[p.Cols-1]
 	}
-	p.run()
+	done := p.run()
+	if done > p.Repeat.Extra {
+		return
+	}
+	for rest := *p; done <= rest.Repeat.Extra; done = rest.run() {
+		// With no depth, A need not reach the rows.
+		rest.A, rest.C = rest.A[min(done*p.Repeat.A, len(rest.A)):], rest.C[done*p.Repeat.C:]
+		rest.Ahead, rest.Repeat.Extra = rest.Ahead[done*len(rest.Ahead)/(rest.Repeat.Extra+1):], rest.Repeat.Extra-done
+		if p.Activation != nil {
+			rest.Activation = rest.Activation[done*p.Repeat.C:]
+		}
+	}
+}
+
+// Work returns the number of rows times steps times panels.
+func (p *Product) Work() int {
+	return p.ARows.Len() * (p.Repeat.Extra + 1) * p.Depth.Len() * Panels(p.Cols)
 }
 
 // runPanel is run for the forms that take one panel, and only whole.

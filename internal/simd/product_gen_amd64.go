@@ -12,3 +12,9 @@ func productAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth
 
 //go:noescape
 func productPairAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, bStride int, cGap int)
+
+//go:noescape
+func productTwiceAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, aShift int, cGap int)
+
+//go:noescape
+func productThriceAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, aShift int, cGap int)

@@ -26,25 +26,30 @@ const (
 func products() {
 	if target == avx2 {
 		// A tile of 6 rows by 2 vectors takes 12 of the 16 registers, and does 12 FMAs for 8 loads.
-		product("product", "", 6, 1)
+		product("product", "", 6, 1, 1)
 		return
 	}
-	// Each row takes a general register, which leaves room for 8. One panel then does 8 FMAs for 9 loads, and two do
-	// 16 for 10. More than two would not stay in the first cache.
-	product("product", ", lastCols int", 8, 1)
-	product("productPair", ", lastCols, bStride, cGap int", 8, 2)
+	// Each row takes a general register, which leaves room for 8. One panel then does 8 FMAs for 10 loads, and two do
+	// 16 for 11. More than two would not stay in the first cache. Repeats of a row share its register.
+	product("product", ", lastCols int", 8, 1, 1)
+	product("productPair", ", lastCols, bStride, cGap int", 8, 2, 1)
+	product("productTwice", ", lastCols, aShift, cGap int", 8, 1, 2)
+	product("productThrice", ", lastCols, aShift, cGap int", 8, 1, 3)
 }
 
 // product writes a micro-kernel. It walks down the rows in tiles, and every sum runs over the depth in order,
 // so an element gets the same bits in a tile of any height and width.
-func product(name, moreArguments string, tileRows, panels int) {
+func product(name, moreArguments string, tileRows, panels, repeats int) {
 	begin(name, "func("+productArguments+moreArguments+")")
 	w := rowWalk{
 		cRows: parked(baseOf("cRows")), aRows: parked(baseOf("aRows")), left: parked(lenOf("aRows")),
-		ahead: baseOf("ahead"), panels: panels, lanes: make([]reg.Register, panels*panelWidth/vectorWidth),
+		ahead: baseOf("ahead"), panels: panels, repeats: repeats, lanes: make([]reg.Register, panels*repeats*panelWidth/vectorWidth),
 	}
 	if target == avx512 {
-		w.lanes[panels-1] = firstLanes(intParam("lastCols"))
+		last := firstLanes(intParam("lastCols"))
+		for j := panels - 1; j < len(w.lanes); j++ {
+			w.lanes[j] = last
+		}
 	}
 
 	build.Label("next")
@@ -76,7 +81,8 @@ func tileLabel(rows int) string { return fmt.Sprint("rows", rows) }
 type rowWalk struct {
 	cRows, aRows, left operand.Op
 	ahead              reg.Register
-	panels             int
+	// Only one of these exceeds 1. A row's repeats lie in C as further panels would.
+	panels, repeats int
 	// lanes has a mask for each vector of a row of C, which is nil where all lanes exist.
 	lanes []reg.Register
 }
@@ -108,11 +114,10 @@ func loadOffset(table reg.Register, i int) reg.GPVirtual {
 
 // results returns a way to address a vector of the row that has the given offset, in a slice that is laid out as C.
 func (w rowWalk) results(slice string) func(offset reg.Register, vector int) operand.Mem {
-	c := baseOf(slice)
-	bases := []reg.Register{c, c}
-	if w.panels == 2 {
-		bases[1] = intParam("cGap")
-		build.LEAQ(element(c, bases[1]), bases[1])
+	bases := slices.Repeat([]reg.Register{baseOf(slice)}, len(w.lanes))
+	for j := 1; j < w.panels*w.repeats; j++ {
+		bases[j] = intParam("cGap")
+		build.LEAQ(element(bases[j-1], bases[j]), bases[j])
 	}
 	return func(offset reg.Register, vector int) operand.Mem {
 		return element(bases[vector], offset).Offset(vector * vectorBytes)
@@ -125,8 +130,8 @@ func (w rowWalk) multiply(name string, rows int) []bundle {
 	starts, sums := make([]reg.GPVirtual, rows), make([]bundle, rows)
 	for r := range rows {
 		offset := loadOffset(cRows, r)
-		for panel := range w.panels {
-			build.PREFETCHT0(c(offset, panel))
+		for j := range w.panels * w.repeats {
+			build.PREFETCHT0(c(offset, j))
 		}
 		starts[r] = loadOffset(aRows, r)
 		build.LEAQ(element(a, starts[r]), starts[r])
@@ -140,13 +145,17 @@ func (w rowWalk) multiply(name string, rows int) []bundle {
 		second, gap = intParam("bStride"), 0
 		build.LEAQ(element(b, second), second)
 	}
+	var aShift reg.Register
+	if w.repeats > 1 {
+		aShift = intParam("aShift")
+	}
 	loop := func(name string, steps int) {
 		build.CMPQ(left, operand.U8(steps))
 		build.JL(label(name + "Done"))
 		build.Label(name)
 		for k := range steps {
-			// A prefetch follows every two rows of a panel, and moves on by pace bytes.
-			if steps > 1 && (k+1)*w.panels%2 == 0 {
+			// A prefetch follows every two steps, or each of a wider tile, and moves on by pace bytes.
+			if steps > 1 && (k%2 == 1 || w.panels*w.repeats > 1) {
 				build.PREFETCHT1(operand.Mem{Base: w.ahead})
 				build.ADDQ(paramAddr("pace"), w.ahead)
 			}
@@ -154,11 +163,16 @@ func (w rowWalk) multiply(name string, rows int) []bundle {
 			build.MOVQ(operand.Mem{Base: depth, Disp: k * stepBytes}, bRow)
 			build.MOVL(bRow.As32(), offset.As32())
 			build.SHRQ(operand.U8(8*offsetBytes), bRow)
-			factors := sums[0].each(func(j int, v reg.VecVirtual) {
+			factors := make(bundle, len(w.lanes)/w.repeats).each(func(j int, v reg.VecVirtual) {
 				build.VMOVUPS([]operand.Mem{element(b, bRow), element(second, bRow).Offset(gap)}[j], v)
 			})
-			for r, row := range sums {
-				row.addMultiple(factors, element(starts[r], offset))
+			for repeat := range w.repeats {
+				if repeat > 0 {
+					build.ADDQ(aShift, offset)
+				}
+				for r, row := range sums {
+					row[repeat:][:len(factors)].addMultiple(factors, element(starts[r], offset))
+				}
 			}
 		}
 		build.ADDQ(operand.U8(steps*stepBytes), depth)
@@ -205,7 +219,9 @@ func (w rowWalk) store(name string, sums []bundle) {
 	build.CMPQ(lenOf("bias"), operand.U8(0))
 	build.JE(label(name + "Biased"))
 	bias := baseOf("bias")
-	add(func(_ reg.Register, j int) operand.Mem { return operand.Mem{Base: bias, Disp: j * vectorBytes} })
+	add(func(_ reg.Register, j int) operand.Mem {
+		return operand.Mem{Base: bias, Disp: j / w.repeats * vectorBytes}
+	})
 	build.Label(name + "Biased")
 
 	build.CMPB(paramAddr("accumulate"), operand.U8(0))

@@ -69,6 +69,7 @@ func (s *sweep) correlate(dst, src, packed []float32, f finish) work.Task {
 					if p.A = slabSrc[srcStart:]; f.activation != nil {
 						own.activation = s.slabDst(f.activation, at)[dstStart:]
 					}
+					voxels, p.Repeat = s.repeated(voxels, ph.perPlane, at.samples, &ph.srcAt, &ph.dstAt)
 					for row := 0; row < voxels; row += blockRows {
 						end := min(row+blockRows, voxels)
 						p.ARows, p.CRows = ph.srcAt.Slice(row, end), ph.dstAt.Slice(row, end)
@@ -101,7 +102,7 @@ func (s *sweep) correlateRows(p *simd.Product, dst, packed []float32, f *finish,
 			if f.activation != nil && end == terms {
 				p.Activation = f.activation[first:]
 			}
-			p.Ahead = ahead.take(p.ARows.Len() * p.Depth.Len() * simd.Panels(p.Cols))
+			p.Ahead = ahead.take(p.Work())
 			p.Run()
 		}
 	}

@@ -13,6 +13,7 @@ type phase struct {
 	// terms holds the offset of each tap and source channel, the channel varying fastest, and termAt its row in a
 	// panel of weights.
 	terms, termAt simd.Offsets
+	termsPerPlane int
 	// Correlation sums over the terms, and the weight gradient over the voxels.
 	overTerms, overVoxels simd.Steps
 }
@@ -45,6 +46,7 @@ func (s *sweep) addPhase(axes [3]axis, d, h, w axisPhase) {
 		firstPlane: d.from, planes: d.count, perPlane: h.count * w.count,
 		srcStep: axes[0].srcStep, srcOffset: least[0], dstStep: axes[0].dstStep,
 		srcAt: simd.NewOffsets(srcAt), dstAt: simd.NewOffsets(dstAt), terms: simd.NewOffsets(terms), termAt: simd.NewOffsets(termAt),
+		termsPerPlane: len(h.taps) * len(w.taps) * view.channels,
 	}
 	p.overTerms, p.overVoxels = simd.NewSteps(p.terms, p.termAt), simd.NewSteps(p.srcAt, p.dstAt)
 	s.phases = append(s.phases, p)
@@ -63,4 +65,26 @@ func (s *sweep) share(p *phase, at slab) (voxels, src, dst int) {
 		src = s.window.view.at(lo*p.srcStep+p.srcOffset-s.window.corner(at.part)[0], 0, 0, 0)
 	}
 	return at.samples * max(hi-lo, 0) * p.perPlane, src, s.dst.at((lo-start)*p.dstStep, 0, 0, 0)
+}
+
+// repeated returns the first rows of a product's tables, and the repeats of them that make up all. The tables list the
+// same whole planes of each sample. Only a destination of one panel gains from repeats.
+func (s *sweep) repeated(all, perPlane, samples int, a, c *simd.Offsets) (rows int, r simd.Repeat) {
+	if s.dst.channels > simd.PanelWidth || all == 0 {
+		return all, r
+	}
+	sets := samples
+	if samples == 1 {
+		sets = all / perPlane
+	}
+	switch {
+	case sets == 1:
+		return all, r
+	case sets%3 == 0:
+		sets = 3
+	case sets%2 == 0:
+		sets = 2
+	}
+	rows = all / sets
+	return rows, simd.Repeat{Extra: sets - 1, A: a.At(rows) - a.At(0), C: c.At(rows) - c.At(0)}
 }

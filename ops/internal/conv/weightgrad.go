@@ -95,11 +95,14 @@ func (g *weightGrad) addSlab(part, x, dy []float32, at slab, ahead *readAhead) {
 	for i := range g.phases {
 		ph := &g.phases[i]
 		voxels, xStart, dyStart := g.share(ph, at)
+		var terms int
+		terms, p.Repeat = g.repeated(ph.terms.Len(), ph.termsPerPlane, 1, &ph.terms, &ph.termAt)
+		p.ARows, p.CRows = ph.terms.Slice(0, terms), ph.termAt
 		for lo, block := 0, evenBlock(voxels, blockVoxels); lo < voxels; lo += block {
-			p.A, p.ARows, p.CRows, p.Depth = x[xStart:], ph.terms, ph.termAt, ph.overVoxels.Slice(lo, min(lo+block, voxels))
+			p.A, p.Depth = x[xStart:], ph.overVoxels.Slice(lo, min(lo+block, voxels))
 			for first := 0; first < cols; first += p.Cols {
 				p.C, p.B, p.Cols = part[first*(g.terms+1):], dy[dyStart+first:], min(simd.ProductCols(), cols-first)
-				p.Ahead = ahead.take(p.Depth.Len() * ph.terms.Len() * simd.Panels(p.Cols))
+				p.Ahead = ahead.take(p.Work())
 				p.Run()
 			}
 		}
