@@ -30,6 +30,10 @@ func randomProduct(t *testing.T, rng *rand.Rand, rows, depth, cols int) Product 
 		A: kerneltest.Random(t, rng, 2*reach), ARows: scattered(rows), Depth: NewSteps(scattered(depth), scattered(depth)),
 		B: kerneltest.Random(t, rng, reach+PanelWidth), Cols: cols, Accumulate: rng.IntN(2) == 0,
 	}
+	if extra := rng.IntN(8) - 2; extra > 0 {
+		p.Repeat = Repeat{Extra: extra, A: rng.IntN(reach), C: len(p.C) + rng.IntN(3)}
+		p.A, p.C = kerneltest.Random(t, rng, len(p.A)+extra*p.Repeat.A), kerneltest.Random(t, rng, len(p.C)+extra*p.Repeat.C)
+	}
 	if rng.IntN(2) == 0 {
 		p.Bias = kerneltest.Random(t, rng, cols)
 	}
@@ -39,7 +43,19 @@ func randomProduct(t *testing.T, rng *rand.Rand, rows, depth, cols int) Product 
 	return p
 }
 
-func (p *Product) reference() []float64 {
+// spelledOut returns the product with its repeats in its tables.
+func (p Product) spelledOut() Product {
+	var aRows, cRows []int
+	for set := range p.Repeat.Extra + 1 {
+		for i := range p.ARows.Len() {
+			aRows, cRows = append(aRows, p.ARows.At(i)+set*p.Repeat.A), append(cRows, p.CRows.At(i)+set*p.Repeat.C)
+		}
+	}
+	p.ARows, p.CRows, p.Repeat = NewOffsets(aRows), NewOffsets(cRows), Repeat{}
+	return p
+}
+
+func (p Product) reference() []float64 {
 	want := make([]float64, len(p.C))
 	for i, v := range p.C {
 		want[i] = float64(v)
@@ -71,19 +87,20 @@ func TestProductMatchesFloat64(t *testing.T) {
 			for _, cols := range []int{1 + rng.IntN(PanelWidth-1), PanelWidth} {
 				name := fmt.Sprint(rows, "x", depth, "x", cols)
 				p := randomProduct(t, rng, rows, depth, cols)
-				want, before := p.reference(), slices.Clone(p.C)
+				plain := p.spelledOut()
+				want, before := plain.reference(), slices.Clone(p.C)
 				if cols == PanelWidth && !p.ReLU && p.Activation == nil {
 					twin := slices.Clone(before)
-					productGo(twin, p.CRows.at, p.A, p.ARows.at, p.Depth.at, p.B, p.Bias, p.Accumulate)
+					productGo(twin, plain.CRows.at, p.A, plain.ARows.at, p.Depth.at, p.B, p.Bias, p.Accumulate)
 					kerneltest.RequireClose(t, want, twin, 2e-6, name+" twin")
 				}
 				p.Run()
 				kerneltest.RequireClose(t, want, p.C, 2e-6, name)
 
-				single := p
+				single := plain
 				single.C = before
-				for i := range rows {
-					single.ARows, single.CRows = p.ARows.Slice(i, i+1), p.CRows.Slice(i, i+1)
+				for i := range plain.ARows.Len() {
+					single.ARows, single.CRows = plain.ARows.Slice(i, i+1), plain.CRows.Slice(i, i+1)
 					single.Run()
 				}
 				kerneltest.RequireSameBits(t, p.C, single.C, name+" row by row")
@@ -107,6 +124,11 @@ func TestProductChecksItsBounds(t *testing.T) {
 		p = exact()
 		*operand = (*operand)[:len(*operand)-1]
 		require.Panics(t, p.Run)
+	}
+	for _, r := range []Repeat{{Extra: 1, A: 1}, {Extra: 1, C: 1}, {Extra: 1, A: -1}, {Extra: -1}} {
+		p = exact()
+		p.Repeat = r
+		require.Panics(t, p.Run, "%+v", r)
 	}
 	p = exact()
 	p.Cols, p.Bias = 0, nil

@@ -169,6 +169,26 @@ func TestSamplesOfSeveralSlabsMatchReference(t *testing.T) {
 	}
 }
 
+func TestWideKernelsReadAPaddedCopy(t *testing.T) {
+	rng := rand.New(rand.NewPCG(9, 10))
+	for _, s := range []Spec{layer(2, 3, 16, 6, 5, 1, 2), layer(35, 2, 19, 5, 5, 1, 2), layer(1, 5, 4, 20, 5, 1, 2)} {
+		t.Run(fmt.Sprintf("%+v", s), func(t *testing.T) {
+			require.True(t, s.forwardSweep().window.copied && s.backwardSweep().window.copied)
+			check(t, rng, s, true)
+		})
+	}
+}
+
+func TestNoProductIsSpentOnPadding(t *testing.T) {
+	// Along an axis, the first of 4 positions has 2 taps within the input, and the others 3.
+	const taps = 11 * 11 * 11
+	s := layer(1, 16, 16, 8, 3, 2, 1)
+	for _, sweep := range []*sweep{s.forwardSweep(), s.backwardSweep()} {
+		require.False(t, sweep.window.copied)
+		require.Equal(t, taps*16, sweep.slabSteps)
+	}
+}
+
 func TestRandomShapesMatchReference(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
 	for range 200 {
