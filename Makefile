@@ -32,8 +32,8 @@ TEST_ARM64 = $(ARM64) go test -short $(if $(filter arm64,$(shell go env GOHOSTAR
 
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
-.PHONY: build test test-noasm test-arm64 test-avx512 test-race test-mpi mpi-library cross-build check-install lint lint-go lint-python generate check-generated bench policy mrtrix
-.PHONY: kernel test-kernel check-paths gpu cuda-toolkit ptx lint-gpu simulator test-gpu-sim gpu-check gpu-check-sim check-old-cuda
+.PHONY: build test test-noasm test-arm64 test-avx512 test-race test-mpi mpi-library cross-build check-install lint lint-go lint-python generate check-generated bench mrtrix
+.PHONY: policy built-in-policy search-network kernel test-kernel check-paths gpu cuda-toolkit ptx lint-gpu simulator test-gpu-sim gpu-check gpu-check-sim check-old-cuda
 
 build:
 	go build -o bin/clew ./cmd/clew
@@ -137,16 +137,23 @@ mrtrix:
 	@command -v tckgen >/dev/null || { [ "$$(id -u)" = 0 ] && apt-get update && apt-get install --yes --no-install-recommends mrtrix3; } \
 	|| echo "To compare with MRtrix, put tckgen on the PATH: sudo apt-get install mrtrix3" >&2
 
-# Trains the built-in policy again, and the search's network. The standard phantoms come first,
-# because theirs is the preparation that it records.
-policy: build
+policy: built-in-policy search-network
+
+# The standard phantoms come first, because theirs is the preparation that it records.
+POLICY_CASES = bin/policy/standard bin/policy/varied bin/policy/bowel
+built-in-policy: build
 	rm -rf bin/policy
 	bin/clew phantom --out bin/policy/standard --count 16
 	bin/clew phantom --out bin/policy/varied --count 256 --varied
-	bin/clew train bin/policy/standard bin/policy/varied --config agent/builtin/config.toml --out bin/policy/run
+	bin/clew phantom --out bin/policy/subjects --count 240 --bowel --length 1500
+	bin/clew prepare bin/policy/subjects/* --out bin/policy/bowel
+	go run ./train/internal/imitate -config agent/builtin/config.toml -out bin/policy/imitated.safetensors $(POLICY_CASES:=/*.npz)
+	bin/clew train $(POLICY_CASES) --config agent/builtin/config.toml --init bin/policy/imitated.safetensors --out bin/policy/run
 	cp bin/policy/run/policy.safetensors agent/builtin/
-	go run ./track/internal/axis/learn -out bin/policy/axis.safetensors
-	cp bin/policy/axis.safetensors track/internal/axis/weights.safetensors
+
+search-network: build
+	go run ./track/internal/axis/learn -out bin/axis.safetensors
+	cp bin/axis.safetensors track/internal/axis/weights.safetensors
 
 # With this machine's own CUDA headers, if it has any.
 gpu:

@@ -22,6 +22,14 @@ func gru(b *Builder, in env.Observation) Heads {
 	return Heads{b.BetaHead("actor.6", x, 3), b.ValueHead("critic.0", x)}
 }
 
+func deep(b *Builder, in env.Observation) Heads {
+	x := b.Conv3D("actor.0", in.Array, Conv{Channels: 32, Kernel: 2, Stride: 2}).Map(graph.ReLU)
+	x = b.Conv3D("actor.2", x, Conv{Channels: 32, Kernel: 3}).Map(graph.ReLU)
+	x = b.Dense("actor.5", b.Join(x, in.Vector), 192).Map(graph.ReLU)
+	x = b.Dense("actor.7", x, 192).Map(graph.ReLU)
+	return Heads{b.BetaHead("actor.9", x, 3), b.ValueHead("critic.0", x)}
+}
+
 func strided(b *Builder, in env.Observation) Heads {
 	x := in.Array
 	for i, channels := range []int{16, 32, 64} {

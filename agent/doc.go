@@ -11,6 +11,7 @@
 //	strided    three 3³ convolutions of stride 2, with 16, 32 and 64 channels, and a dense layer of 256
 //	navigator  the published small-bowel network: three blocks with GroupNorm and GELU, and a separate critic
 //	gru        small, with a GRU of 128 in place of its last dense layer
+//	deep       the built-in policy's: convolutions of 2³ and stride 2, and of 3³, with 32 channels, and two dense layers of 192
 //
 // Each joins any vector to the input of its first dense layer, and gives a [Beta] over each of an action's three numbers.
 package agent

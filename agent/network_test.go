@@ -130,7 +130,7 @@ func TestTheSeedPicksTheWeights(t *testing.T) {
 }
 
 func TestANewPolicyIsUndecided(t *testing.T) {
-	for _, name := range []string{"small", "strided", "navigator"} {
+	for _, name := range []string{"small", "strided", "navigator", "deep"} {
 		n, err := NewNetwork(name, box(8, 9, 16), 0)
 		require.NoError(t, err)
 		out, err := forward(n, 1, 1, 3, 8, 9, 16)

@@ -53,7 +53,7 @@ func (p *Policy) Write(path string) error {
 //go:embed builtin/policy.safetensors
 var builtIn []byte
 
-// BuiltIn returns the policy that comes with Clew. It was trained on varied phantoms alone, for tubes of 2 to 7
+// BuiltIn returns the policy that comes with Clew. It was trained on phantoms and simulated bowel alone, for tubes of 2 to 7
 // voxels in radius, and reads the mask if the case has one.
 func BuiltIn() (*Policy, error) { return decodePolicy(safetensors.Read(builtIn)) }
 

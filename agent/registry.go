@@ -10,6 +10,7 @@ import (
 var networks = setting.NewRegistry(
 	setting.Entry[Architecture]{Name: "small", Value: small}, setting.Entry[Architecture]{Name: "strided", Value: strided},
 	setting.Entry[Architecture]{Name: "navigator", Value: navigator}, setting.Entry[Architecture]{Name: "gru", Value: gru},
+	setting.Entry[Architecture]{Name: "deep", Value: deep},
 )
 
 // Register names an architecture for the tube environment, whose policy must be a [Beta] over three numbers. A program

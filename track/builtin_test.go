@@ -16,9 +16,13 @@ func TestTheBuiltInPolicyTracksUnseenPhantoms(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it tracks 40 episodes")
 	}
-	info, err := os.Stat("../agent/builtin/policy.safetensors")
-	require.NoError(t, err)
-	assert.Less(t, info.Size(), int64(1_000_000))
+	var bytes int64
+	for _, file := range []string{"../agent/builtin/policy.safetensors", "internal/axis/weights.safetensors"} {
+		info, err := os.Stat(file)
+		require.NoError(t, err)
+		bytes += info.Size()
+	}
+	assert.Less(t, bytes, int64(5_000_000), "the weights that every program embeds")
 	policy, err := agent.BuiltIn()
 	require.NoError(t, err)
 

@@ -36,7 +36,7 @@ func TestTrainingStartsFromAPolicy(t *testing.T) {
 	assert.ErrorContains(t, err, "is not in 0..1")
 
 	config = shortConfig()
-	config.Default.PatchVox = [3]int{5, 5, 5}
+	config.Default.PatchVox = [3]int{10, 10, 10}
 	_, err = config.StartingFrom(builtIn)
-	assert.ErrorContains(t, err, "patch_size_vox is [5 5 5], but the policy to start from has")
+	assert.ErrorContains(t, err, "patch_size_vox is [10 10 10], but the policy to start from has")
 }

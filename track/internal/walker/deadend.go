@@ -11,7 +11,7 @@ import (
 
 // A policy that meets the tube's end may push on through the wall, but its critic then expects less. So each step
 // of a walk with no goal counts for it or against it, by whether the critic's value is over soundShare of the usual.
-const soundShare = 0.88
+const soundShare = 0.83
 
 const (
 	// maxDeficit is the count against a walk at which it gives up. It outlasts a pocket of gas or a faint wall.

@@ -69,7 +69,7 @@ func TestADeadEndIsWhereTheValueHasLongBeenLow(t *testing.T) {
 		critic bool
 		want   [2][]env.Cause
 	}{
-		// Each value of 0 adds 0.88.
+		// Each value of 0 adds 0.83.
 		"falling":           {[]float32{10, 0, 0, 0, 0}, true, [2][]env.Cause{{0, env.DeadEnd, env.DeadEnd, env.DeadEnd, env.DeadEnd}, {0, 0, 0, 0, env.DeadEnd}}},
 		"expecting nothing": {[]float32{-1, -9}, true, [2][]env.Cause{{env.HitWall, env.HitWall}, {env.HitWall, env.HitWall}}},
 		"no critic":         {[]float32{10, 0}, false, [2][]env.Cause{{env.HitWall, env.HitWall}, {env.HitWall, env.HitWall}}},
