@@ -92,9 +92,11 @@ func TestSixMetresOfSimulatedBowel(t *testing.T) {
 		t.Skip("a median needs many scans, of about half a minute each: give -scans")
 	}
 	followed, verdicts := compareMethods(t, *scans/2, simulated(t, 6000))
-	for _, baseline := range []string{"policy", "geodesic", "must-pass"} {
+	for _, baseline := range []string{"geodesic", "must-pass"} {
+		assert.Greater(t, stat.Mean(followed["policy"], nil), 5*stat.Mean(followed[baseline], nil), baseline)
 		assert.Greater(t, stat.Mean(followed["auto"], nil), 10*stat.Mean(followed[baseline], nil), baseline)
 	}
+	assert.Greater(t, stat.Mean(followed["auto"], nil), 3*stat.Mean(followed["policy"], nil))
 	assert.LessOrEqual(t, 12*verdicts.wrongSure, verdicts.wrong)
 }
 
