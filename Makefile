@@ -139,7 +139,7 @@ mrtrix:
 
 policy: built-in-policy search-network
 
-# The standard phantoms come first, because theirs is the preparation that it records.
+# It records the preparation of the first case by name, which is a simulated bowel.
 POLICY_CASES = bin/policy/standard bin/policy/varied bin/policy/bowel
 built-in-policy: build
 	rm -rf bin/policy
@@ -147,7 +147,7 @@ built-in-policy: build
 	bin/clew phantom --out bin/policy/varied --count 256 --varied
 	bin/clew phantom --out bin/policy/subjects --count 240 --bowel --length 1500
 	bin/clew prepare bin/policy/subjects/* --out bin/policy/bowel
-	go run ./train/internal/imitate -config agent/builtin/config.toml -out bin/policy/imitated.safetensors $(POLICY_CASES:=/*.npz)
+	go run ./cmd/internal/imitate -config agent/builtin/config.toml -out bin/policy/imitated.safetensors $(POLICY_CASES:=/*.npz)
 	bin/clew train $(POLICY_CASES) --config agent/builtin/config.toml --init bin/policy/imitated.safetensors --out bin/policy/run
 	cp bin/policy/run/policy.safetensors agent/builtin/
 

@@ -92,7 +92,11 @@ func (t Tracker) prepareScan(ctx context.Context, s prepare.Subject, o ScanOptio
 		return nil, warnings, fmt.Errorf("%s: %w", name, err)
 	}
 	if c.Name = name; s.Start != nil {
-		c.Start = c.Affine.ToVoxel(*s.Start).Voxel()
+		at := c.Affine.ToVoxel(*s.Start)
+		c.Start = at.Voxel()
+		for axis := range at {
+			c.EndOffsets[0][axis] = at[axis] - float64(c.Start[axis])
+		}
 		if c.End = c.Start; !c.Shape.Contains(c.Start) {
 			return nil, warnings, fmt.Errorf("%s: the start %.1f,%.1f,%.1f is outside the scan; it must be in RAS millimetres",
 				name, s.Start[0], s.Start[1], s.Start[2])

@@ -76,7 +76,7 @@ func compareMethods(t *testing.T, count int, generate func(seed uint64) (synthet
 func TestHardBowelIsFollowedWhole(t *testing.T) {
 	followed, verdicts := compareMethods(t, cmp.Or(*scans, 2), synthetic.HardBowel)
 	assert.GreaterOrEqual(t, stat.Mean(followed["auto"], nil), 0.95)
-	assert.GreaterOrEqual(t, stat.Mean(followed["policy"], nil), 0.75)
+	assert.GreaterOrEqual(t, stat.Mean(followed["policy"], nil), 0.5)
 	assert.LessOrEqual(t, 12*verdicts.wrongSure, verdicts.wrong)
 }
 

@@ -28,8 +28,8 @@
 // along its tube the other way, and has the reference in its stretch. In the chest aorta it keeps to the true lumen.
 //
 //	from the     abdominal aorta  duodenum  rib    chest aorta  dissected aorta  spinal cord
-//	first point  1.00             0.04      0.92   0.799        0.96             1.00
-//	last point   0.06*            0.03      0.03*  1.00         0.84             1.00
+//	first point  1.00             0.05      0.92   0.799        0.96             1.00
+//	last point   0.06*            0.05      0.03*  1.00         0.84             1.00
 //
 // # Real bowel
 //
