@@ -43,6 +43,11 @@ func (g *weightGrad) panelLen() int { return (g.terms + 1) * simd.PanelWidth }
 
 func (g *weightGrad) partLen() int { return simd.Panels(g.dst.channels) * g.panelLen() }
 
+// panelOf returns a part from the panel that holds a channel on.
+func (g *weightGrad) panelOf(part []float32, channel int) []float32 {
+	return part[channel/simd.PanelWidth*g.panelLen():]
+}
+
 func (g *weightGrad) firstUnit(part int) int { return part * g.units() / g.parts }
 
 // accumulate returns the task that sets the parts.
@@ -69,12 +74,12 @@ func (g *weightGrad) accumulate(parts, x, dy []float32, withBias bool) work.Task
 					at := g.slab(unit)
 					panels := g.slabDst(dy, at)
 					values := len(panels)
-					if g.planarDst {
+					switch {
+					case g.planarDst:
 						g.fromPlanar(stage[:values], dy, at)
-					} else {
+						panels = stage
+					case stageLen > 0:
 						copy(stage, panels)
-					}
-					if stageLen > 0 {
 						panels = stage
 					}
 					ahead.aim(g.sweep, dy, x, nil, unit, g.firstUnit(hi))
@@ -101,7 +106,7 @@ func (g *weightGrad) addSlab(part, x, dy []float32, at slab, ahead *readAhead) {
 		for lo, block := 0, evenBlock(voxels, blockVoxels); lo < voxels; lo += block {
 			p.A, p.Depth = x[xStart:], ph.overVoxels.Slice(lo, min(lo+block, voxels))
 			for first := 0; first < cols; first += p.Cols {
-				p.C, p.B, p.Cols = part[first*(g.terms+1):], dy[dyStart+first:], min(simd.ProductCols(), cols-first)
+				p.C, p.B, p.Cols = g.panelOf(part, first), dy[dyStart+first:], min(simd.ProductCols(), cols-first)
 				p.Ahead = ahead.take(p.Work())
 				p.Run()
 			}
@@ -116,7 +121,7 @@ func (g *weightGrad) storeBias(part, rows []float32) {
 		simd.Add(rows[:half], rows, rows[half:])
 	}
 	for first := 0; first < channels; first += simd.PanelWidth {
-		copy(part[first*(g.terms+1)+g.terms*simd.PanelWidth:], rows[first:min(first+simd.PanelWidth, channels)])
+		copy(g.panelOf(part, first)[g.terms*simd.PanelWidth:], rows[first:min(first+simd.PanelWidth, channels)])
 	}
 }
 

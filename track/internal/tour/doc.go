@@ -7,7 +7,8 @@
 //
 // So a weak link is taken when the rest leaves no other way, and a wrong turn must pay for the tube that it strands. Via points are
 // stations that cannot be passed by, and taking them out of turn has a cost too.
-// On 24 simulated bowels of 2 m that follows a mean of 0.82 of the tube, where a beam search along the same links follows 0.77 at best.
+//
+// On 24 simulated bowels of 2 m a tour follows a mean of 0.82 of the tube, and a beam search along the same links 0.77 at best.
 //
 // Lengths are in voxels of the field, and costs in about nats.
 package tour
