@@ -54,3 +54,15 @@ func TestAVX512TailsStopAtTheEndOfMemory(t *testing.T) {
 		})
 	}
 }
+
+func TestAVX512SparseProductStopsAtTheEndOfA(t *testing.T) {
+	kerneltest.NeedAVX512(t)
+	for rows := 1; rows <= 3; rows++ {
+		rng := rand.New(rand.NewPCG(5, 6))
+		p := randomSparseProduct(t, rng, rows)
+		p.A.Values = fenced(t, p.A.Values)
+		want := p.reference()
+		p.Run()
+		kerneltest.RequireClose(t, want, p.C.Values, 1e-5, "c")
+	}
+}

@@ -22,6 +22,10 @@ func (p *Product) run() (sets int) {
 	return 1
 }
 
+func sparseCols() int { return 0 }
+
+func (p *SparseProduct) run() { panic("simd: no sparse product in this build") }
+
 func wide(fn wideFn, dst, a []float64) { wideGo(fn, dst, a) }
 
 func blend(dst, src []float32, starts *[8]int, weights *[8]float32) {

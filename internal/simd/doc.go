@@ -1,6 +1,7 @@
 // Package simd holds the float32 loops that the CPU kernels are made of.
 //
 // Each routine has a plain Go twin, which defines it, and on amd64 an AVX2+FMA form that is chosen at run time.
+// [SparseProduct] exists in that form alone, and [Product] defines it.
 // On arm64 all but those in dispatch_other.go have a NEON form, which is tested under emulation and whose speed is
 // unmeasured. The build tag noasm leaves only the twins. The forms agree within rounding, not bit for bit; within
 // one form an element gets the same bits wherever it lies in a slice, so a loop may be split anywhere.

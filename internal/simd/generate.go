@@ -10,5 +10,6 @@ package simd
 //go:generate go run ./asmgen -topic move -pkg simd -out move_gen_amd64.s -stubs move_gen_amd64.go
 //go:generate go run ./asmgen -topic norm -pkg simd -out norm_gen_amd64.s -stubs norm_gen_amd64.go
 //go:generate go run ./asmgen -topic product -pkg simd -out product_gen_amd64.s -stubs product_gen_amd64.go
+//go:generate go run ./asmgen -topic sparse -pkg simd -out sparse_gen_amd64.s -stubs sparse_gen_amd64.go
 //go:generate go run ./asmgen -topic special -pkg simd -out special_gen_amd64.s -stubs special_gen_amd64.go
 //go:generate go run ./asmgen -topic sum -pkg simd -out sum_gen_amd64.s -stubs sum_gen_amd64.go

@@ -124,7 +124,7 @@ func (e *executable) Read(v plan.Value) []byte {
 }
 
 func (e *executable) bindLaunch(l *plan.Launch) ([]work.Task, watch) {
-	var args Args
+	args := Args{Threads: e.device.threads}
 	for _, v := range l.In {
 		args.In = append(args.In, e.Read(v))
 	}

@@ -12,7 +12,11 @@ type Kernel interface {
 }
 
 // Args holds the memory of a plan.Call's values, in the same order.
-type Args struct{ In, State, Out [][]byte }
+type Args struct {
+	In, State, Out [][]byte
+	// Threads is the number that will share the loops. No result may depend on it.
+	Threads int
+}
 
 // The compiler's own kernels, with this device's code as their methods.
 type (

@@ -15,7 +15,7 @@ func biasOf[T float32 | float64](args Args) []T {
 
 func (k matMul32) Tasks(args Args) []work.Task {
 	c, workspace := memory.As[float32](args.Out[0]), memory.As[float32](args.Out[1])
-	return k.Spec.Tasks(c, memory.As[float32](args.In[0]), memory.As[float32](args.In[1]), biasOf[float32](args), workspace)
+	return k.Spec.Tasks(c, memory.As[float32](args.In[0]), memory.As[float32](args.In[1]), biasOf[float32](args), workspace, args.Threads)
 }
 
 // Tasks is plain Go: gonum's product starts goroutines and allocates.

@@ -15,7 +15,7 @@ func Example() {
 
 	pool := work.NewPool(2)
 	defer pool.Close()
-	for _, task := range s.Tasks(y, x, w, bias, make([]float32, s.Workspace())) {
+	for _, task := range s.Tasks(y, x, w, bias, make([]float32, s.Workspace()), pool.Threads()) {
 		pool.Run(&task)
 	}
 	fmt.Println(y)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -68,7 +69,7 @@ func checkShapes(t *testing.T, rng *rand.Rand, shapes [][3]int) {
 					bias = kerneltest.Random(t, rng, s.N)
 				}
 				// The operands get their values only after the tasks are built.
-				tasks := s.Tasks(c, a, b, bias, workspace)
+				tasks := s.Tasks(c, a, b, bias, workspace, 1+rng.IntN(4))
 				kerneltest.Randomize(rng, a)
 				kerneltest.Randomize(rng, b)
 				kerneltest.Run(t, tasks, workspace, c)
@@ -82,13 +83,13 @@ func TestNaNReachesOnlyItsRowAndColumn(t *testing.T) {
 	s := gemm.Spec{M: 9, N: 21, K: 5}
 	a, b, c := make([]float32, s.M*s.K), make([]float32, s.K*s.N), make([]float32, s.M*s.N)
 	a[7*s.K+2], b[3*s.N+18] = float32(math.NaN()), float32(math.NaN())
-	kerneltest.Run(t, s.Tasks(c, a, b, nil, nil), nil, c)
+	kerneltest.Run(t, s.Tasks(c, a, b, nil, nil, 1), nil, c)
 	for i, v := range c {
 		require.Equal(t, i/s.N == 7 || i%s.N == 18, math.IsNaN(float64(v)), "element %d", i)
 	}
 }
 
-// BenchmarkDense times the three products of a dense layer with (out, in) weights.
+// BenchmarkDense times the three products of a dense layer with (out, in) weights, and a share of zeros in A.
 func BenchmarkDense(b *testing.B) {
 	for _, layer := range [][3]int{
 		{16, 1024, 128}, {128, 1024, 128}, {256, 1024, 128}, {256, 128, 128}, {256, 128, 7},
@@ -103,11 +104,14 @@ func BenchmarkDense(b *testing.B) {
 			{"dx", gemm.Spec{M: batch, N: in, K: out}},
 			{"dw", gemm.Spec{M: out, N: in, K: batch, TransA: true}},
 		} {
-			b.Run(fmt.Sprintf("%dx%dto%d/%s", batch, in, out, pass.name), func(b *testing.B) {
-				s, operand := pass.Spec, kerneltest.Operand
-				tasks := s.Tasks(operand(s.M*s.N), operand(s.M*s.K), operand(s.K*s.N), nil, operand(s.Workspace()))
-				kerneltest.Bench(b, tasks, 2*s.M*s.N*s.K, "GFLOP/s")
-			})
+			for _, zeros := range []float32{0, 0.5, 0.875} {
+				b.Run(fmt.Sprintf("%dx%dto%d/%s/zeros=%v", batch, in, out, pass.name, zeros), func(b *testing.B) {
+					s, operand := pass.Spec, kerneltest.Operand
+					a := kerneltest.Thin(rand.New(rand.NewPCG(1, 2)), operand(s.M*s.K), zeros)
+					tasks := s.Tasks(operand(s.M*s.N), a, operand(s.K*s.N), nil, operand(s.Workspace()), runtime.GOMAXPROCS(0))
+					kerneltest.Bench(b, tasks, 2*s.M*s.N*s.K, "GFLOP/s")
+				})
+			}
 		}
 	}
 }

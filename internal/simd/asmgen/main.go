@@ -31,6 +31,7 @@ var topics = map[string]func(){
 	"move":     inForms(move, avx2, avx512),
 	"norm":     inForms(norm, avx2, avx512),
 	"product":  inForms(products, avx2, avx512),
+	"sparse":   inForms(sparseProduct, avx2, avx512),
 	"special":  inForms(special, avx2, avx512),
 	"sum":      inForms(sums, avx2),
 }

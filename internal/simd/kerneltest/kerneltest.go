@@ -59,6 +59,16 @@ func Randomize(rng *rand.Rand, values []float32) []float32 {
 	return values
 }
 
+// Thin sets about the given share of values to zero, and returns it.
+func Thin(rng *rand.Rand, values []float32, share float32) []float32 {
+	for i := range values {
+		if rng.Float32() < share {
+			values[i] = 0
+		}
+	}
+	return values
+}
+
 // RequireClose demands that each value be within tolerance of the one wanted.
 func RequireClose(t testing.TB, want []float64, got []float32, tolerance float64, name string) {
 	t.Helper()
