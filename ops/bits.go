@@ -12,6 +12,9 @@ import (
 // A brick holds one bit for each voxel of an 8³ cube, in one cache line: word z, bit 8y + x.
 type brick = [8]uint64
 
+// everyRow is column 0 of a brick's plane.
+const everyRow = 0x0101010101010101
+
 func bricksAlong(voxels int32) int { return int(voxels+7) >> 3 }
 
 func brickCount(s [3]int) int {

@@ -63,31 +63,55 @@ func (k packKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
 		out, cases, centres, numbers, source, count32(cases), k.size[0], k.size[1], k.size[2])
 }
 
-// packWordRows packs a patch that is not turned, and whose rows are a word each. Those of a stored brick go straight to their places.
+// packWordRows packs a patch that is not turned, and whose rows are a word each. Five bricks side by side hold 64 of them.
 func (k packKernel) packWordRows(dst []uint32, volume *bitVolume, part *clipped) {
-	lo := part.origin
+	lo, left := part.origin, part.origin[2]-int32(part.first[2])
 	hi := voxel{lo[0] + int32(part.size[0]), lo[1] + int32(part.size[1]), lo[2] + int32(part.size[2])}
 	for z := lo[0] &^ 7; z < hi[0]; z += 8 {
 		for y := lo[1] &^ 7; y < hi[1]; y += 8 {
-			top, rows := max(y, lo[1]), min(y+8, hi[1])-max(y, lo[1])
-			for x := lo[2] &^ 7; x < hi[2]; x += 8 {
-				b := volume.brick(brickIndex(volume.shape, z>>3, y>>3, x>>3))
-				if b == nil {
+			bricks, first, stored := [5]*brick{&emptyBrick, &emptyBrick, &emptyBrick, &emptyBrick, &emptyBrick}, brickIndex(volume.shape, z>>3, y>>3, 0), false
+			for x := lo[2] >> 3; x<<3 < hi[2]; x++ {
+				if b := volume.brick(first + int(x)); b != nil {
+					bricks[x-left>>3], stored = b, true
+				}
+			}
+			if !stored {
+				continue
+			}
+			top, end := max(y, lo[1]), min(y+8, hi[1])
+			for plane := max(z, lo[0]); plane < min(z+8, hi[0]); plane++ {
+				to := dst[(part.first[0]+int(plane-lo[0]))*k.size[1]+part.first[1]+int(top-lo[1]):]
+				if end-top == 8 {
+					wordRows((*[8]uint32)(to), &bricks, plane, left)
 					continue
 				}
-				left := max(x, lo[2])
-				within, factor := rectangle(0, 8, lo[2]-x, hi[2]-x), uint32(1)<<(part.first[2]+int(left-lo[2]))
-				for plane := max(z, lo[0]); plane < min(z+8, hi[0]); plane++ {
-					word := b[plane&7] & within >> (top&7<<3 | left&7)
-					to := dst[(part.first[0]+int(plane-lo[0]))*k.size[1]+part.first[1]+int(top-lo[1]):][:rows]
-					for i := range to {
-						to[i] |= uint32(uint8(word)) * factor
-						word >>= 8
-					}
-				}
+				var rows [8]uint32
+				wordRows(&rows, &bricks, plane, left)
+				copy(to, rows[top-y:end-y])
 			}
 		}
 	}
+}
+
+// wordRows sets the rows of a plane of bricks that lie side by side, from a column of the first on.
+func wordRows(rows *[8]uint32, bricks *[5]*brick, plane, column int32) {
+	z, shift := plane&7, column&7
+	own := everyRow * (uint64(0xff) >> shift)
+	join := func(a, b *brick) uint64 { return a[z]>>shift&own | b[z]<<(8-shift)&^own }
+	a, b, c, d := join(bricks[0], bricks[1]), join(bricks[1], bricks[2]), join(bricks[2], bricks[3]), join(bricks[3], bricks[4])
+
+	// Each half of those words is a line of a 4 × 4 matrix of bytes, which is transposed.
+	swap := func(a, b uint64, by int, evens uint64) (uint64, uint64) {
+		differ := (a>>by ^ b) & evens
+		return a ^ differ<<by, b ^ differ
+	}
+	const evenBytes, evenPairs = 0x00ff00ff00ff00ff, 0x0000ffff0000ffff
+	a, b = swap(a, b, 8, evenBytes)
+	c, d = swap(c, d, 8, evenBytes)
+	a, c = swap(a, c, 16, evenPairs)
+	b, d = swap(b, d, 16, evenPairs)
+	rows[0], rows[1], rows[2], rows[3] = uint32(a), uint32(b), uint32(c), uint32(d)
+	rows[4], rows[5], rows[6], rows[7] = uint32(a>>32), uint32(b>>32), uint32(c>>32), uint32(d>>32)
 }
 
 // packCubes takes any patch a brick's worth at a time, and passes over those that are empty.

@@ -134,14 +134,19 @@ func (p *pen) draw(s *stamps, centre voxel) {
 		corner[axis] = centre[axis] - s.reach
 		lo[axis], hi[axis] = max(corner[axis], 0), min(centre[axis]+s.reach, p.shape[axis]-1)
 	}
-	place := corner[1]&7<<3 | corner[2]&7
+	place, across := corner[1]&7<<3|corner[2]&7, bricksAlong(p.shape[2])
+	layer, clipped := bricksAlong(p.shape[1])*across, hi[1] == p.shape[1]-1 || hi[2] == p.shape[2]-1
 	for y := lo[1] >> 3; y <= hi[1]>>3; y++ {
 		for x := lo[2] >> 3; x <= hi[2]>>3; x++ {
-			planes := s.column(place, y-corner[1]>>3, x-corner[2]>>3)
-			within := rectangle(0, p.shape[1]-y<<3, 0, p.shape[2]-x<<3)
-			for z := lo[0]; z <= hi[0]; z = (z | 7) + 1 {
-				end := min(z|7, hi[0]) + 1
-				p.fill(brickIndex(p.shape, z>>3, y, x), int(z&7), planes[z-corner[0]:end-corner[0]], within)
+			planes, within := s.column(place, y-corner[1]>>3, x-corner[2]>>3)[lo[0]-corner[0]:hi[0]+1-corner[0]], ^uint64(0)
+			if clipped {
+				within = rectangle(0, p.shape[1]-y<<3, 0, p.shape[2]-x<<3)
+			}
+			index := int(lo[0]>>3)*layer + int(y)*across + int(x)
+			for first := int(lo[0] & 7); len(planes) > 0; first, index = 0, index+layer {
+				n := min(8-first, len(planes))
+				p.fill(index, first, planes[:n], within)
+				planes = planes[n:]
 			}
 		}
 	}
@@ -149,35 +154,41 @@ func (p *pen) draw(s *stamps, centre voxel) {
 
 // fill draws planes into one brick, from its plane first on.
 func (p *pen) fill(index, first int, planes []uint64, within uint64) {
-	var target *brick
+	region, anywhere := &emptyBrick, ^uint64(0)
+	if p.region != nil {
+		region = &p.region[index]
+	}
+	if p.onlyInRegion {
+		anywhere = 0
+	}
+	// Most bricks have been claimed by the sphere before. One is taken only for a voxel that will be set.
+	if p.mask.table[index] == 0 {
+		var drawn uint64
+		for i, word := range planes {
+			drawn |= word & (region[(first+i)&7] | anywhere)
+		}
+		if drawn&within == 0 {
+			return
+		}
+	}
+	target := p.mask.claim(index)
+	if target == nil {
+		return
+	}
+	var voxels, inRegion int
 	for i, word := range planes {
 		z := (first + i) & 7
-		var region uint64
-		if p.region != nil {
-			region = p.region[index][z]
-		}
-		if word &= within; p.onlyInRegion {
-			word &= region
-		}
-		if word == 0 {
-			continue
-		}
-		if target == nil {
-			if target = p.mask.claim(index); target == nil {
-				return
-			}
-		}
-		fresh := word &^ target[z]
-		target[z] |= word
-		p.mask.voxels += int64(bits.OnesCount64(fresh))
-		p.mask.inRegion += int64(bits.OnesCount64(fresh & region))
+		fresh := word & within & (region[z] | anywhere) &^ target[z]
+		target[z] |= fresh
+		voxels, inRegion = voxels+bits.OnesCount64(fresh), inRegion+bits.OnesCount64(fresh&region[z])
 	}
+	p.mask.voxels += int64(voxels)
+	p.mask.inRegion += int64(inRegion)
 }
 
 // rectangle returns the bits of a brick's plane with y0 ≤ y < y1 and x0 ≤ x < x1. The ends must be positive
 // and the starts below 8; beyond that, they may lie outside the brick.
 func rectangle(y0, y1, x0, x1 int32) uint64 {
-	const everyRow = 0x0101010101010101
 	row := uint64(1)<<uint(min(x1, 8)) - uint64(1)<<uint(max(x0, 0))
 	rows := uint64(1)<<uint(8*min(y1, 8)) - uint64(1)<<uint(8*max(y0, 0))
 	return row * everyRow & rows

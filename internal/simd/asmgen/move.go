@@ -228,7 +228,7 @@ func copyBox() {
 	box("long", func() {
 		i := zeroed()
 		build.Label("longVector")
-		build.PREFETCHT0(element(next, i))
+		build.PREFETCHT0(element(next, i).Offset(vectorBytes))
 		vector(element(to, i), element(from, i))
 		build.ADDQ(operand.U8(vectorWidth), i)
 		build.CMPQ(i, last)
@@ -237,8 +237,8 @@ func copyBox() {
 	for whole := range unrolledVectors {
 		box(fmt.Sprint("vectors", whole+1), func() {
 			for at := 0; at < whole*vectorBytes; at += vectorBytes {
-				if at > 0 && at%lineBytes == 0 {
-					build.PREFETCHT0(operand.Mem{Base: next, Disp: at})
+				if end := at + vectorBytes; end%lineBytes == 0 {
+					build.PREFETCHT0(operand.Mem{Base: next, Disp: end})
 				}
 				vector(operand.Mem{Base: to, Disp: at}, operand.Mem{Base: from, Disp: at})
 			}
