@@ -19,16 +19,16 @@ func (p *Product) run() (sets int) {
 	case isa.AVX512 && (p.Repeat.Extra == 1 || p.Repeat.Extra == 3):
 		ahead, pace := p.paced(tileRowsAVX512, 4, 2)
 		productTwiceAVX512(p.C, cRows, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, p.ReLU, p.Activation,
-			ahead, pace, p.Cols, p.Repeat.A, p.Repeat.C-PanelWidth)
+			ahead, pace, p.Cols, p.Repeat.A, p.Repeat.C-PanelWidth, isa.SplitLoads)
 		return 2
 	case isa.AVX512 && p.Repeat.Extra > 1:
 		ahead, pace := p.paced(tileRowsAVX512, 4, 3)
 		productThriceAVX512(p.C, cRows, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, p.ReLU, p.Activation,
-			ahead, pace, p.Cols, p.Repeat.A, p.Repeat.C-PanelWidth)
+			ahead, pace, p.Cols, p.Repeat.A, p.Repeat.C-PanelWidth, isa.SplitLoads)
 		return 3
 	case isa.AVX512:
 		ahead, pace := p.paced(tileRowsAVX512, 2, 1)
-		productAVX512(p.C, cRows, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, p.ReLU, p.Activation, ahead, pace, p.Cols)
+		productAVX512(p.C, cRows, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, p.ReLU, p.Activation, ahead, pace, p.Cols, isa.SplitLoads)
 	case isa.AVX2 && p.Cols == PanelWidth:
 		ahead, pace := p.paced(tileRowsAVX2, 2, 1)
 		productAVX2(p.C, cRows, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, p.ReLU, p.Activation, ahead, pace)

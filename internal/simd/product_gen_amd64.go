@@ -8,13 +8,13 @@ package simd
 func productAVX2(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int)
 
 //go:noescape
-func productAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int)
+func productAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, splitLoads bool)
 
 //go:noescape
 func productPairAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, bStride int, cGap int)
 
 //go:noescape
-func productTwiceAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, aShift int, cGap int)
+func productTwiceAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, aShift int, cGap int, splitLoads bool)
 
 //go:noescape
-func productThriceAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, aShift int, cGap int)
+func productThriceAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, aShift int, cGap int, splitLoads bool)

@@ -1322,9 +1322,9 @@ rows1Store:
 	SUBQ    $0x01, DX
 	JMP     next
 
-// func productAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int)
+// func productAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, splitLoads bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·productAVX512(SB), NOSPLIT, $24-240
+TEXT ·productAVX512(SB), NOSPLIT, $24-241
 	MOVQ  cRows_base+24(FP), AX
 	MOVQ  AX, (SP)
 	MOVQ  aRows_base+72(FP), AX
@@ -1410,8 +1410,104 @@ rows8:
 	MOVQ       depth_base+96(FP), CX
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
+	CMPB       splitLoads+240(FP), $0x00
+	JE         rows8SplitDone
 	CMPQ       BX, $0x04
-	JL         rows8UnrolledDone
+	JL         rows8SplitDone
+
+rows8Split:
+	MOVQ             (CX), R15
+	MOVL             R15, R14
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z8
+	VFMADD231PS.BCST (DI)(R14*4), Z8, Z0
+	MOVL             (R8)(R14*4), R15
+	VPBROADCASTD     R15, Z9
+	VFMADD231PS      Z9, Z8, Z1
+	VFMADD231PS.BCST (R9)(R14*4), Z8, Z2
+	MOVL             (R10)(R14*4), R15
+	VPBROADCASTD     R15, Z9
+	VFMADD231PS      Z9, Z8, Z3
+	VFMADD231PS.BCST (R11)(R14*4), Z8, Z4
+	MOVL             (R12)(R14*4), R15
+	VPBROADCASTD     R15, Z9
+	VFMADD231PS      Z9, Z8, Z5
+	VFMADD231PS.BCST (R13)(R14*4), Z8, Z6
+	MOVL             (DX)(R14*4), R14
+	VPBROADCASTD     R14, Z9
+	VFMADD231PS      Z9, Z8, Z7
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             8(CX), R15
+	MOVL             R15, R14
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z8
+	VFMADD231PS.BCST (DI)(R14*4), Z8, Z0
+	MOVL             (R8)(R14*4), R15
+	VPBROADCASTD     R15, Z9
+	VFMADD231PS      Z9, Z8, Z1
+	VFMADD231PS.BCST (R9)(R14*4), Z8, Z2
+	MOVL             (R10)(R14*4), R15
+	VPBROADCASTD     R15, Z9
+	VFMADD231PS      Z9, Z8, Z3
+	VFMADD231PS.BCST (R11)(R14*4), Z8, Z4
+	MOVL             (R12)(R14*4), R15
+	VPBROADCASTD     R15, Z9
+	VFMADD231PS      Z9, Z8, Z5
+	VFMADD231PS.BCST (R13)(R14*4), Z8, Z6
+	MOVL             (DX)(R14*4), R14
+	VPBROADCASTD     R14, Z9
+	VFMADD231PS      Z9, Z8, Z7
+	MOVQ             16(CX), R15
+	MOVL             R15, R14
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z8
+	VFMADD231PS.BCST (DI)(R14*4), Z8, Z0
+	MOVL             (R8)(R14*4), R15
+	VPBROADCASTD     R15, Z9
+	VFMADD231PS      Z9, Z8, Z1
+	VFMADD231PS.BCST (R9)(R14*4), Z8, Z2
+	MOVL             (R10)(R14*4), R15
+	VPBROADCASTD     R15, Z9
+	VFMADD231PS      Z9, Z8, Z3
+	VFMADD231PS.BCST (R11)(R14*4), Z8, Z4
+	MOVL             (R12)(R14*4), R15
+	VPBROADCASTD     R15, Z9
+	VFMADD231PS      Z9, Z8, Z5
+	VFMADD231PS.BCST (R13)(R14*4), Z8, Z6
+	MOVL             (DX)(R14*4), R14
+	VPBROADCASTD     R14, Z9
+	VFMADD231PS      Z9, Z8, Z7
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             24(CX), R15
+	MOVL             R15, R14
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z8
+	VFMADD231PS.BCST (DI)(R14*4), Z8, Z0
+	MOVL             (R8)(R14*4), R15
+	VPBROADCASTD     R15, Z9
+	VFMADD231PS      Z9, Z8, Z1
+	VFMADD231PS.BCST (R9)(R14*4), Z8, Z2
+	MOVL             (R10)(R14*4), R15
+	VPBROADCASTD     R15, Z9
+	VFMADD231PS      Z9, Z8, Z3
+	VFMADD231PS.BCST (R11)(R14*4), Z8, Z4
+	MOVL             (R12)(R14*4), R15
+	VPBROADCASTD     R15, Z9
+	VFMADD231PS      Z9, Z8, Z5
+	VFMADD231PS.BCST (R13)(R14*4), Z8, Z6
+	MOVL             (DX)(R14*4), R14
+	VPBROADCASTD     R14, Z9
+	VFMADD231PS      Z9, Z8, Z7
+	ADDQ             $0x20, CX
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows8Split
+
+rows8SplitDone:
+	CMPQ BX, $0x04
+	JL   rows8UnrolledDone
 
 rows8Unrolled:
 	MOVQ             (CX), R15
@@ -1637,8 +1733,92 @@ rows7:
 	MOVQ       depth_base+96(FP), CX
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
+	CMPB       splitLoads+240(FP), $0x00
+	JE         rows7SplitDone
 	CMPQ       BX, $0x04
-	JL         rows7UnrolledDone
+	JL         rows7SplitDone
+
+rows7Split:
+	MOVQ             (CX), R14
+	MOVL             R14, R13
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z7
+	VFMADD231PS.BCST (DI)(R13*4), Z7, Z0
+	MOVL             (R8)(R13*4), R14
+	VPBROADCASTD     R14, Z8
+	VFMADD231PS      Z8, Z7, Z1
+	VFMADD231PS.BCST (R9)(R13*4), Z7, Z2
+	MOVL             (R10)(R13*4), R14
+	VPBROADCASTD     R14, Z8
+	VFMADD231PS      Z8, Z7, Z3
+	VFMADD231PS.BCST (R11)(R13*4), Z7, Z4
+	MOVL             (R12)(R13*4), R14
+	VPBROADCASTD     R14, Z8
+	VFMADD231PS      Z8, Z7, Z5
+	VFMADD231PS.BCST (DX)(R13*4), Z7, Z6
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             8(CX), R14
+	MOVL             R14, R13
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z7
+	VFMADD231PS.BCST (DI)(R13*4), Z7, Z0
+	MOVL             (R8)(R13*4), R14
+	VPBROADCASTD     R14, Z8
+	VFMADD231PS      Z8, Z7, Z1
+	VFMADD231PS.BCST (R9)(R13*4), Z7, Z2
+	MOVL             (R10)(R13*4), R14
+	VPBROADCASTD     R14, Z8
+	VFMADD231PS      Z8, Z7, Z3
+	VFMADD231PS.BCST (R11)(R13*4), Z7, Z4
+	MOVL             (R12)(R13*4), R14
+	VPBROADCASTD     R14, Z8
+	VFMADD231PS      Z8, Z7, Z5
+	VFMADD231PS.BCST (DX)(R13*4), Z7, Z6
+	MOVQ             16(CX), R14
+	MOVL             R14, R13
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z7
+	VFMADD231PS.BCST (DI)(R13*4), Z7, Z0
+	MOVL             (R8)(R13*4), R14
+	VPBROADCASTD     R14, Z8
+	VFMADD231PS      Z8, Z7, Z1
+	VFMADD231PS.BCST (R9)(R13*4), Z7, Z2
+	MOVL             (R10)(R13*4), R14
+	VPBROADCASTD     R14, Z8
+	VFMADD231PS      Z8, Z7, Z3
+	VFMADD231PS.BCST (R11)(R13*4), Z7, Z4
+	MOVL             (R12)(R13*4), R14
+	VPBROADCASTD     R14, Z8
+	VFMADD231PS      Z8, Z7, Z5
+	VFMADD231PS.BCST (DX)(R13*4), Z7, Z6
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             24(CX), R14
+	MOVL             R14, R13
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z7
+	VFMADD231PS.BCST (DI)(R13*4), Z7, Z0
+	MOVL             (R8)(R13*4), R14
+	VPBROADCASTD     R14, Z8
+	VFMADD231PS      Z8, Z7, Z1
+	VFMADD231PS.BCST (R9)(R13*4), Z7, Z2
+	MOVL             (R10)(R13*4), R14
+	VPBROADCASTD     R14, Z8
+	VFMADD231PS      Z8, Z7, Z3
+	VFMADD231PS.BCST (R11)(R13*4), Z7, Z4
+	MOVL             (R12)(R13*4), R14
+	VPBROADCASTD     R14, Z8
+	VFMADD231PS      Z8, Z7, Z5
+	VFMADD231PS.BCST (DX)(R13*4), Z7, Z6
+	ADDQ             $0x20, CX
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows7Split
+
+rows7SplitDone:
+	CMPQ BX, $0x04
+	JL   rows7UnrolledDone
 
 rows7Unrolled:
 	MOVQ             (CX), R14
@@ -1845,8 +2025,88 @@ rows6:
 	MOVQ       depth_base+96(FP), CX
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
+	CMPB       splitLoads+240(FP), $0x00
+	JE         rows6SplitDone
 	CMPQ       BX, $0x04
-	JL         rows6UnrolledDone
+	JL         rows6SplitDone
+
+rows6Split:
+	MOVQ             (CX), R13
+	MOVL             R13, R12
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z6
+	VFMADD231PS.BCST (DI)(R12*4), Z6, Z0
+	MOVL             (R8)(R12*4), R13
+	VPBROADCASTD     R13, Z7
+	VFMADD231PS      Z7, Z6, Z1
+	VFMADD231PS.BCST (R9)(R12*4), Z6, Z2
+	MOVL             (R10)(R12*4), R13
+	VPBROADCASTD     R13, Z7
+	VFMADD231PS      Z7, Z6, Z3
+	VFMADD231PS.BCST (R11)(R12*4), Z6, Z4
+	MOVL             (DX)(R12*4), R12
+	VPBROADCASTD     R12, Z7
+	VFMADD231PS      Z7, Z6, Z5
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             8(CX), R13
+	MOVL             R13, R12
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z6
+	VFMADD231PS.BCST (DI)(R12*4), Z6, Z0
+	MOVL             (R8)(R12*4), R13
+	VPBROADCASTD     R13, Z7
+	VFMADD231PS      Z7, Z6, Z1
+	VFMADD231PS.BCST (R9)(R12*4), Z6, Z2
+	MOVL             (R10)(R12*4), R13
+	VPBROADCASTD     R13, Z7
+	VFMADD231PS      Z7, Z6, Z3
+	VFMADD231PS.BCST (R11)(R12*4), Z6, Z4
+	MOVL             (DX)(R12*4), R12
+	VPBROADCASTD     R12, Z7
+	VFMADD231PS      Z7, Z6, Z5
+	MOVQ             16(CX), R13
+	MOVL             R13, R12
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z6
+	VFMADD231PS.BCST (DI)(R12*4), Z6, Z0
+	MOVL             (R8)(R12*4), R13
+	VPBROADCASTD     R13, Z7
+	VFMADD231PS      Z7, Z6, Z1
+	VFMADD231PS.BCST (R9)(R12*4), Z6, Z2
+	MOVL             (R10)(R12*4), R13
+	VPBROADCASTD     R13, Z7
+	VFMADD231PS      Z7, Z6, Z3
+	VFMADD231PS.BCST (R11)(R12*4), Z6, Z4
+	MOVL             (DX)(R12*4), R12
+	VPBROADCASTD     R12, Z7
+	VFMADD231PS      Z7, Z6, Z5
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             24(CX), R13
+	MOVL             R13, R12
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z6
+	VFMADD231PS.BCST (DI)(R12*4), Z6, Z0
+	MOVL             (R8)(R12*4), R13
+	VPBROADCASTD     R13, Z7
+	VFMADD231PS      Z7, Z6, Z1
+	VFMADD231PS.BCST (R9)(R12*4), Z6, Z2
+	MOVL             (R10)(R12*4), R13
+	VPBROADCASTD     R13, Z7
+	VFMADD231PS      Z7, Z6, Z3
+	VFMADD231PS.BCST (R11)(R12*4), Z6, Z4
+	MOVL             (DX)(R12*4), R12
+	VPBROADCASTD     R12, Z7
+	VFMADD231PS      Z7, Z6, Z5
+	ADDQ             $0x20, CX
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows6Split
+
+rows6SplitDone:
+	CMPQ BX, $0x04
+	JL   rows6UnrolledDone
 
 rows6Unrolled:
 	MOVQ             (CX), R13
@@ -2034,8 +2294,76 @@ rows5:
 	MOVQ       depth_base+96(FP), CX
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
+	CMPB       splitLoads+240(FP), $0x00
+	JE         rows5SplitDone
 	CMPQ       BX, $0x04
-	JL         rows5UnrolledDone
+	JL         rows5SplitDone
+
+rows5Split:
+	MOVQ             (CX), R12
+	MOVL             R12, R11
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z5
+	VFMADD231PS.BCST (DI)(R11*4), Z5, Z0
+	MOVL             (R8)(R11*4), R12
+	VPBROADCASTD     R12, Z6
+	VFMADD231PS      Z6, Z5, Z1
+	VFMADD231PS.BCST (R9)(R11*4), Z5, Z2
+	MOVL             (R10)(R11*4), R12
+	VPBROADCASTD     R12, Z6
+	VFMADD231PS      Z6, Z5, Z3
+	VFMADD231PS.BCST (DX)(R11*4), Z5, Z4
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             8(CX), R12
+	MOVL             R12, R11
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z5
+	VFMADD231PS.BCST (DI)(R11*4), Z5, Z0
+	MOVL             (R8)(R11*4), R12
+	VPBROADCASTD     R12, Z6
+	VFMADD231PS      Z6, Z5, Z1
+	VFMADD231PS.BCST (R9)(R11*4), Z5, Z2
+	MOVL             (R10)(R11*4), R12
+	VPBROADCASTD     R12, Z6
+	VFMADD231PS      Z6, Z5, Z3
+	VFMADD231PS.BCST (DX)(R11*4), Z5, Z4
+	MOVQ             16(CX), R12
+	MOVL             R12, R11
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z5
+	VFMADD231PS.BCST (DI)(R11*4), Z5, Z0
+	MOVL             (R8)(R11*4), R12
+	VPBROADCASTD     R12, Z6
+	VFMADD231PS      Z6, Z5, Z1
+	VFMADD231PS.BCST (R9)(R11*4), Z5, Z2
+	MOVL             (R10)(R11*4), R12
+	VPBROADCASTD     R12, Z6
+	VFMADD231PS      Z6, Z5, Z3
+	VFMADD231PS.BCST (DX)(R11*4), Z5, Z4
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             24(CX), R12
+	MOVL             R12, R11
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z5
+	VFMADD231PS.BCST (DI)(R11*4), Z5, Z0
+	MOVL             (R8)(R11*4), R12
+	VPBROADCASTD     R12, Z6
+	VFMADD231PS      Z6, Z5, Z1
+	VFMADD231PS.BCST (R9)(R11*4), Z5, Z2
+	MOVL             (R10)(R11*4), R12
+	VPBROADCASTD     R12, Z6
+	VFMADD231PS      Z6, Z5, Z3
+	VFMADD231PS.BCST (DX)(R11*4), Z5, Z4
+	ADDQ             $0x20, CX
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows5Split
+
+rows5SplitDone:
+	CMPQ BX, $0x04
+	JL   rows5UnrolledDone
 
 rows5Unrolled:
 	MOVQ             (CX), R12
@@ -2204,8 +2532,72 @@ rows4:
 	MOVQ       depth_base+96(FP), CX
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
+	CMPB       splitLoads+240(FP), $0x00
+	JE         rows4SplitDone
 	CMPQ       BX, $0x04
-	JL         rows4UnrolledDone
+	JL         rows4SplitDone
+
+rows4Split:
+	MOVQ             (CX), R11
+	MOVL             R11, R10
+	SHRQ             $0x20, R11
+	VMOVUPS          (SI)(R11*4), Z4
+	VFMADD231PS.BCST (DI)(R10*4), Z4, Z0
+	MOVL             (R8)(R10*4), R11
+	VPBROADCASTD     R11, Z5
+	VFMADD231PS      Z5, Z4, Z1
+	VFMADD231PS.BCST (R9)(R10*4), Z4, Z2
+	MOVL             (DX)(R10*4), R10
+	VPBROADCASTD     R10, Z5
+	VFMADD231PS      Z5, Z4, Z3
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             8(CX), R11
+	MOVL             R11, R10
+	SHRQ             $0x20, R11
+	VMOVUPS          (SI)(R11*4), Z4
+	VFMADD231PS.BCST (DI)(R10*4), Z4, Z0
+	MOVL             (R8)(R10*4), R11
+	VPBROADCASTD     R11, Z5
+	VFMADD231PS      Z5, Z4, Z1
+	VFMADD231PS.BCST (R9)(R10*4), Z4, Z2
+	MOVL             (DX)(R10*4), R10
+	VPBROADCASTD     R10, Z5
+	VFMADD231PS      Z5, Z4, Z3
+	MOVQ             16(CX), R11
+	MOVL             R11, R10
+	SHRQ             $0x20, R11
+	VMOVUPS          (SI)(R11*4), Z4
+	VFMADD231PS.BCST (DI)(R10*4), Z4, Z0
+	MOVL             (R8)(R10*4), R11
+	VPBROADCASTD     R11, Z5
+	VFMADD231PS      Z5, Z4, Z1
+	VFMADD231PS.BCST (R9)(R10*4), Z4, Z2
+	MOVL             (DX)(R10*4), R10
+	VPBROADCASTD     R10, Z5
+	VFMADD231PS      Z5, Z4, Z3
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             24(CX), R11
+	MOVL             R11, R10
+	SHRQ             $0x20, R11
+	VMOVUPS          (SI)(R11*4), Z4
+	VFMADD231PS.BCST (DI)(R10*4), Z4, Z0
+	MOVL             (R8)(R10*4), R11
+	VPBROADCASTD     R11, Z5
+	VFMADD231PS      Z5, Z4, Z1
+	VFMADD231PS.BCST (R9)(R10*4), Z4, Z2
+	MOVL             (DX)(R10*4), R10
+	VPBROADCASTD     R10, Z5
+	VFMADD231PS      Z5, Z4, Z3
+	ADDQ             $0x20, CX
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows4Split
+
+rows4SplitDone:
+	CMPQ BX, $0x04
+	JL   rows4UnrolledDone
 
 rows4Unrolled:
 	MOVQ             (CX), R11
@@ -4906,9 +5298,9 @@ rows1Store:
 	SUBQ    $0x01, 16(SP)
 	JMP     next
 
-// func productTwiceAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, aShift int, cGap int)
+// func productTwiceAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, aShift int, cGap int, splitLoads bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·productTwiceAVX512(SB), NOSPLIT, $24-256
+TEXT ·productTwiceAVX512(SB), NOSPLIT, $24-257
 	MOVQ  cRows_base+24(FP), AX
 	MOVQ  AX, (SP)
 	MOVQ  aRows_base+72(FP), AX
@@ -5013,8 +5405,176 @@ rows8:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       aShift+240(FP), DI
+	CMPB       splitLoads+256(FP), $0x00
+	JE         rows8SplitDone
 	CMPQ       BX, $0x04
-	JL         rows8UnrolledDone
+	JL         rows8SplitDone
+
+rows8Split:
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             (CX), BP
+	MOVL             BP, R15
+	SHRQ             $0x20, BP
+	VMOVUPS          (SI)(BP*4), Z16
+	VFMADD231PS.BCST (R8)(R15*4), Z16, Z0
+	MOVL             (R9)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z2
+	VFMADD231PS.BCST (R10)(R15*4), Z16, Z4
+	MOVL             (R11)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z6
+	VFMADD231PS.BCST (R12)(R15*4), Z16, Z8
+	MOVL             (R13)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z10
+	VFMADD231PS.BCST (R14)(R15*4), Z16, Z12
+	MOVL             (DX)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z14
+	ADDQ             DI, R15
+	VFMADD231PS.BCST (R8)(R15*4), Z16, Z1
+	MOVL             (R9)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z3
+	VFMADD231PS.BCST (R10)(R15*4), Z16, Z5
+	MOVL             (R11)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z7
+	VFMADD231PS.BCST (R12)(R15*4), Z16, Z9
+	MOVL             (R13)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z11
+	VFMADD231PS.BCST (R14)(R15*4), Z16, Z13
+	MOVL             (DX)(R15*4), R15
+	VPBROADCASTD     R15, Z17
+	VFMADD231PS      Z17, Z16, Z15
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             8(CX), BP
+	MOVL             BP, R15
+	SHRQ             $0x20, BP
+	VMOVUPS          (SI)(BP*4), Z16
+	VFMADD231PS.BCST (R8)(R15*4), Z16, Z0
+	MOVL             (R9)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z2
+	VFMADD231PS.BCST (R10)(R15*4), Z16, Z4
+	MOVL             (R11)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z6
+	VFMADD231PS.BCST (R12)(R15*4), Z16, Z8
+	MOVL             (R13)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z10
+	VFMADD231PS.BCST (R14)(R15*4), Z16, Z12
+	MOVL             (DX)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z14
+	ADDQ             DI, R15
+	VFMADD231PS.BCST (R8)(R15*4), Z16, Z1
+	MOVL             (R9)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z3
+	VFMADD231PS.BCST (R10)(R15*4), Z16, Z5
+	MOVL             (R11)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z7
+	VFMADD231PS.BCST (R12)(R15*4), Z16, Z9
+	MOVL             (R13)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z11
+	VFMADD231PS.BCST (R14)(R15*4), Z16, Z13
+	MOVL             (DX)(R15*4), R15
+	VPBROADCASTD     R15, Z17
+	VFMADD231PS      Z17, Z16, Z15
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             16(CX), BP
+	MOVL             BP, R15
+	SHRQ             $0x20, BP
+	VMOVUPS          (SI)(BP*4), Z16
+	VFMADD231PS.BCST (R8)(R15*4), Z16, Z0
+	MOVL             (R9)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z2
+	VFMADD231PS.BCST (R10)(R15*4), Z16, Z4
+	MOVL             (R11)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z6
+	VFMADD231PS.BCST (R12)(R15*4), Z16, Z8
+	MOVL             (R13)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z10
+	VFMADD231PS.BCST (R14)(R15*4), Z16, Z12
+	MOVL             (DX)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z14
+	ADDQ             DI, R15
+	VFMADD231PS.BCST (R8)(R15*4), Z16, Z1
+	MOVL             (R9)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z3
+	VFMADD231PS.BCST (R10)(R15*4), Z16, Z5
+	MOVL             (R11)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z7
+	VFMADD231PS.BCST (R12)(R15*4), Z16, Z9
+	MOVL             (R13)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z11
+	VFMADD231PS.BCST (R14)(R15*4), Z16, Z13
+	MOVL             (DX)(R15*4), R15
+	VPBROADCASTD     R15, Z17
+	VFMADD231PS      Z17, Z16, Z15
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             24(CX), BP
+	MOVL             BP, R15
+	SHRQ             $0x20, BP
+	VMOVUPS          (SI)(BP*4), Z16
+	VFMADD231PS.BCST (R8)(R15*4), Z16, Z0
+	MOVL             (R9)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z2
+	VFMADD231PS.BCST (R10)(R15*4), Z16, Z4
+	MOVL             (R11)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z6
+	VFMADD231PS.BCST (R12)(R15*4), Z16, Z8
+	MOVL             (R13)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z10
+	VFMADD231PS.BCST (R14)(R15*4), Z16, Z12
+	MOVL             (DX)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z14
+	ADDQ             DI, R15
+	VFMADD231PS.BCST (R8)(R15*4), Z16, Z1
+	MOVL             (R9)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z3
+	VFMADD231PS.BCST (R10)(R15*4), Z16, Z5
+	MOVL             (R11)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z7
+	VFMADD231PS.BCST (R12)(R15*4), Z16, Z9
+	MOVL             (R13)(R15*4), BP
+	VPBROADCASTD     BP, Z17
+	VFMADD231PS      Z17, Z16, Z11
+	VFMADD231PS.BCST (R14)(R15*4), Z16, Z13
+	MOVL             (DX)(R15*4), R15
+	VPBROADCASTD     R15, Z17
+	VFMADD231PS      Z17, Z16, Z15
+	ADDQ             $0x20, CX
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows8Split
+
+rows8SplitDone:
+	CMPQ BX, $0x04
+	JL   rows8UnrolledDone
 
 rows8Unrolled:
 	PREFETCHT1       (AX)
@@ -5374,8 +5934,152 @@ rows7:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       aShift+240(FP), DI
+	CMPB       splitLoads+256(FP), $0x00
+	JE         rows7SplitDone
 	CMPQ       BX, $0x04
-	JL         rows7UnrolledDone
+	JL         rows7SplitDone
+
+rows7Split:
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             (CX), R15
+	MOVL             R15, R14
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z14
+	VFMADD231PS.BCST (R8)(R14*4), Z14, Z0
+	MOVL             (R9)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z2
+	VFMADD231PS.BCST (R10)(R14*4), Z14, Z4
+	MOVL             (R11)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z6
+	VFMADD231PS.BCST (R12)(R14*4), Z14, Z8
+	MOVL             (R13)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z10
+	VFMADD231PS.BCST (DX)(R14*4), Z14, Z12
+	ADDQ             DI, R14
+	VFMADD231PS.BCST (R8)(R14*4), Z14, Z1
+	MOVL             (R9)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z3
+	VFMADD231PS.BCST (R10)(R14*4), Z14, Z5
+	MOVL             (R11)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z7
+	VFMADD231PS.BCST (R12)(R14*4), Z14, Z9
+	MOVL             (R13)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z11
+	VFMADD231PS.BCST (DX)(R14*4), Z14, Z13
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             8(CX), R15
+	MOVL             R15, R14
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z14
+	VFMADD231PS.BCST (R8)(R14*4), Z14, Z0
+	MOVL             (R9)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z2
+	VFMADD231PS.BCST (R10)(R14*4), Z14, Z4
+	MOVL             (R11)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z6
+	VFMADD231PS.BCST (R12)(R14*4), Z14, Z8
+	MOVL             (R13)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z10
+	VFMADD231PS.BCST (DX)(R14*4), Z14, Z12
+	ADDQ             DI, R14
+	VFMADD231PS.BCST (R8)(R14*4), Z14, Z1
+	MOVL             (R9)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z3
+	VFMADD231PS.BCST (R10)(R14*4), Z14, Z5
+	MOVL             (R11)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z7
+	VFMADD231PS.BCST (R12)(R14*4), Z14, Z9
+	MOVL             (R13)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z11
+	VFMADD231PS.BCST (DX)(R14*4), Z14, Z13
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             16(CX), R15
+	MOVL             R15, R14
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z14
+	VFMADD231PS.BCST (R8)(R14*4), Z14, Z0
+	MOVL             (R9)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z2
+	VFMADD231PS.BCST (R10)(R14*4), Z14, Z4
+	MOVL             (R11)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z6
+	VFMADD231PS.BCST (R12)(R14*4), Z14, Z8
+	MOVL             (R13)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z10
+	VFMADD231PS.BCST (DX)(R14*4), Z14, Z12
+	ADDQ             DI, R14
+	VFMADD231PS.BCST (R8)(R14*4), Z14, Z1
+	MOVL             (R9)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z3
+	VFMADD231PS.BCST (R10)(R14*4), Z14, Z5
+	MOVL             (R11)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z7
+	VFMADD231PS.BCST (R12)(R14*4), Z14, Z9
+	MOVL             (R13)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z11
+	VFMADD231PS.BCST (DX)(R14*4), Z14, Z13
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             24(CX), R15
+	MOVL             R15, R14
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z14
+	VFMADD231PS.BCST (R8)(R14*4), Z14, Z0
+	MOVL             (R9)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z2
+	VFMADD231PS.BCST (R10)(R14*4), Z14, Z4
+	MOVL             (R11)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z6
+	VFMADD231PS.BCST (R12)(R14*4), Z14, Z8
+	MOVL             (R13)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z10
+	VFMADD231PS.BCST (DX)(R14*4), Z14, Z12
+	ADDQ             DI, R14
+	VFMADD231PS.BCST (R8)(R14*4), Z14, Z1
+	MOVL             (R9)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z3
+	VFMADD231PS.BCST (R10)(R14*4), Z14, Z5
+	MOVL             (R11)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z7
+	VFMADD231PS.BCST (R12)(R14*4), Z14, Z9
+	MOVL             (R13)(R14*4), R15
+	VPBROADCASTD     R15, Z15
+	VFMADD231PS      Z15, Z14, Z11
+	VFMADD231PS.BCST (DX)(R14*4), Z14, Z13
+	ADDQ             $0x20, CX
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows7Split
+
+rows7SplitDone:
+	CMPQ BX, $0x04
+	JL   rows7UnrolledDone
 
 rows7Unrolled:
 	PREFETCHT1       (AX)
@@ -5701,8 +6405,144 @@ rows6:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       aShift+240(FP), DI
+	CMPB       splitLoads+256(FP), $0x00
+	JE         rows6SplitDone
 	CMPQ       BX, $0x04
-	JL         rows6UnrolledDone
+	JL         rows6SplitDone
+
+rows6Split:
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             (CX), R14
+	MOVL             R14, R13
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z12
+	VFMADD231PS.BCST (R8)(R13*4), Z12, Z0
+	MOVL             (R9)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z2
+	VFMADD231PS.BCST (R10)(R13*4), Z12, Z4
+	MOVL             (R11)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z6
+	VFMADD231PS.BCST (R12)(R13*4), Z12, Z8
+	MOVL             (DX)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z10
+	ADDQ             DI, R13
+	VFMADD231PS.BCST (R8)(R13*4), Z12, Z1
+	MOVL             (R9)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z3
+	VFMADD231PS.BCST (R10)(R13*4), Z12, Z5
+	MOVL             (R11)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z7
+	VFMADD231PS.BCST (R12)(R13*4), Z12, Z9
+	MOVL             (DX)(R13*4), R13
+	VPBROADCASTD     R13, Z13
+	VFMADD231PS      Z13, Z12, Z11
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             8(CX), R14
+	MOVL             R14, R13
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z12
+	VFMADD231PS.BCST (R8)(R13*4), Z12, Z0
+	MOVL             (R9)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z2
+	VFMADD231PS.BCST (R10)(R13*4), Z12, Z4
+	MOVL             (R11)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z6
+	VFMADD231PS.BCST (R12)(R13*4), Z12, Z8
+	MOVL             (DX)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z10
+	ADDQ             DI, R13
+	VFMADD231PS.BCST (R8)(R13*4), Z12, Z1
+	MOVL             (R9)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z3
+	VFMADD231PS.BCST (R10)(R13*4), Z12, Z5
+	MOVL             (R11)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z7
+	VFMADD231PS.BCST (R12)(R13*4), Z12, Z9
+	MOVL             (DX)(R13*4), R13
+	VPBROADCASTD     R13, Z13
+	VFMADD231PS      Z13, Z12, Z11
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             16(CX), R14
+	MOVL             R14, R13
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z12
+	VFMADD231PS.BCST (R8)(R13*4), Z12, Z0
+	MOVL             (R9)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z2
+	VFMADD231PS.BCST (R10)(R13*4), Z12, Z4
+	MOVL             (R11)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z6
+	VFMADD231PS.BCST (R12)(R13*4), Z12, Z8
+	MOVL             (DX)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z10
+	ADDQ             DI, R13
+	VFMADD231PS.BCST (R8)(R13*4), Z12, Z1
+	MOVL             (R9)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z3
+	VFMADD231PS.BCST (R10)(R13*4), Z12, Z5
+	MOVL             (R11)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z7
+	VFMADD231PS.BCST (R12)(R13*4), Z12, Z9
+	MOVL             (DX)(R13*4), R13
+	VPBROADCASTD     R13, Z13
+	VFMADD231PS      Z13, Z12, Z11
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             24(CX), R14
+	MOVL             R14, R13
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z12
+	VFMADD231PS.BCST (R8)(R13*4), Z12, Z0
+	MOVL             (R9)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z2
+	VFMADD231PS.BCST (R10)(R13*4), Z12, Z4
+	MOVL             (R11)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z6
+	VFMADD231PS.BCST (R12)(R13*4), Z12, Z8
+	MOVL             (DX)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z10
+	ADDQ             DI, R13
+	VFMADD231PS.BCST (R8)(R13*4), Z12, Z1
+	MOVL             (R9)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z3
+	VFMADD231PS.BCST (R10)(R13*4), Z12, Z5
+	MOVL             (R11)(R13*4), R14
+	VPBROADCASTD     R14, Z13
+	VFMADD231PS      Z13, Z12, Z7
+	VFMADD231PS.BCST (R12)(R13*4), Z12, Z9
+	MOVL             (DX)(R13*4), R13
+	VPBROADCASTD     R13, Z13
+	VFMADD231PS      Z13, Z12, Z11
+	ADDQ             $0x20, CX
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows6Split
+
+rows6SplitDone:
+	CMPQ BX, $0x04
+	JL   rows6UnrolledDone
 
 rows6Unrolled:
 	PREFETCHT1       (AX)
@@ -5994,8 +6834,120 @@ rows5:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       aShift+240(FP), DI
+	CMPB       splitLoads+256(FP), $0x00
+	JE         rows5SplitDone
 	CMPQ       BX, $0x04
-	JL         rows5UnrolledDone
+	JL         rows5SplitDone
+
+rows5Split:
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             (CX), R13
+	MOVL             R13, R12
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z10
+	VFMADD231PS.BCST (R8)(R12*4), Z10, Z0
+	MOVL             (R9)(R12*4), R13
+	VPBROADCASTD     R13, Z11
+	VFMADD231PS      Z11, Z10, Z2
+	VFMADD231PS.BCST (R10)(R12*4), Z10, Z4
+	MOVL             (R11)(R12*4), R13
+	VPBROADCASTD     R13, Z11
+	VFMADD231PS      Z11, Z10, Z6
+	VFMADD231PS.BCST (DX)(R12*4), Z10, Z8
+	ADDQ             DI, R12
+	VFMADD231PS.BCST (R8)(R12*4), Z10, Z1
+	MOVL             (R9)(R12*4), R13
+	VPBROADCASTD     R13, Z11
+	VFMADD231PS      Z11, Z10, Z3
+	VFMADD231PS.BCST (R10)(R12*4), Z10, Z5
+	MOVL             (R11)(R12*4), R13
+	VPBROADCASTD     R13, Z11
+	VFMADD231PS      Z11, Z10, Z7
+	VFMADD231PS.BCST (DX)(R12*4), Z10, Z9
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             8(CX), R13
+	MOVL             R13, R12
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z10
+	VFMADD231PS.BCST (R8)(R12*4), Z10, Z0
+	MOVL             (R9)(R12*4), R13
+	VPBROADCASTD     R13, Z11
+	VFMADD231PS      Z11, Z10, Z2
+	VFMADD231PS.BCST (R10)(R12*4), Z10, Z4
+	MOVL             (R11)(R12*4), R13
+	VPBROADCASTD     R13, Z11
+	VFMADD231PS      Z11, Z10, Z6
+	VFMADD231PS.BCST (DX)(R12*4), Z10, Z8
+	ADDQ             DI, R12
+	VFMADD231PS.BCST (R8)(R12*4), Z10, Z1
+	MOVL             (R9)(R12*4), R13
+	VPBROADCASTD     R13, Z11
+	VFMADD231PS      Z11, Z10, Z3
+	VFMADD231PS.BCST (R10)(R12*4), Z10, Z5
+	MOVL             (R11)(R12*4), R13
+	VPBROADCASTD     R13, Z11
+	VFMADD231PS      Z11, Z10, Z7
+	VFMADD231PS.BCST (DX)(R12*4), Z10, Z9
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             16(CX), R13
+	MOVL             R13, R12
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z10
+	VFMADD231PS.BCST (R8)(R12*4), Z10, Z0
+	MOVL             (R9)(R12*4), R13
+	VPBROADCASTD     R13, Z11
+	VFMADD231PS      Z11, Z10, Z2
+	VFMADD231PS.BCST (R10)(R12*4), Z10, Z4
+	MOVL             (R11)(R12*4), R13
+	VPBROADCASTD     R13, Z11
+	VFMADD231PS      Z11, Z10, Z6
+	VFMADD231PS.BCST (DX)(R12*4), Z10, Z8
+	ADDQ             DI, R12
+	VFMADD231PS.BCST (R8)(R12*4), Z10, Z1
+	MOVL             (R9)(R12*4), R13
+	VPBROADCASTD     R13, Z11
+	VFMADD231PS      Z11, Z10, Z3
+	VFMADD231PS.BCST (R10)(R12*4), Z10, Z5
+	MOVL             (R11)(R12*4), R13
+	VPBROADCASTD     R13, Z11
+	VFMADD231PS      Z11, Z10, Z7
+	VFMADD231PS.BCST (DX)(R12*4), Z10, Z9
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             24(CX), R13
+	MOVL             R13, R12
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z10
+	VFMADD231PS.BCST (R8)(R12*4), Z10, Z0
+	MOVL             (R9)(R12*4), R13
+	VPBROADCASTD     R13, Z11
+	VFMADD231PS      Z11, Z10, Z2
+	VFMADD231PS.BCST (R10)(R12*4), Z10, Z4
+	MOVL             (R11)(R12*4), R13
+	VPBROADCASTD     R13, Z11
+	VFMADD231PS      Z11, Z10, Z6
+	VFMADD231PS.BCST (DX)(R12*4), Z10, Z8
+	ADDQ             DI, R12
+	VFMADD231PS.BCST (R8)(R12*4), Z10, Z1
+	MOVL             (R9)(R12*4), R13
+	VPBROADCASTD     R13, Z11
+	VFMADD231PS      Z11, Z10, Z3
+	VFMADD231PS.BCST (R10)(R12*4), Z10, Z5
+	MOVL             (R11)(R12*4), R13
+	VPBROADCASTD     R13, Z11
+	VFMADD231PS      Z11, Z10, Z7
+	VFMADD231PS.BCST (DX)(R12*4), Z10, Z9
+	ADDQ             $0x20, CX
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows5Split
+
+rows5SplitDone:
+	CMPQ BX, $0x04
+	JL   rows5UnrolledDone
 
 rows5Unrolled:
 	PREFETCHT1       (AX)
@@ -6253,8 +7205,112 @@ rows4:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       aShift+240(FP), DI
+	CMPB       splitLoads+256(FP), $0x00
+	JE         rows4SplitDone
 	CMPQ       BX, $0x04
-	JL         rows4UnrolledDone
+	JL         rows4SplitDone
+
+rows4Split:
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             (CX), R12
+	MOVL             R12, R11
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z8
+	VFMADD231PS.BCST (R8)(R11*4), Z8, Z0
+	MOVL             (R9)(R11*4), R12
+	VPBROADCASTD     R12, Z9
+	VFMADD231PS      Z9, Z8, Z2
+	VFMADD231PS.BCST (R10)(R11*4), Z8, Z4
+	MOVL             (DX)(R11*4), R12
+	VPBROADCASTD     R12, Z9
+	VFMADD231PS      Z9, Z8, Z6
+	ADDQ             DI, R11
+	VFMADD231PS.BCST (R8)(R11*4), Z8, Z1
+	MOVL             (R9)(R11*4), R12
+	VPBROADCASTD     R12, Z9
+	VFMADD231PS      Z9, Z8, Z3
+	VFMADD231PS.BCST (R10)(R11*4), Z8, Z5
+	MOVL             (DX)(R11*4), R11
+	VPBROADCASTD     R11, Z9
+	VFMADD231PS      Z9, Z8, Z7
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             8(CX), R12
+	MOVL             R12, R11
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z8
+	VFMADD231PS.BCST (R8)(R11*4), Z8, Z0
+	MOVL             (R9)(R11*4), R12
+	VPBROADCASTD     R12, Z9
+	VFMADD231PS      Z9, Z8, Z2
+	VFMADD231PS.BCST (R10)(R11*4), Z8, Z4
+	MOVL             (DX)(R11*4), R12
+	VPBROADCASTD     R12, Z9
+	VFMADD231PS      Z9, Z8, Z6
+	ADDQ             DI, R11
+	VFMADD231PS.BCST (R8)(R11*4), Z8, Z1
+	MOVL             (R9)(R11*4), R12
+	VPBROADCASTD     R12, Z9
+	VFMADD231PS      Z9, Z8, Z3
+	VFMADD231PS.BCST (R10)(R11*4), Z8, Z5
+	MOVL             (DX)(R11*4), R11
+	VPBROADCASTD     R11, Z9
+	VFMADD231PS      Z9, Z8, Z7
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             16(CX), R12
+	MOVL             R12, R11
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z8
+	VFMADD231PS.BCST (R8)(R11*4), Z8, Z0
+	MOVL             (R9)(R11*4), R12
+	VPBROADCASTD     R12, Z9
+	VFMADD231PS      Z9, Z8, Z2
+	VFMADD231PS.BCST (R10)(R11*4), Z8, Z4
+	MOVL             (DX)(R11*4), R12
+	VPBROADCASTD     R12, Z9
+	VFMADD231PS      Z9, Z8, Z6
+	ADDQ             DI, R11
+	VFMADD231PS.BCST (R8)(R11*4), Z8, Z1
+	MOVL             (R9)(R11*4), R12
+	VPBROADCASTD     R12, Z9
+	VFMADD231PS      Z9, Z8, Z3
+	VFMADD231PS.BCST (R10)(R11*4), Z8, Z5
+	MOVL             (DX)(R11*4), R11
+	VPBROADCASTD     R11, Z9
+	VFMADD231PS      Z9, Z8, Z7
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             24(CX), R12
+	MOVL             R12, R11
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z8
+	VFMADD231PS.BCST (R8)(R11*4), Z8, Z0
+	MOVL             (R9)(R11*4), R12
+	VPBROADCASTD     R12, Z9
+	VFMADD231PS      Z9, Z8, Z2
+	VFMADD231PS.BCST (R10)(R11*4), Z8, Z4
+	MOVL             (DX)(R11*4), R12
+	VPBROADCASTD     R12, Z9
+	VFMADD231PS      Z9, Z8, Z6
+	ADDQ             DI, R11
+	VFMADD231PS.BCST (R8)(R11*4), Z8, Z1
+	MOVL             (R9)(R11*4), R12
+	VPBROADCASTD     R12, Z9
+	VFMADD231PS      Z9, Z8, Z3
+	VFMADD231PS.BCST (R10)(R11*4), Z8, Z5
+	MOVL             (DX)(R11*4), R11
+	VPBROADCASTD     R11, Z9
+	VFMADD231PS      Z9, Z8, Z7
+	ADDQ             $0x20, CX
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows4Split
+
+rows4SplitDone:
+	CMPQ BX, $0x04
+	JL   rows4UnrolledDone
 
 rows4Unrolled:
 	PREFETCHT1       (AX)
@@ -6938,9 +7994,9 @@ rows1Store:
 	SUBQ    $0x01, 16(SP)
 	JMP     next
 
-// func productThriceAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, aShift int, cGap int)
+// func productThriceAVX512(c []float32, cRows []int32, a []float32, aRows []int32, depth [][2]int32, b []float32, bias []float32, accumulate bool, relu bool, activation []float32, ahead []float32, pace int, lastCols int, aShift int, cGap int, splitLoads bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·productThriceAVX512(SB), NOSPLIT, $24-256
+TEXT ·productThriceAVX512(SB), NOSPLIT, $24-257
 	MOVQ  cRows_base+24(FP), AX
 	MOVQ  AX, (SP)
 	MOVQ  aRows_base+72(FP), AX
@@ -7063,8 +8119,244 @@ rows8:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       aShift+240(FP), DI
+	CMPB       splitLoads+256(FP), $0x00
+	JE         rows8SplitDone
 	CMPQ       BX, $0x04
-	JL         rows8UnrolledDone
+	JL         rows8SplitDone
+
+rows8Split:
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             (CX), BP
+	MOVL             BP, R8
+	SHRQ             $0x20, BP
+	VMOVUPS          (SI)(BP*4), Z24
+	VFMADD231PS.BCST (R9)(R8*4), Z24, Z0
+	MOVL             (R10)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z24, Z6
+	MOVL             (R12)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z9
+	VFMADD231PS.BCST (R13)(R8*4), Z24, Z12
+	MOVL             (R14)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z15
+	VFMADD231PS.BCST (R15)(R8*4), Z24, Z18
+	MOVL             (DX)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z21
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z24, Z1
+	MOVL             (R10)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z24, Z7
+	MOVL             (R12)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z10
+	VFMADD231PS.BCST (R13)(R8*4), Z24, Z13
+	MOVL             (R14)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z16
+	VFMADD231PS.BCST (R15)(R8*4), Z24, Z19
+	MOVL             (DX)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z22
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z24, Z2
+	MOVL             (R10)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z24, Z8
+	MOVL             (R12)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z11
+	VFMADD231PS.BCST (R13)(R8*4), Z24, Z14
+	MOVL             (R14)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z17
+	VFMADD231PS.BCST (R15)(R8*4), Z24, Z20
+	MOVL             (DX)(R8*4), R8
+	VPBROADCASTD     R8, Z25
+	VFMADD231PS      Z25, Z24, Z23
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             8(CX), BP
+	MOVL             BP, R8
+	SHRQ             $0x20, BP
+	VMOVUPS          (SI)(BP*4), Z24
+	VFMADD231PS.BCST (R9)(R8*4), Z24, Z0
+	MOVL             (R10)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z24, Z6
+	MOVL             (R12)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z9
+	VFMADD231PS.BCST (R13)(R8*4), Z24, Z12
+	MOVL             (R14)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z15
+	VFMADD231PS.BCST (R15)(R8*4), Z24, Z18
+	MOVL             (DX)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z21
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z24, Z1
+	MOVL             (R10)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z24, Z7
+	MOVL             (R12)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z10
+	VFMADD231PS.BCST (R13)(R8*4), Z24, Z13
+	MOVL             (R14)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z16
+	VFMADD231PS.BCST (R15)(R8*4), Z24, Z19
+	MOVL             (DX)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z22
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z24, Z2
+	MOVL             (R10)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z24, Z8
+	MOVL             (R12)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z11
+	VFMADD231PS.BCST (R13)(R8*4), Z24, Z14
+	MOVL             (R14)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z17
+	VFMADD231PS.BCST (R15)(R8*4), Z24, Z20
+	MOVL             (DX)(R8*4), R8
+	VPBROADCASTD     R8, Z25
+	VFMADD231PS      Z25, Z24, Z23
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             16(CX), BP
+	MOVL             BP, R8
+	SHRQ             $0x20, BP
+	VMOVUPS          (SI)(BP*4), Z24
+	VFMADD231PS.BCST (R9)(R8*4), Z24, Z0
+	MOVL             (R10)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z24, Z6
+	MOVL             (R12)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z9
+	VFMADD231PS.BCST (R13)(R8*4), Z24, Z12
+	MOVL             (R14)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z15
+	VFMADD231PS.BCST (R15)(R8*4), Z24, Z18
+	MOVL             (DX)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z21
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z24, Z1
+	MOVL             (R10)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z24, Z7
+	MOVL             (R12)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z10
+	VFMADD231PS.BCST (R13)(R8*4), Z24, Z13
+	MOVL             (R14)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z16
+	VFMADD231PS.BCST (R15)(R8*4), Z24, Z19
+	MOVL             (DX)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z22
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z24, Z2
+	MOVL             (R10)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z24, Z8
+	MOVL             (R12)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z11
+	VFMADD231PS.BCST (R13)(R8*4), Z24, Z14
+	MOVL             (R14)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z17
+	VFMADD231PS.BCST (R15)(R8*4), Z24, Z20
+	MOVL             (DX)(R8*4), R8
+	VPBROADCASTD     R8, Z25
+	VFMADD231PS      Z25, Z24, Z23
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             24(CX), BP
+	MOVL             BP, R8
+	SHRQ             $0x20, BP
+	VMOVUPS          (SI)(BP*4), Z24
+	VFMADD231PS.BCST (R9)(R8*4), Z24, Z0
+	MOVL             (R10)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z24, Z6
+	MOVL             (R12)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z9
+	VFMADD231PS.BCST (R13)(R8*4), Z24, Z12
+	MOVL             (R14)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z15
+	VFMADD231PS.BCST (R15)(R8*4), Z24, Z18
+	MOVL             (DX)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z21
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z24, Z1
+	MOVL             (R10)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z24, Z7
+	MOVL             (R12)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z10
+	VFMADD231PS.BCST (R13)(R8*4), Z24, Z13
+	MOVL             (R14)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z16
+	VFMADD231PS.BCST (R15)(R8*4), Z24, Z19
+	MOVL             (DX)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z22
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z24, Z2
+	MOVL             (R10)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z24, Z8
+	MOVL             (R12)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z11
+	VFMADD231PS.BCST (R13)(R8*4), Z24, Z14
+	MOVL             (R14)(R8*4), BP
+	VPBROADCASTD     BP, Z25
+	VFMADD231PS      Z25, Z24, Z17
+	VFMADD231PS.BCST (R15)(R8*4), Z24, Z20
+	MOVL             (DX)(R8*4), R8
+	VPBROADCASTD     R8, Z25
+	VFMADD231PS      Z25, Z24, Z23
+	ADDQ             $0x20, CX
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows8Split
+
+rows8SplitDone:
+	CMPQ BX, $0x04
+	JL   rows8UnrolledDone
 
 rows8Unrolled:
 	PREFETCHT1       (AX)
@@ -7553,8 +8845,208 @@ rows7:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       aShift+240(FP), DI
+	CMPB       splitLoads+256(FP), $0x00
+	JE         rows7SplitDone
 	CMPQ       BX, $0x04
-	JL         rows7UnrolledDone
+	JL         rows7SplitDone
+
+rows7Split:
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             (CX), R15
+	MOVL             R15, R8
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z21
+	VFMADD231PS.BCST (R9)(R8*4), Z21, Z0
+	MOVL             (R10)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z21, Z6
+	MOVL             (R12)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z9
+	VFMADD231PS.BCST (R13)(R8*4), Z21, Z12
+	MOVL             (R14)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z15
+	VFMADD231PS.BCST (DX)(R8*4), Z21, Z18
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z21, Z1
+	MOVL             (R10)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z21, Z7
+	MOVL             (R12)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z10
+	VFMADD231PS.BCST (R13)(R8*4), Z21, Z13
+	MOVL             (R14)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z16
+	VFMADD231PS.BCST (DX)(R8*4), Z21, Z19
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z21, Z2
+	MOVL             (R10)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z21, Z8
+	MOVL             (R12)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z11
+	VFMADD231PS.BCST (R13)(R8*4), Z21, Z14
+	MOVL             (R14)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z17
+	VFMADD231PS.BCST (DX)(R8*4), Z21, Z20
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             8(CX), R15
+	MOVL             R15, R8
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z21
+	VFMADD231PS.BCST (R9)(R8*4), Z21, Z0
+	MOVL             (R10)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z21, Z6
+	MOVL             (R12)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z9
+	VFMADD231PS.BCST (R13)(R8*4), Z21, Z12
+	MOVL             (R14)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z15
+	VFMADD231PS.BCST (DX)(R8*4), Z21, Z18
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z21, Z1
+	MOVL             (R10)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z21, Z7
+	MOVL             (R12)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z10
+	VFMADD231PS.BCST (R13)(R8*4), Z21, Z13
+	MOVL             (R14)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z16
+	VFMADD231PS.BCST (DX)(R8*4), Z21, Z19
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z21, Z2
+	MOVL             (R10)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z21, Z8
+	MOVL             (R12)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z11
+	VFMADD231PS.BCST (R13)(R8*4), Z21, Z14
+	MOVL             (R14)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z17
+	VFMADD231PS.BCST (DX)(R8*4), Z21, Z20
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             16(CX), R15
+	MOVL             R15, R8
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z21
+	VFMADD231PS.BCST (R9)(R8*4), Z21, Z0
+	MOVL             (R10)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z21, Z6
+	MOVL             (R12)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z9
+	VFMADD231PS.BCST (R13)(R8*4), Z21, Z12
+	MOVL             (R14)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z15
+	VFMADD231PS.BCST (DX)(R8*4), Z21, Z18
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z21, Z1
+	MOVL             (R10)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z21, Z7
+	MOVL             (R12)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z10
+	VFMADD231PS.BCST (R13)(R8*4), Z21, Z13
+	MOVL             (R14)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z16
+	VFMADD231PS.BCST (DX)(R8*4), Z21, Z19
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z21, Z2
+	MOVL             (R10)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z21, Z8
+	MOVL             (R12)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z11
+	VFMADD231PS.BCST (R13)(R8*4), Z21, Z14
+	MOVL             (R14)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z17
+	VFMADD231PS.BCST (DX)(R8*4), Z21, Z20
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             24(CX), R15
+	MOVL             R15, R8
+	SHRQ             $0x20, R15
+	VMOVUPS          (SI)(R15*4), Z21
+	VFMADD231PS.BCST (R9)(R8*4), Z21, Z0
+	MOVL             (R10)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z21, Z6
+	MOVL             (R12)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z9
+	VFMADD231PS.BCST (R13)(R8*4), Z21, Z12
+	MOVL             (R14)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z15
+	VFMADD231PS.BCST (DX)(R8*4), Z21, Z18
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z21, Z1
+	MOVL             (R10)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z21, Z7
+	MOVL             (R12)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z10
+	VFMADD231PS.BCST (R13)(R8*4), Z21, Z13
+	MOVL             (R14)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z16
+	VFMADD231PS.BCST (DX)(R8*4), Z21, Z19
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z21, Z2
+	MOVL             (R10)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z21, Z8
+	MOVL             (R12)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z11
+	VFMADD231PS.BCST (R13)(R8*4), Z21, Z14
+	MOVL             (R14)(R8*4), R15
+	VPBROADCASTD     R15, Z22
+	VFMADD231PS      Z22, Z21, Z17
+	VFMADD231PS.BCST (DX)(R8*4), Z21, Z20
+	ADDQ             $0x20, CX
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows7Split
+
+rows7SplitDone:
+	CMPQ BX, $0x04
+	JL   rows7UnrolledDone
 
 rows7Unrolled:
 	PREFETCHT1       (AX)
@@ -7994,8 +9486,196 @@ rows6:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       aShift+240(FP), DI
+	CMPB       splitLoads+256(FP), $0x00
+	JE         rows6SplitDone
 	CMPQ       BX, $0x04
-	JL         rows6UnrolledDone
+	JL         rows6SplitDone
+
+rows6Split:
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             (CX), R14
+	MOVL             R14, R8
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z18
+	VFMADD231PS.BCST (R9)(R8*4), Z18, Z0
+	MOVL             (R10)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z18, Z6
+	MOVL             (R12)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z9
+	VFMADD231PS.BCST (R13)(R8*4), Z18, Z12
+	MOVL             (DX)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z15
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z18, Z1
+	MOVL             (R10)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z18, Z7
+	MOVL             (R12)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z10
+	VFMADD231PS.BCST (R13)(R8*4), Z18, Z13
+	MOVL             (DX)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z16
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z18, Z2
+	MOVL             (R10)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z18, Z8
+	MOVL             (R12)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z11
+	VFMADD231PS.BCST (R13)(R8*4), Z18, Z14
+	MOVL             (DX)(R8*4), R8
+	VPBROADCASTD     R8, Z19
+	VFMADD231PS      Z19, Z18, Z17
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             8(CX), R14
+	MOVL             R14, R8
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z18
+	VFMADD231PS.BCST (R9)(R8*4), Z18, Z0
+	MOVL             (R10)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z18, Z6
+	MOVL             (R12)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z9
+	VFMADD231PS.BCST (R13)(R8*4), Z18, Z12
+	MOVL             (DX)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z15
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z18, Z1
+	MOVL             (R10)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z18, Z7
+	MOVL             (R12)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z10
+	VFMADD231PS.BCST (R13)(R8*4), Z18, Z13
+	MOVL             (DX)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z16
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z18, Z2
+	MOVL             (R10)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z18, Z8
+	MOVL             (R12)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z11
+	VFMADD231PS.BCST (R13)(R8*4), Z18, Z14
+	MOVL             (DX)(R8*4), R8
+	VPBROADCASTD     R8, Z19
+	VFMADD231PS      Z19, Z18, Z17
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             16(CX), R14
+	MOVL             R14, R8
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z18
+	VFMADD231PS.BCST (R9)(R8*4), Z18, Z0
+	MOVL             (R10)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z18, Z6
+	MOVL             (R12)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z9
+	VFMADD231PS.BCST (R13)(R8*4), Z18, Z12
+	MOVL             (DX)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z15
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z18, Z1
+	MOVL             (R10)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z18, Z7
+	MOVL             (R12)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z10
+	VFMADD231PS.BCST (R13)(R8*4), Z18, Z13
+	MOVL             (DX)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z16
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z18, Z2
+	MOVL             (R10)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z18, Z8
+	MOVL             (R12)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z11
+	VFMADD231PS.BCST (R13)(R8*4), Z18, Z14
+	MOVL             (DX)(R8*4), R8
+	VPBROADCASTD     R8, Z19
+	VFMADD231PS      Z19, Z18, Z17
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             24(CX), R14
+	MOVL             R14, R8
+	SHRQ             $0x20, R14
+	VMOVUPS          (SI)(R14*4), Z18
+	VFMADD231PS.BCST (R9)(R8*4), Z18, Z0
+	MOVL             (R10)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z18, Z6
+	MOVL             (R12)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z9
+	VFMADD231PS.BCST (R13)(R8*4), Z18, Z12
+	MOVL             (DX)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z15
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z18, Z1
+	MOVL             (R10)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z18, Z7
+	MOVL             (R12)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z10
+	VFMADD231PS.BCST (R13)(R8*4), Z18, Z13
+	MOVL             (DX)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z16
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z18, Z2
+	MOVL             (R10)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z18, Z8
+	MOVL             (R12)(R8*4), R14
+	VPBROADCASTD     R14, Z19
+	VFMADD231PS      Z19, Z18, Z11
+	VFMADD231PS.BCST (R13)(R8*4), Z18, Z14
+	MOVL             (DX)(R8*4), R8
+	VPBROADCASTD     R8, Z19
+	VFMADD231PS      Z19, Z18, Z17
+	ADDQ             $0x20, CX
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows6Split
+
+rows6SplitDone:
+	CMPQ BX, $0x04
+	JL   rows6UnrolledDone
 
 rows6Unrolled:
 	PREFETCHT1       (AX)
@@ -8386,8 +10066,160 @@ rows5:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       aShift+240(FP), DI
+	CMPB       splitLoads+256(FP), $0x00
+	JE         rows5SplitDone
 	CMPQ       BX, $0x04
-	JL         rows5UnrolledDone
+	JL         rows5SplitDone
+
+rows5Split:
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             (CX), R13
+	MOVL             R13, R8
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z15
+	VFMADD231PS.BCST (R9)(R8*4), Z15, Z0
+	MOVL             (R10)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z15, Z6
+	MOVL             (R12)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z9
+	VFMADD231PS.BCST (DX)(R8*4), Z15, Z12
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z15, Z1
+	MOVL             (R10)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z15, Z7
+	MOVL             (R12)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z10
+	VFMADD231PS.BCST (DX)(R8*4), Z15, Z13
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z15, Z2
+	MOVL             (R10)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z15, Z8
+	MOVL             (R12)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z11
+	VFMADD231PS.BCST (DX)(R8*4), Z15, Z14
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             8(CX), R13
+	MOVL             R13, R8
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z15
+	VFMADD231PS.BCST (R9)(R8*4), Z15, Z0
+	MOVL             (R10)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z15, Z6
+	MOVL             (R12)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z9
+	VFMADD231PS.BCST (DX)(R8*4), Z15, Z12
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z15, Z1
+	MOVL             (R10)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z15, Z7
+	MOVL             (R12)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z10
+	VFMADD231PS.BCST (DX)(R8*4), Z15, Z13
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z15, Z2
+	MOVL             (R10)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z15, Z8
+	MOVL             (R12)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z11
+	VFMADD231PS.BCST (DX)(R8*4), Z15, Z14
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             16(CX), R13
+	MOVL             R13, R8
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z15
+	VFMADD231PS.BCST (R9)(R8*4), Z15, Z0
+	MOVL             (R10)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z15, Z6
+	MOVL             (R12)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z9
+	VFMADD231PS.BCST (DX)(R8*4), Z15, Z12
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z15, Z1
+	MOVL             (R10)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z15, Z7
+	MOVL             (R12)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z10
+	VFMADD231PS.BCST (DX)(R8*4), Z15, Z13
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z15, Z2
+	MOVL             (R10)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z15, Z8
+	MOVL             (R12)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z11
+	VFMADD231PS.BCST (DX)(R8*4), Z15, Z14
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             24(CX), R13
+	MOVL             R13, R8
+	SHRQ             $0x20, R13
+	VMOVUPS          (SI)(R13*4), Z15
+	VFMADD231PS.BCST (R9)(R8*4), Z15, Z0
+	MOVL             (R10)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z15, Z6
+	MOVL             (R12)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z9
+	VFMADD231PS.BCST (DX)(R8*4), Z15, Z12
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z15, Z1
+	MOVL             (R10)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z15, Z7
+	MOVL             (R12)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z10
+	VFMADD231PS.BCST (DX)(R8*4), Z15, Z13
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z15, Z2
+	MOVL             (R10)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z15, Z8
+	MOVL             (R12)(R8*4), R13
+	VPBROADCASTD     R13, Z16
+	VFMADD231PS      Z16, Z15, Z11
+	VFMADD231PS.BCST (DX)(R8*4), Z15, Z14
+	ADDQ             $0x20, CX
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows5Split
+
+rows5SplitDone:
+	CMPQ BX, $0x04
+	JL   rows5UnrolledDone
 
 rows5Unrolled:
 	PREFETCHT1       (AX)
@@ -8729,8 +10561,148 @@ rows4:
 	MOVQ       depth_len+104(FP), BX
 	MOVQ       b_base+120(FP), SI
 	MOVQ       aShift+240(FP), DI
+	CMPB       splitLoads+256(FP), $0x00
+	JE         rows4SplitDone
 	CMPQ       BX, $0x04
-	JL         rows4UnrolledDone
+	JL         rows4SplitDone
+
+rows4Split:
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             (CX), R12
+	MOVL             R12, R8
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z12
+	VFMADD231PS.BCST (R9)(R8*4), Z12, Z0
+	MOVL             (R10)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z12, Z6
+	MOVL             (DX)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z9
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z12, Z1
+	MOVL             (R10)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z12, Z7
+	MOVL             (DX)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z10
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z12, Z2
+	MOVL             (R10)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z12, Z8
+	MOVL             (DX)(R8*4), R8
+	VPBROADCASTD     R8, Z13
+	VFMADD231PS      Z13, Z12, Z11
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             8(CX), R12
+	MOVL             R12, R8
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z12
+	VFMADD231PS.BCST (R9)(R8*4), Z12, Z0
+	MOVL             (R10)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z12, Z6
+	MOVL             (DX)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z9
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z12, Z1
+	MOVL             (R10)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z12, Z7
+	MOVL             (DX)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z10
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z12, Z2
+	MOVL             (R10)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z12, Z8
+	MOVL             (DX)(R8*4), R8
+	VPBROADCASTD     R8, Z13
+	VFMADD231PS      Z13, Z12, Z11
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             16(CX), R12
+	MOVL             R12, R8
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z12
+	VFMADD231PS.BCST (R9)(R8*4), Z12, Z0
+	MOVL             (R10)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z12, Z6
+	MOVL             (DX)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z9
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z12, Z1
+	MOVL             (R10)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z12, Z7
+	MOVL             (DX)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z10
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z12, Z2
+	MOVL             (R10)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z12, Z8
+	MOVL             (DX)(R8*4), R8
+	VPBROADCASTD     R8, Z13
+	VFMADD231PS      Z13, Z12, Z11
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
+	MOVQ             24(CX), R12
+	MOVL             R12, R8
+	SHRQ             $0x20, R12
+	VMOVUPS          (SI)(R12*4), Z12
+	VFMADD231PS.BCST (R9)(R8*4), Z12, Z0
+	MOVL             (R10)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z3
+	VFMADD231PS.BCST (R11)(R8*4), Z12, Z6
+	MOVL             (DX)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z9
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z12, Z1
+	MOVL             (R10)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z4
+	VFMADD231PS.BCST (R11)(R8*4), Z12, Z7
+	MOVL             (DX)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z10
+	ADDQ             DI, R8
+	VFMADD231PS.BCST (R9)(R8*4), Z12, Z2
+	MOVL             (R10)(R8*4), R12
+	VPBROADCASTD     R12, Z13
+	VFMADD231PS      Z13, Z12, Z5
+	VFMADD231PS.BCST (R11)(R8*4), Z12, Z8
+	MOVL             (DX)(R8*4), R8
+	VPBROADCASTD     R8, Z13
+	VFMADD231PS      Z13, Z12, Z11
+	ADDQ             $0x20, CX
+	SUBQ             $0x04, BX
+	CMPQ             BX, $0x04
+	JGE              rows4Split
+
+rows4SplitDone:
+	CMPQ BX, $0x04
+	JL   rows4UnrolledDone
 
 rows4Unrolled:
 	PREFETCHT1       (AX)

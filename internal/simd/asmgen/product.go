@@ -31,10 +31,10 @@ func products() {
 	}
 	// Each row takes a general register, which leaves room for 8. One panel then does 8 FMAs for 10 loads, and two do
 	// 16 for 11. More than two would not stay in the first cache. Repeats of a row share its register.
-	product("product", ", lastCols int", 8, 1, 1)
+	product("product", ", lastCols int, splitLoads bool", 8, 1, 1)
 	product("productPair", ", lastCols, bStride, cGap int", 8, 2, 1)
-	product("productTwice", ", lastCols, aShift, cGap int", 8, 1, 2)
-	product("productThrice", ", lastCols, aShift, cGap int", 8, 1, 3)
+	product("productTwice", ", lastCols, aShift, cGap int, splitLoads bool", 8, 1, 2)
+	product("productThrice", ", lastCols, aShift, cGap int, splitLoads bool", 8, 1, 3)
 }
 
 // product writes a micro-kernel. It walks down the rows in tiles, and every sum runs over the depth in order,
@@ -149,7 +149,7 @@ func (w rowWalk) multiply(name string, rows int) []bundle {
 	if w.repeats > 1 {
 		aShift = intParam("aShift")
 	}
-	loop := func(name string, steps int) {
+	loop := func(name string, steps int, splitLoads bool) {
 		build.CMPQ(left, operand.U8(steps))
 		build.JL(label(name + "Done"))
 		build.Label(name)
@@ -171,7 +171,7 @@ func (w rowWalk) multiply(name string, rows int) []bundle {
 					build.ADDQ(aShift, offset)
 				}
 				for r, row := range sums {
-					row[repeat:][:len(factors)].addMultiple(factors, element(starts[r], offset))
+					row[repeat:][:len(factors)].addMultiple(factors, element(starts[r], offset), splitLoads && r%2 == 1)
 				}
 			}
 		}
@@ -181,19 +181,30 @@ func (w rowWalk) multiply(name string, rows int) []bundle {
 		build.JGE(label(name))
 		build.Label(name + "Done")
 	}
-	loop(name+"Unrolled", depthUnroll)
-	loop(name+"Single", 1)
+	if len(w.lanes) == w.repeats && rows >= fullRateRows {
+		build.CMPB(paramAddr("splitLoads"), operand.U8(0))
+		build.JE(label(name + "SplitDone"))
+		loop(name+"Split", depthUnroll, true)
+	}
+	loop(name+"Unrolled", depthUnroll, false)
+	loop(name+"Single", 1, false)
 	return sums
 }
 
 // addMultiple overwrites b with b + x times one value in memory.
-func (b bundle) addMultiple(x bundle, value operand.Mem) {
-	if target == avx512 && len(b) == 1 {
+func (b bundle) addMultiple(x bundle, value operand.Mem, byIntegerUnit bool) {
+	factor := newVector()
+	switch {
+	case byIntegerUnit:
+		word := build.GP32()
+		build.MOVL(value, word)
+		build.VPBROADCASTD(word, factor)
+	case target == avx512 && len(b) == 1:
 		build.VFMADD231PS_BCST(value, x[0], b[0])
 		return
+	default:
+		build.VBROADCASTSS(value, factor)
 	}
-	factor := newVector()
-	build.VBROADCASTSS(value, factor)
 	b.addProduct(x, uniform{factor})
 }
 

@@ -26,9 +26,13 @@ func WithoutAVX512[T any](run func() T) T {
 	return run()
 }
 
-// RequireAsUnderAVX2 calls run under AVX-512 and under AVX2, and demands equal bits.
+// RequireAsUnderAVX2 calls run under AVX2, and under AVX-512 with its loads split and not, and demands equal bits.
 func RequireAsUnderAVX2(t testing.TB, name string, run func() []float32) {
 	t.Helper()
 	require.True(t, isa.AVX512, "the AVX-512 kernels are not in use")
-	RequireSameBits(t, WithoutAVX512(run), run(), name+" under AVX-512")
+	defer func(was bool) { isa.SplitLoads = was }(isa.SplitLoads)
+	want := WithoutAVX512(run)
+	for _, isa.SplitLoads = range []bool{false, true} {
+		RequireSameBits(t, want, run(), name+" under AVX-512")
+	}
 }

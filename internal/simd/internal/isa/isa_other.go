@@ -2,5 +2,5 @@
 
 package isa
 
-// AVX512 is false in a build without that assembly.
-var AVX512 bool
+// These are false in a build without that assembly.
+var AVX512, SplitLoads bool
