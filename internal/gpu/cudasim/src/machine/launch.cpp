@@ -58,6 +58,7 @@ class WarpRunner {
     }
     broadcast(kWarpId, index);
     warp_.index = index;
+    for (std::vector<Copy>& copies : warp_.copies) copies.clear();
     live_ = kAllLanes >> (kLanes - count);
     branches_ = 0;
     release({0, live_});

@@ -49,6 +49,10 @@ int SharedMemory::rival(const History& history, unsigned warp, int lane) const {
 
 void SharedMemory::checkAndRecord(Cell& cell, Access kind, uint32_t address, unsigned warp, int lane) {
   if (!cell.mapped) outOfBounds(kind, address, lane);
+  if (cell.inFlightSince >= blockStart_) {
+    throw Fault{CUDA_ERROR_LAUNCH_FAILED,
+                format("%s at %s, whose asynchronous copy has not been waited for", nameOf(kind), describe(address).c_str()), lane};
+  }
   auto check = [&](const History& history, Access earlier) {
     int other = rival(history, warp, lane);
     if (other < 0) return;

@@ -17,19 +17,24 @@ class SharedMemory {
 
   // access checks and records an aligned access, and returns its bytes.
   uint8_t* access(Access kind, uint32_t address, unsigned bytes, unsigned warp, int lane) {
-    uint32_t offset = address < kDynamicSharedStart ? address : address - kDynamicSharedStart + staticEnd_;
+    uint32_t offset = offsetOf(address);
     uint32_t limit = address < kDynamicSharedStart ? staticEnd_ : data_.size();
     if (uint64_t(offset) + bytes > limit) outOfBounds(kind, address, lane);
     for (uint32_t i = offset >> cellShift_; i < (offset + bytes) >> cellShift_; i++) {
       Cell& cell = cells_[i];
       if (kind == Access::Load && cell.stores.time >= blockStart_ && cell.stores.time < barrier_ &&
-          cell.atomics.time < barrier_) {
+          cell.atomics.time < barrier_ && cell.inFlightSince < blockStart_) {
         record(cell.loads, warp, lane);  // the common case: a tile that was filled before the last barrier
       } else {
         checkAndRecord(cell, kind, address, warp, lane);
       }
     }
     return &data_[offset];
+  }
+
+  // setInFlight marks bytes that an asynchronous copy may write at any moment, whatever barriers pass.
+  void setInFlight(uint32_t address, unsigned bytes, bool inFlight) {
+    for (uint32_t i = 0; i < bytes >> cellShift_; i++) cells_[(offsetOf(address) >> cellShift_) + i].inFlightSince = inFlight ? now_ : 0;
   }
 
  private:
@@ -45,6 +50,7 @@ class SharedMemory {
 
   struct Cell {
     History loads, stores, atomics;
+    Time inFlightSince = 0;
     bool mapped = false;
   };
 
@@ -52,6 +58,10 @@ class SharedMemory {
     Time latest = 0;
     Time seen[kLanes][kLanes] = {};  // lane i comes after what lane j did before seen[i][j]
   };
+
+  uint32_t offsetOf(uint32_t address) const {
+    return address < kDynamicSharedStart ? address : address - kDynamicSharedStart + staticEnd_;
+  }
 
   void record(History& history, unsigned warp, int lane) {
     if (history.time < barrier_) {

@@ -25,11 +25,18 @@ struct Block {
   unsigned arrived = 0, votes = 0;          // threads at the last barrier, and those whose predicate was true
 };
 
+// A Copy is a cp.async that its thread has not waited for.
+struct Copy {
+  uint32_t to;
+  unsigned commits;  // of groups, since it began
+};
+
 struct Warp {
   Block* block;
   unsigned index;
   uint8_t* registers;
   uint8_t* local;  // each lane's local memory in turn
+  std::array<std::vector<Copy>, kLanes> copies{};
 
   template <class T>
   Stored<T>* lanes(Slot slot) const {

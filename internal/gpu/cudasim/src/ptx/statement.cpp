@@ -68,7 +68,7 @@ Statement::Statement(Kernel& kernel, Slots& slots, int line, std::string_view op
 
 void Statement::translate() {
   bool known = translateAccess(*this) || translateConversion(*this) || translateComparison(*this) ||
-               translateCollective(*this) || translateBits(*this) ||
+               translateCollective(*this) || translateBits(*this) || translateStaging(*this) ||
                (isFloating() ? translateFloating(*this) : translateInteger(*this));
   if (!known || !modifiers_.empty() || operandsUsed_ != operands_.size()) unsupported();
   for (Widening w : widenings_) {

@@ -100,5 +100,6 @@ bool translateComparison(Statement& s);
 bool translateConversion(Statement& s);
 bool translateFloating(Statement& s);
 bool translateInteger(Statement& s);
+bool translateStaging(Statement& s);
 
 }  // namespace sim
