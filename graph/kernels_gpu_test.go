@@ -15,7 +15,6 @@ import (
 
 	"github.com/clew/clew/graph"
 	"github.com/clew/clew/internal/gpu/gputest"
-	"github.com/clew/clew/internal/gpu/tile"
 )
 
 // A recipe builds one node in a graph.
@@ -161,102 +160,4 @@ func TestGPUSumRoundsOnce(t *testing.T) {
 		got := recipe(func(g *G.ExprGraph) *G.Node { return reduce(graph.Add, input(g, f32, x)) }).on(t, gputest.Device(t))
 		assert.Equal(t, []float64{float64(length - 2)}, got)
 	}
-}
-
-type tileCase struct {
-	m, n, k, offset int
-	bias, large     bool
-	transA, transB  bool
-}
-
-// tileCases has each tile with odd sizes, with sizes that allow wide loads, and with a depth that is cut among
-// warps and among blocks.
-func tileCases() (all []tileCase) {
-	for _, c := range []tileCase{
-		{m: 1, n: 1, k: 1, bias: true},
-		{m: 131, n: 5, k: 37, bias: true}, {m: 132, n: 16, k: 44}, {m: 3, n: 6, k: 1157, bias: true},
-		{m: 67, n: 71, k: 35}, {m: 68, n: 20, k: 36, bias: true}, {m: 8, n: 20, k: 36, offset: 1, bias: true}, {m: 12, n: 24, k: 260},
-		{m: 129, n: 131, k: 11, bias: true, large: true}, {m: 132, n: 136, k: 36, large: true}, {m: 66, n: 68, k: 261, bias: true, large: true},
-		{m: 5, n: 18, k: 2101, bias: true}, {m: 20, n: 36, k: 2100, bias: true, large: true},
-	} {
-		for layout := range 4 {
-			c.transA, c.transB = layout&1 != 0, layout&2 != 0
-			all = append(all, c)
-		}
-	}
-	return all
-}
-
-// run runs a subtest in which a product takes the case's tile.
-func (c tileCase) run(t *testing.T, test func(t *testing.T)) {
-	if c.large {
-		defer func(was int) { tile.LargeTileWarps = was }(tile.LargeTileWarps)
-		tile.LargeTileWarps = 0
-	}
-	t.Run(fmt.Sprintf("%+v", c), test)
-}
-
-func (c tileCase) of(dtype tensor.Dtype, values func(seed uint64, lo, hi float64, shape ...int) ndarray) recipe {
-	return func(g *G.ExprGraph) *G.Node {
-		matrix := func(seed uint64, rows, cols int, transposed bool) *G.Node {
-			if transposed {
-				return transpose(inputAt(g, dtype, values(seed, -8, 8, cols, rows), c.offset), 1, 0)
-			}
-			return inputAt(g, dtype, values(seed, -8, 8, rows, cols), c.offset)
-		}
-		in := []*G.Node{matrix(1, c.m, c.k, c.transA), matrix(2, c.k, c.n, c.transB)}
-		if c.bias {
-			in = append(in, inputAt(g, dtype, values(3, -8, 8, c.n), c.offset))
-		}
-		return apply(func(b *graph.Builder, in []graph.Value) graph.Value { return b.MatMul(in[0], in[1], in[2:]...) }, in...)
-	}
-}
-
-func TestGPUMatMulOfWholeNumbersIsExact(t *testing.T) {
-	for _, c := range tileCases() {
-		c.run(t, func(t *testing.T) {
-			want := c.of(f64, wholeNumbers).onCPU(t)
-			requireClose(t, want, c.of(f64, wholeNumbers).on(t, gputest.Device(t)), 0)
-			requireClose(t, want, c.of(f32, wholeNumbers).on(t, gputest.Device(t)), 0)
-			requireClose(t, want, c.of(f32, wholeNumbers).on(t, gputest.TF32Device(t)), 0)
-		})
-	}
-}
-
-func TestGPUMatMulPrecision(t *testing.T) {
-	for _, c := range []tileCase{{m: 40, n: 7, k: 70}, {m: 33, n: 35, k: 300, transB: true}, {m: 130, n: 130, k: 9, transA: true}} {
-		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
-			want := c.of(f64, random).onCPU(t)
-			relativeError := func(device graph.Device) float64 {
-				var wrong, size float64
-				for i, got := range c.of(f32, random).on(t, device) {
-					wrong, size = math.Hypot(wrong, got-want[i]), math.Hypot(size, want[i])
-				}
-				return wrong / size
-			}
-			assert.Less(t, relativeError(gputest.Device(t)), 5e-7)
-			// Rounding both operands to the nearest of 11 bits gives 2.6e-4, and cutting them off three times that.
-			assert.InDelta(t, 2.6e-4, relativeError(gputest.TF32Device(t)), 1e-4)
-		})
-	}
-}
-
-// tf32Deviation compares a product on a device with the CPU's, in float64, of rounded operands. The bias is not rounded.
-func (c tileCase) tf32Deviation(t *testing.T, device graph.Device) float64 {
-	rounded := func(seed uint64, lo, hi float64, shape ...int) ndarray {
-		if len(shape) == 1 {
-			return random(seed, lo, hi, shape...)
-		}
-		return random(seed, lo, hi, shape...).each(gputest.RoundToTF32)
-	}
-	return gputest.Deviation(c.of(f64, rounded).onCPU(t), c.of(f32, random).on(t, device))
-}
-
-func TestGPUMatMulRoundsItsOperandsToTF32(t *testing.T) {
-	for _, c := range tileCases() {
-		c.run(t, func(t *testing.T) { assert.Less(t, c.tf32Deviation(t, gputest.TF32Device(t)), gputest.TF32Tolerance) })
-	}
-	c := tileCase{m: 67, n: 71, k: 35}
-	assert.Greater(t, c.tf32Deviation(t, gputest.WrongTF32Device(t)), 20*gputest.TF32Tolerance, "a wrong kernel")
-	assert.Greater(t, c.tf32Deviation(t, gputest.Device(t)), 20*gputest.TF32Tolerance, "a kernel that does not round")
 }

@@ -1,6 +1,6 @@
 // Matrix products: c (m, n) = a (m, k) b (k, n), and then a tile::Finish. See matmul.go.
 
-#include "../../../internal/gpu/tile/tile.cuh"
+#include "../../../internal/gpu/tile/staged.cuh"
 
 using tile::i64;
 
@@ -24,9 +24,23 @@ __device__ void matmul(tile::Cut cut, float* c, const float* a, const float* b, 
   MATMUL(matmul_##layout##_##Rows##x##Cols##_exact, Rows, Cols, false, TransA, TransB)  \
   MATMUL(matmul_##layout##_##Rows##x##Cols##_tf32, Rows, Cols, true, TransA, TransB)
 
+// The staged product has no sharers.
+#define STAGED(name, TransA, TransB)                                                                                  \
+  extern "C" __global__ void __launch_bounds__(tile::kStagedThreads, 2)                                               \
+      name(int, i64 stretch, float* c, const float* a, const float* b, i64 m, i64 n, i64 k, const float* bias,        \
+           bool relu, const float* activation) {                                                                      \
+    constexpr i64 side = tile::kStagedSide;                                                                           \
+    const unsigned across = (n + side - 1) / side;                                                                    \
+    const i64 begin = blockIdx.y * stretch;                                                                           \
+    tile::multiplyStaged(c + blockIdx.y * m * n, tile::Matrix<!TransA>(a, m, k), tile::Matrix<TransB>(b, n, k),       \
+                         blockIdx.x / across * side, blockIdx.x % across * side, begin, int(min(k - begin, stretch)), \
+                         {bias, relu, activation});                                                                   \
+  }
+
 #define TILES(layout, TransA, TransB)          \
   PRECISIONS(layout, 16, 16, TransA, TransB)   \
-  PRECISIONS(layout, 32, 32, TransA, TransB)
+  PRECISIONS(layout, 32, 32, TransA, TransB)   \
+  STAGED(matmul_##layout##_128x128_tf32, TransA, TransB)
 
 TILES(nn, false, false)
 TILES(nt, false, true)

@@ -18,9 +18,17 @@ func biasAddress(args Args) uint64 {
 	return args.In[2].Address
 }
 
-func (k matMul32) Launches(args Args) []cudadriver.Launch {
+func (k matMul32) split(args Args) tile.Split {
+	wide := (args.In[0].Address|args.In[1].Address)%16 == 0 && (choose(k.TransA, k.M, k.K)|choose(k.TransB, k.K, k.N))%4 == 0
+	if split, suits := tile.StagedSplit(k.M, k.N, k.K); suits && wide && args.TF32 {
+		return split
+	}
 	shape := tile.ShapeFor(k.M, k.N, k.K)
-	split := tile.NewSplit(shape, shape.Tiles(k.M, k.N), k.K)
+	return tile.NewSplit(shape, shape.Tiles(k.M, k.N), k.K)
+}
+
+func (k matMul32) Launches(args Args) []cudadriver.Launch {
+	split := k.split(args)
 	multiply := func(c uint64, finish []uint64) cudadriver.Launch {
 		return split.Launch(matMulPTX, "matmul_"+choose(k.TransA, "t", "n")+choose(k.TransB, "t", "n"), args.TF32,
 			append(Slots(c, args.In[0], args.In[1], k.M, k.N, k.K), finish...))

@@ -75,7 +75,7 @@ func (c *check) run(out string) error {
 		run   func(context.Context)
 	}{
 		{"Card", 0.05, c.card}, {"Tests", 0.45, c.tests}, {"Demo", 0.6, c.demo},
-		{"Speed", 0.95, c.speed}, {"Tests under compute-sanitizer", 1, c.sanitize},
+		{"Speed", 0.9, c.speed}, {"Matrix products in TF32", 0.95, c.products}, {"Tests under compute-sanitizer", 1, c.sanitize},
 	} {
 		c.printf("\n## %s\n\n", part.title)
 		ctx, cancel := context.WithDeadline(context.Background(), begun.Add(time.Duration(part.endBy*float64(c.budget))))

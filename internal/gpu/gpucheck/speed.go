@@ -5,9 +5,11 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -121,4 +123,22 @@ func (c *check) peer(ctx context.Context, w work, ours float64) string {
 		return fmt.Sprintf("%.4g (%v), %.2f×", theirs, result["peer"], ratio)
 	}
 	return cell(w.key) + " | " + cell("graphed_"+w.key)
+}
+
+// products prints the rates of the two kinds of matrix product.
+func (c *check) products(ctx context.Context) {
+	out, err := c.output(ctx, filepath.Join(c.bundle, "tests", "graph.test"),
+		"-test.run=^$", "-test.bench=GPUMatMul", "-test.benchtime=3x", fmt.Sprint("-test.short=", c.rehearse))
+	rates := regexp.MustCompile(`(?m)^BenchmarkGPUMatMul/(\w+)/([a-z]+).*\s(\S+) TFLOP/s`).FindAllStringSubmatch(out, -1)
+	if err == nil && len(rates) == 0 {
+		err = errors.New("the benchmark gave no rates")
+	}
+	if err != nil {
+		c.fail("Timing products", err)
+		return
+	}
+	c.printf("| Rows x columns x depth | Kernel | TFLOP/s |\n|---|---|---|\n")
+	for _, rate := range rates {
+		c.printf("| %s |\n", strings.Join(rate[1:], " | "))
+	}
 }

@@ -40,10 +40,12 @@ __device__ Run<N> loadRun(const float* from) {
 template <int Slots, bool Together>
 struct Lines {
   static constexpr int kSlots = Slots;
-  static __device__ int at(int slot) { return Together ? threadIdx.x % 32 / 4 * Slots + slot : threadIdx.x % 32 / 4 + 8 * slot; }
+  static __device__ int of(unsigned g, int slot) { return Together ? g * Slots + slot : g + 8 * slot; }
+  static __device__ int at(int slot) { return of(threadIdx.x % 32 / 4, slot); }
 };
 
-// A Fragment is a thread's part of a step of an operand: for warp lane 4g+t, depths 4t to 4t+3 of each of its lines.
+// A Fragment is a thread's part of a step of an operand: four depths of each of its lines. A Reader gives warp lane 4g+t
+// the depths 4t to 4t+3.
 template <int Slots>
 struct Fragment {
   float at[Slots][4];
@@ -146,84 +148,19 @@ struct Cut {
   __device__ i64 begin() const { return ((blockIdx.y << sharerBits) + sharer()) * depth; }
 };
 
-// A Product is a (Rows, Cols) tile of C, in the registers of a warp.
+// Sums is a (Rows, Cols) tile of C, in the registers of a warp.
 //
 // As the PTX manual lays out mma.m16n8k8 for TF32, warp lane 4g+t has A(g, t), A(g+8, t), A(g, t+4) and A(g+8, t+4);
 // B(g, t) and B(g, t+4); and C(g, 2t), C(g, 2t+1), C(g+8, 2t) and C(g+8, 2t+1). Which line or depth of ours each of
 // those indices stands for is free, so they are chosen to make a thread's loads and stores wide.
-template <int Rows, int Cols, bool TF32, class A, class B>
-struct Product {
+template <int Rows, int Cols, bool RowsTogether>
+struct Sums {
   static constexpr int kDown = Rows / 8, kAcross = Cols / 8;
-  // The loads of this many steps are in flight together.
-  static constexpr int kAhead = Rows * Cols <= 256 ? 4 : 1;
-  using LinesA = Lines<kDown, !A::kDepthFast>;
-  using ReadA = typename A::template Reader<LinesA>;
-  using ReadB = typename B::template Reader<Lines<kAcross, true>>;
+  using LinesA = Lines<kDown, RowsTogether>;
+  using LinesB = Lines<kAcross, true>;
 
-  const i64 top, left;
   // Row i is LinesA::at(i), and a thread has 2 kAcross neighbouring columns.
   float sum[kDown][2 * kAcross] = {};
-
-  // This takes the terms from depth first up to end. The whole block calls it.
-  __device__ Product(const A& a, const B& b, i64 tileRow, i64 tileCol, Cut cut, i64 first, i64 end)
-      : top(tileRow * Rows), left(tileCol * Cols) {
-    const i64 begin = first + cut.begin();
-    const int depth = int(max(min(end - begin, cut.depth), 0ll)), own = threadIdx.x % 4 * 4;
-    ReadA readA(a, top, begin + own, depth - own);
-    ReadB readB(b, left, begin + own, depth - own);
-    if (a.wide && b.wide) add<true>(readA, readB, depth);
-    else add<false>(readA, readB, depth);
-    if (cut.sharerBits > 0) addSharers(cut);
-  }
-
-  // write stores the tile in a matrix of cols columns, which lie a pitch apart. Row m starts at element place(m) of c, or
-  // goes nowhere if that is negative. It is for a tile's first sharer.
-  template <class Place>
-  __device__ void write(float* c, i64 cols, unsigned pitch, Finish finish, Place place) {
-    const i64 first = left + threadIdx.x % 4 * 2 * kAcross;
-    const int room = int(min(cols - first, i64(Cols)));
-    const bool wide = pitch == 1 && cols % 4 == 0 && reinterpret_cast<size_t>(c) % 16 == 0;
-    float shift[2 * kAcross] = {};
-#pragma unroll
-    for (int j = 0; j < 2 * kAcross; j++) {
-      if (finish.bias && j < room) shift[j] = __ldg(finish.bias + first + j);
-    }
-#pragma unroll
-    for (int i = 0; i < kDown; i++) {
-      const i64 row = place(top + LinesA::at(i)), at = row + first * pitch;
-      if (row < 0) continue;
-      float* out = c + at;
-      const auto value = [&](int j) { return finish.activated(sum[i][j] + shift[j], at + j); };
-      if (wide) {
-#pragma unroll
-        for (int j = 0; j < 2 * kAcross; j += 4) {
-          if (j < room) __stwb(reinterpret_cast<float4*>(out + j), make_float4(value(j), value(j + 1), value(j + 2), value(j + 3)));
-        }
-      } else {
-#pragma unroll
-        for (int j = 0; j < 2 * kAcross; j++) {
-          if (j < room) out[j * pitch] = value(j);
-        }
-      }
-    }
-  }
-
- private:
-  template <bool Wide>
-  __device__ void add(ReadA& a, ReadB& b, int depth) {
-    constexpr int ahead = Wide ? kAhead : (kAhead + 1) / 2;
-#pragma unroll 1
-    for (; depth > 0; depth -= ahead * kStep) {
-      Fragment<kDown> x[ahead];
-      Fragment<kAcross> y[ahead];
-#pragma unroll
-      for (int s = 0; s < ahead; s++) x[s] = a.template next<Wide>(), y[s] = b.template next<Wide>();
-#pragma unroll
-      for (int s = 0; s < ahead; s++) {
-        if (s == 0 || s * kStep < depth) TF32 ? addOnTensorCores(x[s], y[s]) : addExactly(x[s], y[s]);
-      }
-    }
-  }
 
   __device__ void addOnTensorCores(const Fragment<kDown>& a, const Fragment<kAcross>& b) {
 #pragma unroll
@@ -264,12 +201,93 @@ struct Product {
     }
   }
 
+  // write stores the tile from (top, left) on, in a matrix of cols columns, which lie a pitch apart. Row m starts at element
+  // place(m) of c, or goes nowhere if that is negative.
+  template <class Place>
+  __device__ void write(float* c, i64 top, i64 left, i64 cols, unsigned pitch, Finish finish, Place place) {
+    const i64 first = left + threadIdx.x % 4 * 2 * kAcross;
+    const int room = int(min(cols - first, i64(Cols)));
+    const bool wide = pitch == 1 && cols % 4 == 0 && reinterpret_cast<size_t>(c) % 16 == 0;
+    float shift[2 * kAcross] = {};
+#pragma unroll
+    for (int j = 0; j < 2 * kAcross; j++) {
+      if (finish.bias && j < room) shift[j] = __ldg(finish.bias + first + j);
+    }
+#pragma unroll
+    for (int i = 0; i < kDown; i++) {
+      const i64 row = place(top + LinesA::at(i)), at = row + first * pitch;
+      if (row < 0) continue;
+      float* out = c + at;
+      const auto value = [&](int j) { return finish.activated(sum[i][j] + shift[j], at + j); };
+      if (wide) {
+#pragma unroll
+        for (int j = 0; j < 2 * kAcross; j += 4) {
+          if (j < room) __stwb(reinterpret_cast<float4*>(out + j), make_float4(value(j), value(j + 1), value(j + 2), value(j + 3)));
+        }
+      } else {
+#pragma unroll
+        for (int j = 0; j < 2 * kAcross; j++) {
+          if (j < room) out[j * pitch] = value(j);
+        }
+      }
+    }
+  }
+};
+
+// A Product is a warp's tile, whose operands go straight to its registers.
+template <int Rows, int Cols, bool TF32, class A, class B>
+struct Product {
+  using Tile = Sums<Rows, Cols, !A::kDepthFast>;
+  using ReadA = typename A::template Reader<typename Tile::LinesA>;
+  using ReadB = typename B::template Reader<typename Tile::LinesB>;
+  static constexpr int kDown = Tile::kDown, kAcross = Tile::kAcross;
+  // The loads of this many steps are in flight together.
+  static constexpr int kAhead = Rows * Cols <= 256 ? 4 : 1;
+
+  const i64 top, left;
+  Tile tile;
+
+  // This takes the terms from depth first up to end. The whole block calls it.
+  __device__ Product(const A& a, const B& b, i64 tileRow, i64 tileCol, Cut cut, i64 first, i64 end)
+      : top(tileRow * Rows), left(tileCol * Cols) {
+    const i64 begin = first + cut.begin();
+    const int depth = int(max(min(end - begin, cut.depth), 0ll)), own = threadIdx.x % 4 * 4;
+    ReadA readA(a, top, begin + own, depth - own);
+    ReadB readB(b, left, begin + own, depth - own);
+    if (a.wide && b.wide) add<true>(readA, readB, depth);
+    else add<false>(readA, readB, depth);
+    if (cut.sharerBits > 0) addSharers(cut);
+  }
+
+  // write is for a tile's first sharer.
+  template <class Place>
+  __device__ void write(float* c, i64 cols, unsigned pitch, Finish finish, Place place) {
+    tile.write(c, top, left, cols, pitch, finish, place);
+  }
+
+ private:
+  template <bool Wide>
+  __device__ void add(ReadA& a, ReadB& b, int depth) {
+    constexpr int ahead = Wide ? kAhead : (kAhead + 1) / 2;
+#pragma unroll 1
+    for (; depth > 0; depth -= ahead * kStep) {
+      Fragment<kDown> x[ahead];
+      Fragment<kAcross> y[ahead];
+#pragma unroll
+      for (int s = 0; s < ahead; s++) x[s] = a.template next<Wide>(), y[s] = b.template next<Wide>();
+#pragma unroll
+      for (int s = 0; s < ahead; s++) {
+        if (s == 0 || s * kStep < depth) TF32 ? tile.addOnTensorCores(x[s], y[s]) : tile.addExactly(x[s], y[s]);
+      }
+    }
+  }
+
   // addSharers leaves the sum of a tile's warps in the first of them.
   __device__ void addSharers(Cut cut) {
     extern __shared__ float4 shares[];  // (warps, quads, 32)
     constexpr int quads = kDown * kAcross / 2;
     float4* own = shares + threadIdx.x / 32 * quads * 32 + threadIdx.x % 32;
-    const auto quad = [&](int q) { return &sum[q / (kAcross / 2)][q % (kAcross / 2) * 4]; };
+    const auto quad = [&](int q) { return &tile.sum[q / (kAcross / 2)][q % (kAcross / 2) * 4]; };
     if (cut.sharer() > 0) {
 #pragma unroll
       for (int q = 0; q < quads; q++) own[32 * q] = {quad(q)[0], quad(q)[1], quad(q)[2], quad(q)[3]};

@@ -69,12 +69,16 @@ func (s Split) Launch(ptx, kernel string, tf32 bool, params []uint64) cudadriver
 	if tf32 {
 		precision = "tf32"
 	}
-	return cudadriver.Launch{
+	launch := cudadriver.Launch{
 		PTX: ptx, Entry: fmt.Sprintf("%s_%dx%d_%s", kernel, s.Rows, s.Cols, precision),
 		Grid: [3]int{ceilDiv(s.Tiles<<s.SharerBits, blockWarps), s.Parts}, Block: [3]int{Threads},
 		SharedBytes: min(s.SharerBits, 1) * 4 * blockWarps * s.Rows * s.Cols,
 		Params:      append([]uint64{uint64(s.SharerBits), uint64(s.Stretch)}, params...),
 	}
+	if s.Shape == staged {
+		launch.Grid[0], launch.Block[0], launch.SharedBytes = s.Tiles, stagedThreads, 4*stages*2*stagedSide*step
+	}
+	return launch
 }
 
 // SumLaunch returns the grid and block with which sumParts adds up the parts of a result of size elements.

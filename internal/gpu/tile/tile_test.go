@@ -36,3 +36,23 @@ func TestSplitCutsOnlyWhereItPays(t *testing.T) {
 	assert.Equal(t, [2]int{8, 8}, cut(8, 4096), "an idle card")
 	assert.Equal(t, [2]int{2, 8}, cut(2000, 65536), "a long sum")
 }
+
+func TestOnlyLargeProductsAreStaged(t *testing.T) {
+	parts := func(rows, cols, depth int) int {
+		s, suits := StagedSplit(rows, cols, depth)
+		if !suits {
+			return 0
+		}
+		assert.Zero(t, s.Stretch%step)
+		assert.Equal(t, ceilDiv(depth, s.Stretch), s.Parts, "every part has terms")
+		return s.Parts
+	}
+	assert.Equal(t, 1, parts(8192, 1024, 128), "a full card")
+	assert.Equal(t, 2, parts(8192, 128, 1024), "half a card")
+	assert.Equal(t, 16, parts(128, 1024, 8192), "a weight's gradient")
+	assert.Equal(t, 4, parts(2048, 2048, 16384), "a long sum")
+	assert.Zero(t, parts(256, 128, 1024), "the CPU's batch")
+	assert.Zero(t, parts(1<<20, 64, 1024), "half-empty tiles")
+	assert.Zero(t, parts(8192, 8192, 32), "too short to fill the stages")
+	assert.Zero(t, parts(0, 128, 1024), "nothing")
+}
