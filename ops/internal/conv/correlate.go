@@ -58,7 +58,7 @@ func (s *sweep) correlate(dst, src, packed []float32, f finish) work.Task {
 					slabDst = stage[:len(slabDst)]
 				}
 				slabSrc := s.slabSrc(windows, src, at)
-				ahead.aim(s, dst, src, f.activation, unit, hi)
+				ahead.aim(s, dst, src, f.activation, unit)
 				for i := range s.phases {
 					ph := &s.phases[i]
 					voxels, srcStart, dstStart := s.share(ph, at)

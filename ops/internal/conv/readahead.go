@@ -10,17 +10,18 @@ type readAhead struct {
 	src                          []float32
 	stretches, srcLen, srcStride int
 	dst, activation              []float32
-	// perStep is the number of values to hand out for each row, term and panel of a product.
-	perStep float32
+	// values remain to be handed out, over so many rows times terms times panels.
+	values, steps int
 }
 
-// aheadMargin hands out memory a little faster than evenly, because a piece stops at the end of a stretch.
-const aheadMargin = 1.25
+// aheadShare is the part of a slab's work over which the next is handed out. The rest is for pieces that stopped short, at
+// the end of a stretch.
+const aheadShare = 0.8
 
-// aim turns to the slab after unit, or to nothing if that slab is at end and so belongs to another thread.
-func (r *readAhead) aim(s *sweep, dst, src, activation []float32, unit, end int) {
+// aim turns to the slab after unit, which the same thread is likely to take even if it has not yet claimed it.
+func (r *readAhead) aim(s *sweep, dst, src, activation []float32, unit int) {
 	r.span, r.dst, r.activation, r.stretches = nil, nil, nil, 0
-	if unit+1 >= end {
+	if unit+1 >= s.units() {
 		return
 	}
 	in, next := &s.window.src, s.slab(unit+1)
@@ -36,7 +37,7 @@ func (r *readAhead) aim(s *sweep, dst, src, activation []float32, unit, end int)
 			r.stretches, r.srcStride = in.channels, in.at(0, 0, 0, 1)
 		}
 	}
-	r.perStep = aheadMargin * float32(r.stretches*r.srcLen+len(r.dst)+len(r.activation)) / float32(max(s.slabSteps, 1))
+	r.values, r.steps = r.stretches*r.srcLen+len(r.dst)+len(r.activation), int(aheadShare*float64(s.slabSteps))
 }
 
 // take returns the share of a product with the given number of rows times terms times panels.
@@ -51,7 +52,7 @@ func (r *readAhead) take(steps int) []float32 {
 	default:
 		r.span, r.dst, r.activation = r.dst, r.activation, nil
 	}
-	piece := r.span[:min(int(r.perStep*float32(steps)), len(r.span))]
-	r.span = r.span[len(piece):]
+	piece := r.span[:min(r.values*steps/max(r.steps, steps, 1), len(r.span))]
+	r.span, r.values, r.steps = r.span[len(piece):], r.values-len(piece), r.steps-steps
 	return piece
 }

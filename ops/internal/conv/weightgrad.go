@@ -82,7 +82,7 @@ func (g *weightGrad) accumulate(parts, x, dy []float32, withBias bool) work.Task
 						copy(stage, panels)
 						panels = stage
 					}
-					ahead.aim(g.sweep, dy, x, nil, unit, g.firstUnit(hi))
+					ahead.aim(g.sweep, dy, x, nil, unit)
 					g.addSlab(part, g.slabSrc(padded, x, at), panels, at, &ahead)
 					for from := 0; withBias && from < values; from += biasLen {
 						simd.Add(biases[:min(biasLen, values-from)], biases, panels[from:])
