@@ -30,5 +30,14 @@ func packCases(r source) (cases []opCase) {
 			reference: func(in []array) []array { return []array{pack(v.patch(w.denseDrawn(in[0], in[1]).at, in))} },
 		})
 	}
-	return cases
+
+	// Rows of a whole word, from every place in a brick, and past both ends of a case.
+	long, lanes := worldOf(r, point{10, 19, 53}), 57
+	centres := filled(i32, []int{lanes, 3}, func(i int) float64 { return float64(i/3%[]int{11, 21, lanes}[i%3] - 2) })
+	v := view{size: point{3, 17, 32}, inputs: []array{zeros(i32, lanes), centres, centres}}
+	return append(cases, opCase{
+		name: "PackPatch/Regions/every_column", inputs: v.inputs,
+		build:     func(in []*G.Node) []*G.Node { return one(ops.PackPatch(long.regions, v.window(in))) },
+		reference: func(in []array) []array { return []array{pack(v.patch(long.inRegion, in))} },
+	})
 }
