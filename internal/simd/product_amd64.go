@@ -22,7 +22,7 @@ func (p *Product) run() (sets int) {
 			ahead, pace, p.Cols, p.Repeat.A, p.Repeat.C-PanelWidth, isa.SplitLoads)
 		return 2
 	case isa.AVX512 && p.Repeat.Extra > 1:
-		ahead, pace := p.paced(tileRowsAVX512, 4, 3)
+		ahead, pace := p.paced(tileRowsAVX512, 6, 3)
 		productThriceAVX512(p.C, cRows, p.A, aRows, depth, p.B, p.Bias, p.Accumulate, p.ReLU, p.Activation,
 			ahead, pace, p.Cols, p.Repeat.A, p.Repeat.C-PanelWidth, isa.SplitLoads)
 		return 3

@@ -8183,6 +8183,8 @@ rows8Split:
 	VFMADD231PS      Z25, Z24, Z23
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	MOVQ             8(CX), BP
 	MOVL             BP, R8
 	SHRQ             $0x20, BP
@@ -8293,6 +8295,8 @@ rows8Split:
 	MOVL             (DX)(R8*4), R8
 	VPBROADCASTD     R8, Z25
 	VFMADD231PS      Z25, Z24, Z23
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
 	MOVQ             24(CX), BP
@@ -8393,6 +8397,8 @@ rows8Unrolled:
 	VFMADD231PS.BCST (DX)(R8*4), Z24, Z23
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	MOVQ             8(CX), BP
 	MOVL             BP, R8
 	SHRQ             $0x20, BP
@@ -8455,6 +8461,8 @@ rows8Unrolled:
 	VFMADD231PS.BCST (R14)(R8*4), Z24, Z17
 	VFMADD231PS.BCST (R15)(R8*4), Z24, Z20
 	VFMADD231PS.BCST (DX)(R8*4), Z24, Z23
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
 	MOVQ             24(CX), BP
@@ -8900,6 +8908,8 @@ rows7Split:
 	VFMADD231PS.BCST (DX)(R8*4), Z21, Z20
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	MOVQ             8(CX), R15
 	MOVL             R15, R8
 	SHRQ             $0x20, R15
@@ -8992,6 +9002,8 @@ rows7Split:
 	VPBROADCASTD     R15, Z22
 	VFMADD231PS      Z22, Z21, Z17
 	VFMADD231PS.BCST (DX)(R8*4), Z21, Z20
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
 	MOVQ             24(CX), R15
@@ -9080,6 +9092,8 @@ rows7Unrolled:
 	VFMADD231PS.BCST (DX)(R8*4), Z21, Z20
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	MOVQ             8(CX), R15
 	MOVL             R15, R8
 	SHRQ             $0x20, R15
@@ -9136,6 +9150,8 @@ rows7Unrolled:
 	VFMADD231PS.BCST (R13)(R8*4), Z21, Z14
 	VFMADD231PS.BCST (R14)(R8*4), Z21, Z17
 	VFMADD231PS.BCST (DX)(R8*4), Z21, Z20
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
 	MOVQ             24(CX), R15
@@ -9538,6 +9554,8 @@ rows6Split:
 	VFMADD231PS      Z19, Z18, Z17
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	MOVQ             8(CX), R14
 	MOVL             R14, R8
 	SHRQ             $0x20, R14
@@ -9624,6 +9642,8 @@ rows6Split:
 	MOVL             (DX)(R8*4), R8
 	VPBROADCASTD     R8, Z19
 	VFMADD231PS      Z19, Z18, Z17
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
 	MOVQ             24(CX), R14
@@ -9706,6 +9726,8 @@ rows6Unrolled:
 	VFMADD231PS.BCST (DX)(R8*4), Z18, Z17
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	MOVQ             8(CX), R14
 	MOVL             R14, R8
 	SHRQ             $0x20, R14
@@ -9756,6 +9778,8 @@ rows6Unrolled:
 	VFMADD231PS.BCST (R12)(R8*4), Z18, Z11
 	VFMADD231PS.BCST (R13)(R8*4), Z18, Z14
 	VFMADD231PS.BCST (DX)(R8*4), Z18, Z17
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
 	MOVQ             24(CX), R14
@@ -10109,6 +10133,8 @@ rows5Split:
 	VFMADD231PS.BCST (DX)(R8*4), Z15, Z14
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	MOVQ             8(CX), R13
 	MOVL             R13, R8
 	SHRQ             $0x20, R13
@@ -10177,6 +10203,8 @@ rows5Split:
 	VPBROADCASTD     R13, Z16
 	VFMADD231PS      Z16, Z15, Z11
 	VFMADD231PS.BCST (DX)(R8*4), Z15, Z14
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
 	MOVQ             24(CX), R13
@@ -10247,6 +10275,8 @@ rows5Unrolled:
 	VFMADD231PS.BCST (DX)(R8*4), Z15, Z14
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	MOVQ             8(CX), R13
 	MOVL             R13, R8
 	SHRQ             $0x20, R13
@@ -10291,6 +10321,8 @@ rows5Unrolled:
 	VFMADD231PS.BCST (R11)(R8*4), Z15, Z8
 	VFMADD231PS.BCST (R12)(R8*4), Z15, Z11
 	VFMADD231PS.BCST (DX)(R8*4), Z15, Z14
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
 	MOVQ             24(CX), R13
@@ -10601,6 +10633,8 @@ rows4Split:
 	VFMADD231PS      Z13, Z12, Z11
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	MOVQ             8(CX), R12
 	MOVL             R12, R8
 	SHRQ             $0x20, R12
@@ -10663,6 +10697,8 @@ rows4Split:
 	MOVL             (DX)(R8*4), R8
 	VPBROADCASTD     R8, Z13
 	VFMADD231PS      Z13, Z12, Z11
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
 	MOVQ             24(CX), R12
@@ -10727,6 +10763,8 @@ rows4Unrolled:
 	VFMADD231PS.BCST (DX)(R8*4), Z12, Z11
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	MOVQ             8(CX), R12
 	MOVL             R12, R8
 	SHRQ             $0x20, R12
@@ -10765,6 +10803,8 @@ rows4Unrolled:
 	VFMADD231PS.BCST (R10)(R8*4), Z12, Z5
 	VFMADD231PS.BCST (R11)(R8*4), Z12, Z8
 	VFMADD231PS.BCST (DX)(R8*4), Z12, Z11
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
 	MOVQ             24(CX), R12
@@ -11018,6 +11058,8 @@ rows3Unrolled:
 	VFMADD231PS.BCST (DX)(R8*4), Z9, Z8
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	MOVQ             8(CX), R11
 	MOVL             R11, R8
 	SHRQ             $0x20, R11
@@ -11050,6 +11092,8 @@ rows3Unrolled:
 	VFMADD231PS.BCST (R9)(R8*4), Z9, Z2
 	VFMADD231PS.BCST (R10)(R8*4), Z9, Z5
 	VFMADD231PS.BCST (DX)(R8*4), Z9, Z8
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
 	MOVQ             24(CX), R11
@@ -11260,6 +11304,8 @@ rows2Unrolled:
 	VFMADD231PS.BCST (DX)(R8*4), Z6, Z5
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	MOVQ             8(CX), R10
 	MOVL             R10, R8
 	SHRQ             $0x20, R10
@@ -11286,6 +11332,8 @@ rows2Unrolled:
 	ADDQ             DI, R8
 	VFMADD231PS.BCST (R9)(R8*4), Z6, Z2
 	VFMADD231PS.BCST (DX)(R8*4), Z6, Z5
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
 	MOVQ             24(CX), R10
@@ -11453,6 +11501,8 @@ rows1Unrolled:
 	VFMADD231PS.BCST (DX)(R8*4), Z3, Z2
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	MOVQ             8(CX), R9
 	MOVL             R9, R8
 	SHRQ             $0x20, R9
@@ -11473,6 +11523,8 @@ rows1Unrolled:
 	VFMADD231PS.BCST (DX)(R8*4), Z3, Z1
 	ADDQ             DI, R8
 	VFMADD231PS.BCST (DX)(R8*4), Z3, Z2
+	PREFETCHT1       (AX)
+	ADDQ             pace+224(FP), AX
 	PREFETCHT1       (AX)
 	ADDQ             pace+224(FP), AX
 	MOVQ             24(CX), R9

@@ -21,6 +21,10 @@ type SparseProduct struct {
 	Addend     Matrix
 	ReLU       bool
 	Activation []float32
+	// Ahead is where the next B will be copied from. In each of its first SparseDepth rows, two runs of SparseCols()/2 values
+	// that start AheadGap apart are prefetched.
+	Ahead    Matrix
+	AheadGap int
 }
 
 // A Matrix has rows that start Stride values apart. With a stride of 0, one row stands for all.

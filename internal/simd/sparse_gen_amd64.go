@@ -5,7 +5,7 @@
 package simd
 
 //go:noescape
-func sparseProductAVX2(c []float32, start []float32, addend []float32, activation []float32, a []float32, b []float32, rows int, cStride int, startStride int, addendStride int, aStride int, relu bool)
+func sparseProductAVX2(c []float32, start []float32, addend []float32, activation []float32, a []float32, b []float32, ahead []float32, rows int, cStride int, startStride int, addendStride int, aStride int, aheadStride int, aheadGap int, relu bool)
 
 //go:noescape
-func sparseProductAVX512(c []float32, start []float32, addend []float32, activation []float32, a []float32, b []float32, rows int, cStride int, startStride int, addendStride int, aStride int, relu bool)
+func sparseProductAVX512(c []float32, start []float32, addend []float32, activation []float32, a []float32, b []float32, ahead []float32, rows int, cStride int, startStride int, addendStride int, aStride int, aheadStride int, aheadGap int, relu bool)

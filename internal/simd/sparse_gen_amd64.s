@@ -4,19 +4,19 @@
 
 #include "textflag.h"
 
-// func sparseProductAVX2(c []float32, start []float32, addend []float32, activation []float32, a []float32, b []float32, rows int, cStride int, startStride int, addendStride int, aStride int, relu bool)
+// func sparseProductAVX2(c []float32, start []float32, addend []float32, activation []float32, a []float32, b []float32, ahead []float32, rows int, cStride int, startStride int, addendStride int, aStride int, aheadStride int, aheadGap int, relu bool)
 // Requires: AVX, BMI, CMOV, FMA3, MMX+
-TEXT ·sparseProductAVX2(SB), NOSPLIT, $0-185
+TEXT ·sparseProductAVX2(SB), NOSPLIT, $8-225
 	MOVQ    c_base+0(FP), AX
 	MOVQ    start_base+24(FP), CX
 	MOVQ    addend_base+48(FP), DX
 	MOVQ    activation_base+72(FP), BX
 	MOVQ    a_base+96(FP), SI
 	MOVQ    b_base+120(FP), DI
-	MOVQ    rows+144(FP), R8
-	MOVQ    cStride+152(FP), R9
+	MOVQ    rows+168(FP), R8
+	MOVQ    cStride+176(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    aStride+176(FP), R10
+	MOVQ    aStride+200(FP), R10
 	SHLQ    $0x02, R10
 	VXORPS  Y0, Y0, Y0
 	MOVQ    DI, R11
@@ -85,50 +85,63 @@ scan:
 	VMOVMSKPS   Y1, R13
 	SHLQ        $0x38, R13
 	ORQ         R13, R12
+	MOVQ        ahead_base+144(FP), R13
+	MOVQ        $0x00000040, (SP)
 
 row:
-	MOVQ       R12, R13
-	ORQ        R11, R13
-	MOVQ       SI, R14
-	ADDQ       R10, R14
+	DECQ       (SP)
+	JL         prefetched
+	MOVQ       aheadGap+216(FP), R14
+	PREFETCHT1 (R13)
+	PREFETCHT1 (R13)(R14*4)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 64(R13)(R14*4)
+	MOVQ       aheadStride+208(FP), R14
+	LEAQ       (R13)(R14*4), R13
+
+prefetched:
+	MOVQ       R12, R14
+	ORQ        R11, R14
+	MOVQ       SI, R15
+	ADDQ       R10, R15
 	CMPQ       R8, $0x01
-	CMOVQEQ    SI, R14
+	CMOVQEQ    SI, R15
 	XORQ       R12, R12
-	VCMPPS     $0x04, (R14), Y0, Y1
-	VMOVMSKPS  Y1, R15
-	ORQ        R15, R12
-	VCMPPS     $0x04, 32(R14), Y0, Y1
-	VMOVMSKPS  Y1, R15
-	SHLQ       $0x08, R15
-	ORQ        R15, R12
-	VCMPPS     $0x04, 64(R14), Y0, Y1
-	VMOVMSKPS  Y1, R15
-	SHLQ       $0x10, R15
-	ORQ        R15, R12
-	VCMPPS     $0x04, 96(R14), Y0, Y1
-	VMOVMSKPS  Y1, R15
-	SHLQ       $0x18, R15
-	ORQ        R15, R12
-	VCMPPS     $0x04, 128(R14), Y0, Y1
-	VMOVMSKPS  Y1, R15
-	SHLQ       $0x20, R15
-	ORQ        R15, R12
-	VCMPPS     $0x04, 160(R14), Y0, Y1
-	VMOVMSKPS  Y1, R15
-	SHLQ       $0x28, R15
-	ORQ        R15, R12
-	VCMPPS     $0x04, 192(R14), Y0, Y1
-	VMOVMSKPS  Y1, R15
-	SHLQ       $0x30, R15
-	ORQ        R15, R12
-	VCMPPS     $0x04, 224(R14), Y0, Y1
-	VMOVMSKPS  Y1, R15
-	SHLQ       $0x38, R15
-	ORQ        R15, R12
-	PREFETCHT0 (R14)(R10*2)
-	PREFETCHT0 64(R14)(R10*2)
-	PREFETCHT0 128(R14)(R10*2)
-	PREFETCHT0 192(R14)(R10*2)
+	VCMPPS     $0x04, (R15), Y0, Y1
+	VMOVMSKPS  Y1, BP
+	ORQ        BP, R12
+	VCMPPS     $0x04, 32(R15), Y0, Y1
+	VMOVMSKPS  Y1, BP
+	SHLQ       $0x08, BP
+	ORQ        BP, R12
+	VCMPPS     $0x04, 64(R15), Y0, Y1
+	VMOVMSKPS  Y1, BP
+	SHLQ       $0x10, BP
+	ORQ        BP, R12
+	VCMPPS     $0x04, 96(R15), Y0, Y1
+	VMOVMSKPS  Y1, BP
+	SHLQ       $0x18, BP
+	ORQ        BP, R12
+	VCMPPS     $0x04, 128(R15), Y0, Y1
+	VMOVMSKPS  Y1, BP
+	SHLQ       $0x20, BP
+	ORQ        BP, R12
+	VCMPPS     $0x04, 160(R15), Y0, Y1
+	VMOVMSKPS  Y1, BP
+	SHLQ       $0x28, BP
+	ORQ        BP, R12
+	VCMPPS     $0x04, 192(R15), Y0, Y1
+	VMOVMSKPS  Y1, BP
+	SHLQ       $0x30, BP
+	ORQ        BP, R12
+	VCMPPS     $0x04, 224(R15), Y0, Y1
+	VMOVMSKPS  Y1, BP
+	SHLQ       $0x38, BP
+	ORQ        BP, R12
+	PREFETCHT0 (R15)(R10*2)
+	PREFETCHT0 64(R15)(R10*2)
+	PREFETCHT0 128(R15)(R10*2)
+	PREFETCHT0 192(R15)(R10*2)
 	VMOVUPS    (CX), Y1
 	VMOVUPS    32(CX), Y2
 	VMOVUPS    64(CX), Y3
@@ -137,28 +150,28 @@ row:
 	VMOVUPS    160(CX), Y6
 	VMOVUPS    192(CX), Y7
 	VMOVUPS    224(CX), Y8
-	TESTQ      R13, R13
+	TESTQ      R14, R14
 	JZ         summed
 
 term:
-	TZCNTQ       R13, R14
-	VBROADCASTSS (SI)(R14*4), Y9
-	IMUL3Q       $0x00000100, R14, R14
-	ADDQ         DI, R14
-	VFMADD231PS  (R14), Y9, Y1
-	VFMADD231PS  32(R14), Y9, Y2
-	VFMADD231PS  64(R14), Y9, Y3
-	VFMADD231PS  96(R14), Y9, Y4
-	VFMADD231PS  128(R14), Y9, Y5
-	VFMADD231PS  160(R14), Y9, Y6
-	VFMADD231PS  192(R14), Y9, Y7
-	VFMADD231PS  224(R14), Y9, Y8
-	BLSRQ        R13, R13
+	TZCNTQ       R14, R15
+	VBROADCASTSS (SI)(R15*4), Y9
+	IMUL3Q       $0x00000100, R15, R15
+	ADDQ         DI, R15
+	VFMADD231PS  (R15), Y9, Y1
+	VFMADD231PS  32(R15), Y9, Y2
+	VFMADD231PS  64(R15), Y9, Y3
+	VFMADD231PS  96(R15), Y9, Y4
+	VFMADD231PS  128(R15), Y9, Y5
+	VFMADD231PS  160(R15), Y9, Y6
+	VFMADD231PS  192(R15), Y9, Y7
+	VFMADD231PS  224(R15), Y9, Y8
+	BLSRQ        R14, R14
 	JNZ          term
 
 summed:
-	MOVQ       addend_len+56(FP), R13
-	CMPQ       R13, $0x00
+	MOVQ       addend_len+56(FP), R14
+	CMPQ       R14, $0x00
 	JE         store
 	PREFETCHT0 (AX)(R9*2)
 	PREFETCHT0 64(AX)(R9*2)
@@ -172,9 +185,9 @@ summed:
 	VADDPS     160(DX), Y6, Y6
 	VADDPS     192(DX), Y7, Y7
 	VADDPS     224(DX), Y8, Y8
-	MOVQ       addendStride+168(FP), R13
-	LEAQ       (DX)(R13*4), DX
-	CMPB       relu+184(FP), $0x00
+	MOVQ       addendStride+192(FP), R14
+	LEAQ       (DX)(R14*4), DX
+	CMPB       relu+224(FP), $0x00
 	JE         activated
 	VMAXPS     Y1, Y0, Y1
 	VMAXPS     Y2, Y0, Y2
@@ -186,8 +199,8 @@ summed:
 	VMAXPS     Y8, Y0, Y8
 
 activated:
-	MOVQ       activation_len+80(FP), R13
-	CMPQ       R13, $0x00
+	MOVQ       activation_len+80(FP), R14
+	CMPQ       R14, $0x00
 	JE         store
 	PREFETCHT0 (BX)(R9*2)
 	PREFETCHT0 64(BX)(R9*2)
@@ -237,27 +250,27 @@ store:
 	VMOVUPS Y7, 192(AX)
 	VMOVUPS Y8, 224(AX)
 	ADDQ    R9, AX
-	MOVQ    startStride+160(FP), R13
-	LEAQ    (CX)(R13*4), CX
+	MOVQ    startStride+184(FP), R14
+	LEAQ    (CX)(R14*4), CX
 	ADDQ    R10, SI
 	DECQ    R8
 	JNZ     row
 	VZEROUPPER
 	RET
 
-// func sparseProductAVX512(c []float32, start []float32, addend []float32, activation []float32, a []float32, b []float32, rows int, cStride int, startStride int, addendStride int, aStride int, relu bool)
+// func sparseProductAVX512(c []float32, start []float32, addend []float32, activation []float32, a []float32, b []float32, ahead []float32, rows int, cStride int, startStride int, addendStride int, aStride int, aheadStride int, aheadGap int, relu bool)
 // Requires: AVX, AVX512DQ, AVX512F, BMI, CMOV, MMX+
-TEXT ·sparseProductAVX512(SB), NOSPLIT, $8-185
+TEXT ·sparseProductAVX512(SB), NOSPLIT, $16-225
 	MOVQ    c_base+0(FP), AX
 	MOVQ    start_base+24(FP), CX
 	MOVQ    addend_base+48(FP), DX
 	MOVQ    activation_base+72(FP), BX
 	MOVQ    a_base+96(FP), SI
 	MOVQ    b_base+120(FP), DI
-	MOVQ    rows+144(FP), R8
-	MOVQ    cStride+152(FP), R9
+	MOVQ    rows+168(FP), R8
+	MOVQ    cStride+176(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    aStride+176(FP), R10
+	MOVQ    aStride+200(FP), R10
 	SHLQ    $0x02, R10
 	VXORPS  Z0, Z0, Z0
 	MOVQ    DI, R11
@@ -311,34 +324,51 @@ scan:
 	KMOVW       K1, R12
 	SHLQ        $0x30, R12
 	ORQ         R12, R11
+	MOVQ        ahead_base+144(FP), R12
+	MOVQ        $0x00000040, 8(SP)
 
 row:
-	MOVQ       R11, R12
-	ORQ        (SP), R12
-	MOVQ       SI, R13
-	ADDQ       R10, R13
+	DECQ       8(SP)
+	JL         prefetched
+	MOVQ       aheadGap+216(FP), R13
+	PREFETCHT1 (R12)
+	PREFETCHT1 (R12)(R13*4)
+	PREFETCHT1 64(R12)
+	PREFETCHT1 64(R12)(R13*4)
+	PREFETCHT1 128(R12)
+	PREFETCHT1 128(R12)(R13*4)
+	PREFETCHT1 192(R12)
+	PREFETCHT1 192(R12)(R13*4)
+	MOVQ       aheadStride+208(FP), R13
+	LEAQ       (R12)(R13*4), R12
+
+prefetched:
+	MOVQ       R11, R13
+	ORQ        (SP), R13
+	MOVQ       SI, R14
+	ADDQ       R10, R14
 	CMPQ       R8, $0x01
-	CMOVQEQ    SI, R13
+	CMOVQEQ    SI, R14
 	XORQ       R11, R11
-	VCMPPS     $0x04, (R13), Z0, K1
-	KMOVW      K1, R14
-	ORQ        R14, R11
-	VCMPPS     $0x04, 64(R13), Z0, K1
-	KMOVW      K1, R14
-	SHLQ       $0x10, R14
-	ORQ        R14, R11
-	VCMPPS     $0x04, 128(R13), Z0, K1
-	KMOVW      K1, R14
-	SHLQ       $0x20, R14
-	ORQ        R14, R11
-	VCMPPS     $0x04, 192(R13), Z0, K1
-	KMOVW      K1, R14
-	SHLQ       $0x30, R14
-	ORQ        R14, R11
-	PREFETCHT0 (R13)(R10*2)
-	PREFETCHT0 64(R13)(R10*2)
-	PREFETCHT0 128(R13)(R10*2)
-	PREFETCHT0 192(R13)(R10*2)
+	VCMPPS     $0x04, (R14), Z0, K1
+	KMOVW      K1, R15
+	ORQ        R15, R11
+	VCMPPS     $0x04, 64(R14), Z0, K1
+	KMOVW      K1, R15
+	SHLQ       $0x10, R15
+	ORQ        R15, R11
+	VCMPPS     $0x04, 128(R14), Z0, K1
+	KMOVW      K1, R15
+	SHLQ       $0x20, R15
+	ORQ        R15, R11
+	VCMPPS     $0x04, 192(R14), Z0, K1
+	KMOVW      K1, R15
+	SHLQ       $0x30, R15
+	ORQ        R15, R11
+	PREFETCHT0 (R14)(R10*2)
+	PREFETCHT0 64(R14)(R10*2)
+	PREFETCHT0 128(R14)(R10*2)
+	PREFETCHT0 192(R14)(R10*2)
 	VMOVUPS    (CX), Z1
 	VMOVUPS    64(CX), Z2
 	VMOVUPS    128(CX), Z3
@@ -347,28 +377,28 @@ row:
 	VMOVUPS    320(CX), Z6
 	VMOVUPS    384(CX), Z7
 	VMOVUPS    448(CX), Z8
-	TESTQ      R12, R12
+	TESTQ      R13, R13
 	JZ         summed
 
 term:
-	TZCNTQ       R12, R13
-	VBROADCASTSS (SI)(R13*4), Z9
-	IMUL3Q       $0x00000200, R13, R13
-	ADDQ         DI, R13
-	VFMADD231PS  (R13), Z9, Z1
-	VFMADD231PS  64(R13), Z9, Z2
-	VFMADD231PS  128(R13), Z9, Z3
-	VFMADD231PS  192(R13), Z9, Z4
-	VFMADD231PS  256(R13), Z9, Z5
-	VFMADD231PS  320(R13), Z9, Z6
-	VFMADD231PS  384(R13), Z9, Z7
-	VFMADD231PS  448(R13), Z9, Z8
-	BLSRQ        R12, R12
+	TZCNTQ       R13, R14
+	VBROADCASTSS (SI)(R14*4), Z9
+	IMUL3Q       $0x00000200, R14, R14
+	ADDQ         DI, R14
+	VFMADD231PS  (R14), Z9, Z1
+	VFMADD231PS  64(R14), Z9, Z2
+	VFMADD231PS  128(R14), Z9, Z3
+	VFMADD231PS  192(R14), Z9, Z4
+	VFMADD231PS  256(R14), Z9, Z5
+	VFMADD231PS  320(R14), Z9, Z6
+	VFMADD231PS  384(R14), Z9, Z7
+	VFMADD231PS  448(R14), Z9, Z8
+	BLSRQ        R13, R13
 	JNZ          term
 
 summed:
-	MOVQ       addend_len+56(FP), R12
-	CMPQ       R12, $0x00
+	MOVQ       addend_len+56(FP), R13
+	CMPQ       R13, $0x00
 	JE         store
 	PREFETCHT0 (AX)(R9*2)
 	PREFETCHT0 64(AX)(R9*2)
@@ -386,9 +416,9 @@ summed:
 	VADDPS     320(DX), Z6, Z6
 	VADDPS     384(DX), Z7, Z7
 	VADDPS     448(DX), Z8, Z8
-	MOVQ       addendStride+168(FP), R12
-	LEAQ       (DX)(R12*4), DX
-	CMPB       relu+184(FP), $0x00
+	MOVQ       addendStride+192(FP), R13
+	LEAQ       (DX)(R13*4), DX
+	CMPB       relu+224(FP), $0x00
 	JE         activated
 	VMAXPS     Z1, Z0, Z1
 	VMAXPS     Z2, Z0, Z2
@@ -400,8 +430,8 @@ summed:
 	VMAXPS     Z8, Z0, Z8
 
 activated:
-	MOVQ       activation_len+80(FP), R12
-	CMPQ       R12, $0x00
+	MOVQ       activation_len+80(FP), R13
+	CMPQ       R13, $0x00
 	JE         store
 	PREFETCHT0 (BX)(R9*2)
 	PREFETCHT0 64(BX)(R9*2)
@@ -455,8 +485,8 @@ store:
 	VMOVUPS Z7, 384(AX)
 	VMOVUPS Z8, 448(AX)
 	ADDQ    R9, AX
-	MOVQ    startStride+160(FP), R12
-	LEAQ    (CX)(R12*4), CX
+	MOVQ    startStride+184(FP), R13
+	LEAQ    (CX)(R13*4), CX
 	ADDQ    R10, SI
 	DECQ    R8
 	JNZ     row

@@ -39,6 +39,7 @@ func (p *product) skipZeros(scratch []float32, at stretch) {
 		s := simd.SparseProduct{C: sums, Start: simd.Matrix{Values: zeros[:]}, B: tile, Rows: at.rows}
 		for k := at.k; k < at.k+at.depth; k += simd.SparseDepth {
 			p.packTile(tile, k, col, width)
+			s.Ahead, s.AheadGap = p.tileAfter(k, col, width)
 			s.A = simd.Matrix{Values: p.a[at.row*p.K+k:], Stride: p.K}
 			if k+simd.SparseDepth == at.k+at.depth {
 				s.C = simd.Matrix{Values: p.c[at.row*p.N+col:], Stride: p.N}
@@ -60,4 +61,18 @@ func (p *product) packTile(tile []float32, k, col, width int) {
 	}
 	box := simd.Box{Size: [3]int{simd.SparseDepth, 1, width}, DstStride: [2]int{width}, SrcStride: [2]int{p.N}}
 	simd.CopyBox(tile, p.b[k*p.N+col:], &box, 1, 0)
+}
+
+// tileAfter returns where the tile that follows the one at (k, col) lies in B, in the form that a product prefetches.
+func (p *product) tileAfter(k, col, width int) (rows simd.Matrix, gap int) {
+	if k += simd.SparseDepth; k == p.K {
+		k, col = 0, (col+width)%p.N
+	}
+	if !p.TransB {
+		return simd.Matrix{Values: p.b[k*p.N+col:], Stride: p.N}, width / 2
+	}
+	if gap = width / 2; width > simd.SparseDepth {
+		gap *= p.K
+	}
+	return simd.Matrix{Values: p.b[col*p.K+k:], Stride: p.K}, gap
 }

@@ -154,8 +154,8 @@ func (w rowWalk) multiply(name string, rows int) []bundle {
 		build.JL(label(name + "Done"))
 		build.Label(name)
 		for k := range steps {
-			// A prefetch follows every two steps, or each of a wider tile, and moves on by pace bytes.
-			if steps > 1 && (k%2 == 1 || w.panels*w.repeats > 1) {
+			// There is a prefetch for every two steps of a panel, and each moves on by pace bytes.
+			for wide, i := w.panels*w.repeats, 0; steps > 1 && i < (k+1)*wide/2-k*wide/2; i++ {
 				build.PREFETCHT1(operand.Mem{Base: w.ahead})
 				build.ADDQ(paramAddr("pace"), w.ahead)
 			}

@@ -18,15 +18,27 @@ const (
 // sparseProduct writes the kernel that takes one row at a time, and visits only the terms that are not zero. The end of
 // that loop is mispredicted, but it depends on no FMA, so it is found out while those are still queued.
 func sparseProduct() {
-	begin("sparseProduct", "func(c, start, addend, activation, a, b []float32, rows, cStride, startStride, addendStride, aStride int, relu bool)")
+	begin("sparseProduct", "func(c, start, addend, activation, a, b, ahead []float32, "+
+		"rows, cStride, startStride, addendStride, aStride, aheadStride, aheadGap int, relu bool)")
 	c, start, addend, activation, a, b := baseOf("c"), baseOf("start"), baseOf("addend"), baseOf("activation"), baseOf("a"), baseOf("b")
 	rows, cStride, aStride := intParam("rows"), strideParam("cStride"), strideParam("aStride")
 	zero := newVector()
 	build.VXORPS(zero, zero, zero)
 	forced := parked(allUnlessFinite(b, zero))
 	next := nonZeros(operand.Mem{Base: a}, zero)
+	ahead, aheadLeft := baseOf("ahead"), build.AllocLocal(8)
+	build.MOVQ(operand.U32(sparseDepth), aheadLeft)
 
 	build.Label("row")
+	build.DECQ(aheadLeft)
+	build.JL(label("prefetched"))
+	gap := intParam("aheadGap")
+	for at := 0; at < sparseVectors/2*vectorBytes; at += lineBytes {
+		build.PREFETCHT1(operand.Mem{Base: ahead, Disp: at})
+		build.PREFETCHT1(element(ahead, gap).Offset(at))
+	}
+	build.LEAQ(element(ahead, intParam("aheadStride")), ahead)
+	build.Label("prefetched")
 	terms := copyOf(next)
 	build.ORQ(forced, terms)
 	// Looking at the next row now hides the wait for it. The last row looks at itself.

@@ -16,7 +16,7 @@ type readAhead struct {
 
 // aheadShare is the part of a slab's work over which the next is handed out. The rest is for pieces that stopped short, at
 // the end of a stretch.
-const aheadShare = 0.8
+const aheadShare = 0.9
 
 // aim turns to the slab after unit, which the same thread is likely to take even if it has not yet claimed it.
 func (r *readAhead) aim(s *sweep, dst, src, activation []float32, unit int) {

@@ -8,9 +8,10 @@ import (
 const (
 	// blockVoxels is the number of output voxels summed at one time. Their panel of dy, and the lines of x that a
 	// tile reads, share the first cache. It is a power of two.
-	blockVoxels = 128
-	// partVoxels is the fewest output voxels worth a partial gradient of their own, which must be cleared and added.
-	partVoxels = 512
+	blockVoxels = 64
+	// partVoxels is the fewest output voxels worth a partial gradient of their own, which must be cleared and added. Past
+	// manyParts, which keep most machines busy, it takes ampleVoxels.
+	partVoxels, ampleVoxels, manyParts = 512, 2048, 16
 	// maxParts is the most threads that can share the work. Large weights get fewer parts, down to fewParts, so
 	// that the workspace stays within partsValues, which is 8 MB.
 	maxParts    = 64
@@ -28,9 +29,10 @@ type weightGrad struct {
 }
 
 func newWeightGrad(s *sweep) *weightGrad {
+	voxels := s.samples * volume(s.dst.size)
 	g := &weightGrad{
 		sweep: s,
-		parts: max(min(s.units(), s.samples*volume(s.dst.size)/partVoxels, maxParts), 1),
+		parts: max(min(s.units(), voxels/partVoxels, max(voxels/ampleVoxels, manyParts), maxParts), 1),
 		terms: len(s.slots) * s.window.src.channels,
 	}
 	for g.parts >= 2*fewParts && g.parts*g.partLen() > partsValues {
