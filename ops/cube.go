@@ -80,14 +80,19 @@ func turnCube(cube *brick, s *symmetry) {
 	}
 }
 
+// exchangeCorners swaps the fields of b that are marked in lower with those of a that lie a distance higher.
+func exchangeCorners(a, b uint64, distance uint, lower uint64) (uint64, uint64) {
+	differ := (a>>distance ^ b) & lower
+	return a ^ differ<<distance, b ^ differ
+}
+
 // Each of these transposes 8 × 8 matrices, by exchanging the corners of their blocks of 2, 4 and 8.
 
 func exchangePlanesAndRows(cube *brick) {
 	for level, lower := range [3]uint64{0x00ff00ff00ff00ff, 0x0000ffff0000ffff, 0x00000000ffffffff} {
 		for i := range cube {
 			if j := i | 1<<level; j != i {
-				differ := (cube[i]>>(8<<level) ^ cube[j]) & lower
-				cube[i], cube[j] = cube[i]^differ<<(8<<level), cube[j]^differ
+				cube[i], cube[j] = exchangeCorners(cube[i], cube[j], 8<<level, lower)
 			}
 		}
 	}

@@ -64,12 +64,14 @@ func (k packKernel) CUDA(args graph.CUDAArgs) []graph.Launch {
 }
 
 // packWordRows packs a patch that is not turned, and whose rows are a word each. Five bricks side by side hold 64 of them.
+// No brick has a bit beyond its volume, so the columns there need no clipping.
 func (k packKernel) packWordRows(dst []uint32, volume *bitVolume, part *clipped) {
 	lo, left := part.origin, part.origin[2]-int32(part.first[2])
 	hi := voxel{lo[0] + int32(part.size[0]), lo[1] + int32(part.size[1]), lo[2] + int32(part.size[2])}
 	for z := lo[0] &^ 7; z < hi[0]; z += 8 {
 		for y := lo[1] &^ 7; y < hi[1]; y += 8 {
-			bricks, first, stored := [5]*brick{&emptyBrick, &emptyBrick, &emptyBrick, &emptyBrick, &emptyBrick}, brickIndex(volume.shape, z>>3, y>>3, 0), false
+			bricks := [5]*brick{&emptyBrick, &emptyBrick, &emptyBrick, &emptyBrick, &emptyBrick}
+			first, stored := brickIndex(volume.shape, z>>3, y>>3, 0), false
 			for x := lo[2] >> 3; x<<3 < hi[2]; x++ {
 				if b := volume.brick(first + int(x)); b != nil {
 					bricks[x-left>>3], stored = b, true
@@ -101,15 +103,11 @@ func wordRows(rows *[8]uint32, bricks *[5]*brick, plane, column int32) {
 	a, b, c, d := join(bricks[0], bricks[1]), join(bricks[1], bricks[2]), join(bricks[2], bricks[3]), join(bricks[3], bricks[4])
 
 	// Each half of those words is a line of a 4 × 4 matrix of bytes, which is transposed.
-	swap := func(a, b uint64, by int, evens uint64) (uint64, uint64) {
-		differ := (a>>by ^ b) & evens
-		return a ^ differ<<by, b ^ differ
-	}
 	const evenBytes, evenPairs = 0x00ff00ff00ff00ff, 0x0000ffff0000ffff
-	a, b = swap(a, b, 8, evenBytes)
-	c, d = swap(c, d, 8, evenBytes)
-	a, c = swap(a, c, 16, evenPairs)
-	b, d = swap(b, d, 16, evenPairs)
+	a, b = exchangeCorners(a, b, 8, evenBytes)
+	c, d = exchangeCorners(c, d, 8, evenBytes)
+	a, c = exchangeCorners(a, c, 16, evenPairs)
+	b, d = exchangeCorners(b, d, 16, evenPairs)
 	rows[0], rows[1], rows[2], rows[3] = uint32(a), uint32(b), uint32(c), uint32(d)
 	rows[4], rows[5], rows[6], rows[7] = uint32(a>>32), uint32(b>>32), uint32(c>>32), uint32(d>>32)
 }

@@ -134,15 +134,15 @@ func (p *pen) draw(s *stamps, centre voxel) {
 		corner[axis] = centre[axis] - s.reach
 		lo[axis], hi[axis] = max(corner[axis], 0), min(centre[axis]+s.reach, p.shape[axis]-1)
 	}
-	place, across := corner[1]&7<<3|corner[2]&7, bricksAlong(p.shape[2])
-	layer, clipped := bricksAlong(p.shape[1])*across, hi[1] == p.shape[1]-1 || hi[2] == p.shape[2]-1
+	place, layer := corner[1]&7<<3|corner[2]&7, brickIndex(p.shape, 1, 0, 0)
+	atEdge := hi[1] == p.shape[1]-1 || hi[2] == p.shape[2]-1
 	for y := lo[1] >> 3; y <= hi[1]>>3; y++ {
 		for x := lo[2] >> 3; x <= hi[2]>>3; x++ {
 			planes, within := s.column(place, y-corner[1]>>3, x-corner[2]>>3)[lo[0]-corner[0]:hi[0]+1-corner[0]], ^uint64(0)
-			if clipped {
+			if atEdge {
 				within = rectangle(0, p.shape[1]-y<<3, 0, p.shape[2]-x<<3)
 			}
-			index := int(lo[0]>>3)*layer + int(y)*across + int(x)
+			index := brickIndex(p.shape, lo[0]>>3, y, x)
 			for first := int(lo[0] & 7); len(planes) > 0; first, index = 0, index+layer {
 				n := min(8-first, len(planes))
 				p.fill(index, first, planes[:n], within)

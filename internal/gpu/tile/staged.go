@@ -19,8 +19,8 @@ func StagedSplit(rows, cols, depth int) (s Split, suits bool) {
 	if 4*rows*cols <= 3*s.Tiles*stagedSide*stagedSide || depth < stages*step {
 		return s, false
 	}
-	const blocks = fullCard / blockWarps
-	parts := max(min(blocks/s.Tiles, depth/stagedStretch), min(16*blocks/s.Tiles, ceilDiv(depth, longStretch)), 1)
+	const blocks, manyBlocks = fullCard / blockWarps, manyWarps / blockWarps
+	parts := max(min(blocks/s.Tiles, depth/stagedStretch), min(manyBlocks/s.Tiles, ceilDiv(depth, longStretch)), 1)
 	s.Stretch = ceilDiv(depth, parts*step) * step
 	s.Parts = ceilDiv(depth, s.Stretch)
 	return s, s.Tiles*s.Parts >= StagedBlocks

@@ -242,21 +242,14 @@ func (w rowWalk) store(name string, sums []bundle) {
 
 	zero := newVector()
 	build.VXORPS(zero, zero, zero)
-	build.CMPB(paramAddr("relu"), operand.U8(0))
-	build.JE(label(name + "Activated"))
-	for _, v := range slices.Concat(sums...) {
-		build.VMAXPS(v, zero, v)
-	}
-	build.Label(name + "Activated")
+	rectifyIfAsked(slices.Concat(sums...), zero, name+"Activated")
 
 	build.CMPQ(lenOf("activation"), operand.U8(0))
 	build.JE(label(name + "Store"))
 	activation := w.results("activation")
 	for r, row := range sums {
 		for j, v := range row {
-			y := newVector()
-			loadLanes(activation(offsets[r], j), w.lanes[j], y)
-			build.VMOVAPS(bundle{y}.is(greater, uniform{zero}).keep(bundle{v})[0], v)
+			keepWhereActive(v, activation(offsets[r], j), w.lanes[j], zero)
 		}
 	}
 	build.Label(name + "Store")
@@ -265,4 +258,21 @@ func (w rowWalk) store(name string, sums []bundle) {
 			storeLanes(v, w.lanes[j], c(offsets[r], j))
 		}
 	}
+}
+
+// rectifyIfAsked applies a ReLU to sums if the argument relu is set, and ends at a label of the given name.
+func rectifyIfAsked(sums bundle, zero reg.VecVirtual, done string) {
+	build.CMPB(paramAddr("relu"), operand.U8(0))
+	build.JE(label(done))
+	for _, v := range sums {
+		build.VMAXPS(v, zero, v)
+	}
+	build.Label(done)
+}
+
+// keepWhereActive zeroes a sum where a ReLU's output, of which only the given lanes are read, is not positive.
+func keepWhereActive(sum reg.VecVirtual, output operand.Mem, lanes reg.Register, zero reg.VecVirtual) {
+	y := newVector()
+	loadLanes(output, lanes, y)
+	build.VMOVAPS(bundle{y}.is(greater, uniform{zero}).keep(bundle{sum})[0], sum)
 }

@@ -73,19 +73,13 @@ func sparseProduct() {
 	}
 	build.LEAQ(element(addend, intParam("addendStride")), addend)
 
-	build.CMPB(paramAddr("relu"), operand.U8(0))
-	build.JE(label("activated"))
-	for _, sum := range sums {
-		build.VMAXPS(sum, zero, sum)
-	}
-	build.Label("activated")
+	rectifyIfAsked(sums, zero, "activated")
 
 	build.CMPQ(lenOf("activation"), operand.U8(0))
 	build.JE(label("store"))
 	prefetchRow(activation, cStride, sparseVectors*vectorBytes)
 	for j, sum := range sums {
-		y := bundle{sum}.load(uniform{vectorsAt(activation).at(j)})
-		build.VMOVAPS(y.is(greater, uniform{zero}).keep(bundle{sum})[0], sum)
+		keepWhereActive(sum, operand.Mem{Base: activation, Disp: j * vectorBytes}, nil, zero)
 	}
 	build.ADDQ(cStride, activation)
 

@@ -118,9 +118,7 @@ void matchAny(Warp& warp, const Instruction& in, Mask active) {
 // With g = lane / 4 and t = lane % 4, a lane holds A[g + 8(i%2)][t + 4(i/2)] in ai, B[t + 4i][g] in bi, and
 // C[g + 8(i/2)][2t + i%2] in ci. The low 13 bits of A and B are ignored.
 void multiplyTiles(Warp& warp, const Instruction& in, Mask active) {
-  if (active != kAllLanes) {
-    throw Fault{CUDA_ERROR_LAUNCH_FAILED, "mma needs all 32 lanes of the warp", std::countr_zero(active)};
-  }
+  requireWholeWarp("mma", active);
   auto tf32 = [&](int slot, int lane) {
     return std::bit_cast<float>(warp.lanes<uint32_t>(in.slots[slot])[lane] & ~0x1fffu);
   };

@@ -60,9 +60,7 @@ void translateCopy(Statement& s) {
 // Slots: the address, and a register for each of four matrices. Lane 8m+r names row r of matrix m, and lane 4r+i gets
 // word i of that row.
 void loadMatrices(Warp& warp, const Instruction& in, Mask active) {
-  if (active != kAllLanes) {
-    throw Fault{CUDA_ERROR_LAUNCH_FAILED, "ldmatrix needs all 32 lanes of the warp", std::countr_zero(active)};
-  }
+  requireWholeWarp("ldmatrix", active);
   for (int lane = 0; lane < kLanes; lane++) {
     const uint64_t row = warp.lanes<uint64_t>(in.slots[0])[lane] + in.immediate;
     std::memcpy(warp.lanes<uint32_t>(in.slots[1 + lane / 8]) + lane % 8 * 4,

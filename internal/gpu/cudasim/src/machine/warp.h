@@ -52,4 +52,9 @@ struct Warp {
   }
 };
 
+inline void requireWholeWarp(const char* instruction, Mask active) {
+  if (active == kAllLanes) return;
+  throw Fault{CUDA_ERROR_LAUNCH_FAILED, format("%s needs all 32 lanes of the warp", instruction), std::countr_zero(active)};
+}
+
 }  // namespace sim
